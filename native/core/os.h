@@ -39,7 +39,7 @@ void os_condition_broadcast(OsCondition *condition);
 
 // Starts a detached thread.
 bool os_thread_start(void (*run)(void *), void *argument);
-// Runs `cleanup` when the calling thread ends. A thread may register several.
+// Runs `cleanup` when the calling thread ends. A thread may register several; the last runs first.
 bool os_thread_at_exit(void (*cleanup)(void *), void *argument);
 // The kernel's id of the calling thread.
 uint64_t os_thread_id(void);
@@ -53,6 +53,8 @@ uint64_t os_nanoseconds(void);
 // Zeroed whole pages, or NULL.
 void *os_pages_allocate(size_t bytes);
 void os_pages_free(void *pages, size_t bytes);
+// How many of the `wanted` bytes at `start` can be read without a fault. Slow: it asks the kernel.
+size_t os_memory_readable(const void *start, size_t wanted);
 
 // Paths are UTF-8 everywhere. On failure these write the system's reason to `problem`.
 void *os_library_open(const char *path, char *problem, size_t problem_size);
