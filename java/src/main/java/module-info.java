@@ -1,0 +1,6 @@
+/**
+ * The CUDA Driver API for Java. The module has the name that programs written for JCuda require.
+ */
+module jcuda {
+  requires static org.jspecify;
+}

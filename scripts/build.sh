@@ -1,0 +1,112 @@
+# shellcheck shell=bash disable=SC2154
+# Builds with CMake and Maven, and calls Maven only when its inputs have changed.
+
+# cmake_build FOLDER [CMAKE OPTIONS]
+cmake_build() {
+  cmake_configure "$@"
+  quietly cmake --build "$1" --parallel "$(nproc)"
+}
+
+cmake_configure() {
+  local folder=$1
+  shift
+  use_jdk
+  use_cuda
+  use_program cmake cmake
+  local options=(-DCU4J_CUDA_INCLUDE="$cuda_include" "$@")
+  [[ -f $folder/.options && $(<"$folder/.options") == "${options[*]}" ]] && return
+  rm -rf "$folder"
+  local speedups=()
+  ! has ninja || speedups+=(-G Ninja)
+  ! has ccache || speedups+=(-DCMAKE_C_COMPILER_LAUNCHER=ccache)
+  has ninja || use_program make make
+  quietly cmake -S . -B "$folder" "${speedups[@]}" "${options[@]}"
+  echo "${options[*]}" >"$folder/.options"
+}
+
+use_c_compiler() {
+  if [[ ! ${CC:-} ]] && ! has cc; then
+    use_clang
+    export CC=$tools/clang/bin/clang
+  fi
+}
+
+build_native() {
+  use_c_compiler
+  cmake_build build/native
+}
+
+# A digest of the names and contents of the files under the given paths.
+digest() {
+  { find "$@" -type f -print0 2>/dev/null || true; } | sort -z | xargs -0 -r sha1sum | sha1sum
+}
+
+module_digest() {
+  local inputs=(pom.xml "$1"/{pom.xml,src,generated})
+  case $1 in
+    samples | bench) inputs+=(java/{src,generated} kernels) ;;
+    tests) inputs+=(java/{src,generated} samples/src) ;;
+  esac
+  digest "${inputs[@]}"
+}
+
+# build_modules MODULES: has Maven package those that are out of date.
+build_modules() {
+  local module stale=()
+  local -A digests
+  for module; do
+    digests[$module]=$(module_digest "$module")
+    [[ -f $module/target/.digest && $(<"$module/target/.digest") == "${digests[$module]}" ]] ||
+      stale+=("$module")
+  done
+  ((${#stale[@]})) || return 0
+  say "Building ${stale[*]}"
+  # Maven never removes a class or a resource whose source has gone.
+  for module in "${stale[@]}"; do rm -rf "$module"/target/{classes,test-classes,generated-sources}; done
+  # assemble_jar adds the natives, so that a change to C alone needs no Maven.
+  maven package -DskipTests -Dcu4j.quick -Dcu4j.natives=none --also-make \
+    --projects "$(IFS=, && echo "${stale[*]}")"
+  for module in "${stale[@]}"; do echo "${digests[$module]}" >"$module/target/.digest"; done
+}
+
+assemble_jar() {
+  local inputs
+  inputs=$(digest java/target/cu4j.jar build/native/resources)
+  [[ -f build/dist/cu4j.jar && -f build/.jar-digest && $(<build/.jar-digest) == "$inputs" ]] && return
+  rm -f build/dist/cu4j{-sources.jar,-javadoc.jar,.pom}
+  cp java/target/cu4j.jar build/dist/
+  quietly jar --update --file build/dist/cu4j.jar -C build/native/resources cu4j
+  echo "$inputs" >build/.jar-digest
+}
+
+# build MODULES: leaves the product and the samples in build/dist, and builds the given modules too.
+build() {
+  local module modules=(java samples)
+  for module; do [[ $module == samples ]] || modules+=("$module"); done
+  build_native
+  build_modules "${modules[@]}"
+  mkdir -p build/dist
+  assemble_jar
+  cp samples/target/cu4j-samples.jar build/dist/
+}
+
+dev_build() {
+  case ${1:-} in
+    '')
+      build
+      say "Built build/dist/cu4j.jar and cu4j-samples.jar"
+      ;;
+    --native) build_native ;;
+    --tests) build tests ;;
+    *) fail "build takes --release, --native or --tests, not '$1'." ;;
+  esac
+}
+
+generate() {
+  use_jdk
+  use_cuda
+  use_clang
+  build_modules generator
+  java -XX:TieredStopAtLevel=1 -cp 'generator/target/classes:generator/target/lib/*' \
+    cu4j.generator.Main "$tools/clang/bin/clang" "$cuda_include" "$PWD"
+}

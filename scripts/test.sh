@@ -1,0 +1,113 @@
+# shellcheck shell=bash disable=SC2154,SC2034
+# `./dev test`. Each kind of test appends its counts to one tally, whose sum is the last line.
+
+test_usage() {
+  cat <<'END'
+Usage: ./dev test [OPTIONS] [FILTERS]
+
+A filter is part of a test's name, as in LaunchTest or cu4j.tests.memory or LaunchTest#rejects.
+With no filter the C tests run too.
+
+  --gpu                 Fail if there is no GPU, or if any test is skipped
+  --jdk 17|newest|both  The JDKs to run on: both, or 17 when there is a filter
+  --no-build            Test what is built already, such as a release
+  --slow                Include the tests tagged slow
+  --timeout=SECONDS     Stop a test that runs longer (120), and go on with the next
+  --verbose             Name each test, with its time and what it printed
+
+Instead of the suite:
+  --native              The C tests alone
+  --sanitizers          The C tests and fuzzers under ASan with UBSan, then under TSan
+END
+}
+
+tally=${CU4J_TALLY:-$PWD/build/tally}
+
+# check NAME COMMAND: counts a command as one test.
+check() {
+  local name=$1 status
+  shift
+  set +e
+  (
+    set -e
+    "$@"
+  )
+  status=$?
+  set -e
+  if ((status == 0)); then
+    say "ok: $name"
+    echo 1 0 0 >>"$tally"
+  else
+    say "FAILED: $name"
+    echo 0 1 0 >>"$tally"
+  fi
+}
+
+start_tally() {
+  mkdir -p build
+  [[ ${CU4J_TALLY:-} ]] || : >"$tally"
+}
+
+# Prints the sum and fails on a failure, unless a caller is keeping the tally.
+finish_tally() {
+  [[ ! ${CU4J_TALLY:-} ]] || return 0
+  awk '{ p += $1; f += $2; s += $3 }
+    END { printf "%d passed, %d failed, %d skipped\n", p, f, s; exit f > 0 }' "$tally"
+}
+
+run_ctest() {
+  local log=$1/ctest.log status=0 passed skipped all
+  ctest --test-dir "$1" --parallel "$(nproc)" --timeout 300 --output-on-failure >"$log" 2>&1 || status=$?
+  all=$(grep -cE '^ *[0-9]+/[0-9]+ Test ' "$log") || true
+  passed=$(grep -cE '^ *[0-9]+/[0-9]+ Test .* Passed ' "$log") || true
+  skipped=$(grep -cE '^ *[0-9]+/[0-9]+ Test .*\*Skipped ' "$log") || true
+  local failed=$((all - passed - skipped))
+  if ((status != 0)); then
+    cat "$log"
+    ((failed > 0)) || failed=1
+  fi
+  say "C tests in $1: $passed of $all passed"
+  echo "$passed $failed $skipped" >>"$tally"
+}
+
+test_sanitizers() {
+  local sanitizer
+  use_clang
+  for sanitizer in address thread; do
+    cmake_build "build/$sanitizer" -DCU4J_SANITIZE=$sanitizer -DCMAKE_C_COMPILER="$tools/clang/bin/clang"
+    run_ctest "build/$sanitizer"
+  done
+}
+
+test_native() {
+  build_native
+  run_ctest build/native
+}
+
+dev_test() {
+  local jdk='' building=true filtered=false options=() kinds=() kind homes
+  while (($#)); do
+    case $1 in
+      --help) test_usage && return ;;
+      --jdk) jdk=${2:?--jdk takes 17, newest or both} && shift ;;
+      --no-build) building=false ;;
+      --native | --sanitizers) kinds+=("${1#--}") ;;
+      -*) options+=("$1") ;;
+      *) options+=("$1") && filtered=true ;;
+    esac
+    shift
+  done
+  use_jdk
+  use_cuda
+  start_tally
+  for kind in "${kinds[@]}"; do "test_$kind"; done
+  if ((${#kinds[@]} == 0)); then
+    if $filtered; then jdk=${jdk:-17}; else jdk=${jdk:-both}; fi
+    homes=$(jdk_homes "$jdk")
+    mapfile -t jdks <<<"$homes"
+    if $building; then build tests; fi
+    $filtered || run_ctest build/native
+    run_suite --tally="$tally" "${options[@]}"
+  fi
+  finish_tally
+}

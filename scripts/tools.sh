@@ -1,0 +1,95 @@
+# shellcheck shell=bash
+# Finds each tool, or installs its pinned version from conda-forge.
+
+tools=${CU4J_TOOLS:-$PWD/build/tools}
+
+# install_tool NAME [OPTIONS] PACKAGES: makes $tools/NAME, unless it holds just these already.
+install_tool() {
+  local prefix=$tools/$1 installer
+  shift
+  [[ -f $prefix/.installed && $(<"$prefix/.installed") == "$*" ]] && return
+  installer=$(command -v micromamba mamba conda | head -n 1) || true
+  [[ $installer ]] || fail "this needs $*, from conda-forge. Install micromamba, mamba or conda, and run it again."
+  say "Installing ${prefix##*/} into $tools"
+  mkdir -p "$tools"
+  rm -rf "$prefix"
+  quietly "$installer" create --yes --prefix "$prefix" --override-channels --channel conda-forge "$@"
+  echo "$*" >"$prefix/.installed"
+}
+
+# use_program PROGRAM PACKAGES: puts PROGRAM on the path if it is not there.
+use_program() {
+  has "$1" && return
+  install_tool "$@"
+  PATH=$PATH:$tools/$1/bin
+}
+
+use_jdk() {
+  if [[ ! ${JAVA_HOME:-} ]] && has javac; then
+    JAVA_HOME=$(dirname "$(dirname "$(readlink -f "$(command -v javac)")")")
+  fi
+  local version
+  version=$(jdk_version "${JAVA_HOME:-}")
+  if [[ ! -x ${JAVA_HOME:-}/bin/javac ]] || ((${version:-0} < 17)); then
+    install_tool jdk openjdk=17
+    JAVA_HOME=$tools/jdk/lib/jvm
+  fi
+  export JAVA_HOME
+  PATH=$JAVA_HOME/bin:$PATH
+}
+
+newest_jdk() {
+  local home
+  for home in "$JAVA_HOME" /usr/lib/jvm/* "$HOME"/.sdkman/candidates/java/* \
+    $(printenv | sed -n 's/^JAVA_HOME_[0-9]*_[A-Z0-9]*=//p'); do
+    [[ ! -x $home/bin/javac ]] || echo "$(jdk_version "$home") $home"
+  done | sort -s -k1,1nr | sed -n '1s/^[0-9]* //p'
+}
+
+# jdk_homes 17|newest|both: the distinct JDKs meant, one a line. "17" is the JDK that builds.
+jdk_homes() {
+  case $1 in
+    17) echo "$JAVA_HOME" ;;
+    newest) newest_jdk ;;
+    both) { echo "$JAVA_HOME" && newest_jdk; } | uniq ;;
+    *) fail "--jdk takes 17, newest or both, not '$1'." ;;
+  esac
+}
+
+# Sets cuda_include and nvrtc, from the installed Toolkit if that is the pinned version.
+# shellcheck disable=SC2034
+use_cuda() {
+  local toolkit=${CUDA_HOME:-/usr/local/cuda} target=x86_64-linux subdir=linux-64
+  if grep -qs '^#define CUDA_VERSION 13000' "$toolkit/include/cuda.h" &&
+    [[ -f $toolkit/include/cublas_api.h && -f $toolkit/include/cudaProfiler.h &&
+      -f $toolkit/include/nvrtc.h && -f $toolkit/lib64/libnvrtc.so.13 ]]; then
+    cuda_include=$toolkit/include
+    nvrtc=$toolkit/lib64/libnvrtc.so.13
+    return
+  fi
+  [[ $(uname -m) != aarch64 ]] || target=sbsa-linux subdir=linux-aarch64
+  install_tool cuda --no-deps "cuda-cudart-dev_$subdir=13.0.96" "cuda-crt-dev_$subdir=13.0.88" \
+    "cuda-cccl_$subdir=13.0.85" cuda-profiler-api=13.0.85 cuda-nvrtc=13.0.88 \
+    cuda-nvrtc-dev=13.0.88 libcublas-dev=13.1.0.3
+  cuda_include=$tools/cuda/targets/$target/include
+  nvrtc=$tools/cuda/lib/libnvrtc.so.13
+}
+
+use_clang() { install_tool clang clang=20.1.8 clang-tools=20.1.8 compiler-rt=20.1.8; }
+use_zig() { install_tool zig zig=0.15.2; }
+use_shellcheck() { install_tool shellcheck shellcheck=0.11.0; }
+
+use_java_linters() {
+  cmp -s scripts/linters.xml "$tools/java-linters/.installed" && return
+  say "Installing java-linters into $tools"
+  rm -rf "$tools/java-linters"
+  maven -f scripts/linters.xml -DoutputDirectory="$tools/java-linters" \
+    org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies
+  cp scripts/linters.xml "$tools/java-linters/.installed"
+}
+
+maven() {
+  use_jdk
+  use_program mvn maven
+  quietly mvn --batch-mode --quiet "$@"
+}

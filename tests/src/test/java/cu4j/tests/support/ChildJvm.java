@@ -1,0 +1,181 @@
+package cu4j.tests.support;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+
+/**
+ * Runs a program in a JVM of its own, for a test that could crash, hang or spoil this one. The
+ * child has this JVM's class path and {@code cu4j.*} properties, and runs under {@code
+ * -Xcheck:jni}.
+ */
+public final class ChildJvm {
+  private static final Pattern JNI_WARNING =
+      Pattern.compile(
+          "(WARNING|FATAL ERROR) in native method|WARNING: JNI local refs"
+              + "|Warning: Calling other JNI functions|Warning: SIG\\w+ handler");
+
+  private final List<String> arguments;
+  private final List<String> options = new ArrayList<>();
+  private final Map<String, String> properties = new TreeMap<>();
+  private final Map<String, String> environment = new HashMap<>();
+  private Path javaHome = Path.of(System.getProperty("java.home"));
+  private Path directory;
+  private Duration timeout = Duration.ofSeconds(90);
+  private boolean checkJni = true;
+
+  /** How a child ended, and its standard output and error together. */
+  public record Result(int exitCode, String output) {
+    /** Returns the output of a child that exited with 0. */
+    public String assertSuccess() {
+      if (exitCode != 0) {
+        throw new AssertionError("The child JVM ended with exit code " + exitCode + ":\n" + output);
+      }
+      return output;
+    }
+  }
+
+  private ChildJvm(List<String> arguments) {
+    this.arguments = arguments;
+    for (String name : System.getProperties().stringPropertyNames()) {
+      if (name.startsWith("cu4j.")) {
+        properties.put(name, System.getProperty(name));
+      }
+    }
+  }
+
+  /** A child that runs the main method of a class on the tests' class path. */
+  public static ChildJvm of(Class<?> main, String... arguments) {
+    List<String> all =
+        new ArrayList<>(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    all.addAll(List.of(arguments));
+    return new ChildJvm(all);
+  }
+
+  /** A child with a command line of its own, such as {@code -jar cu4j.jar}. */
+  public static ChildJvm java(String... arguments) {
+    return new ChildJvm(List.of(arguments));
+  }
+
+  public ChildJvm option(String... options) {
+    this.options.addAll(List.of(options));
+    return this;
+  }
+
+  /** Sets a system property, or removes it if the value is null. */
+  public ChildJvm property(String name, String value) {
+    properties.compute(name, (key, old) -> value);
+    return this;
+  }
+
+  /** Sets an environment variable, or removes it if the value is null. */
+  public ChildJvm env(String name, String value) {
+    environment.put(name, value);
+    return this;
+  }
+
+  public ChildJvm timeout(Duration timeout) {
+    this.timeout = timeout;
+    return this;
+  }
+
+  public ChildJvm directory(Path directory) {
+    this.directory = directory;
+    return this;
+  }
+
+  public ChildJvm javaHome(Path javaHome) {
+    this.javaHome = javaHome;
+    return this;
+  }
+
+  /** For a test of what {@code -Xcheck:jni} itself changes, such as critical sections. */
+  public ChildJvm withoutJniChecks() {
+    checkJni = false;
+    return this;
+  }
+
+  /** Waits for the child. Fails if it runs out of time, or if {@code -Xcheck:jni} warns. */
+  public Result run() {
+    try {
+      Path file = Files.createTempFile("cu4j-child", ".log");
+      try {
+        Process process = builder().redirectOutput(file.toFile()).start();
+        process.getOutputStream().close();
+        boolean ended = process.waitFor(timeout.toMillis(), TimeUnit.MILLISECONDS);
+        if (!ended) {
+          dumpThreadsAndKill(process);
+        }
+        String output = new String(Files.readAllBytes(file), UTF_8);
+        if (!ended) {
+          throw new AssertionError("The child JVM ran past " + timeout + ":\n" + output);
+        }
+        if (isJniWarning(output)) {
+          throw new AssertionError("-Xcheck:jni warned in the child JVM:\n" + output);
+        }
+        return new Result(process.exitValue(), output);
+      } finally {
+        Files.delete(file);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new AssertionError("Interrupted while waiting for the child JVM", e);
+    }
+  }
+
+  /** Starts the child and leaves it to the caller, with its error stream joined to its output. */
+  public Process start() throws IOException {
+    return builder().start();
+  }
+
+  private ProcessBuilder builder() {
+    List<String> command = new ArrayList<>();
+    command.add(javaHome.resolve("bin").resolve("java").toString());
+    command.addAll(List.of("-ea", "--enable-native-access=ALL-UNNAMED", "-XX:-UsePerfData"));
+    command.addAll(List.of("-XX:-CreateCoredumpOnCrash", "-Dfile.encoding=UTF-8"));
+    command.add("-XX:ErrorFile=" + TestPaths.build().resolve("hs_err_pid%p.log"));
+    if (checkJni) {
+      command.add("-Xcheck:jni");
+    }
+    properties.forEach((name, value) -> command.add("-D" + name + "=" + value));
+    command.add("-Dcu4j.test.root=" + TestPaths.root());
+    command.addAll(options);
+    command.addAll(arguments);
+    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+    // Java can name files outside ASCII only in a UTF-8 locale.
+    builder.environment().put("LC_ALL", "C.UTF-8");
+    environment.forEach((name, value) -> builder.environment().compute(name, (key, old) -> value));
+    return directory == null ? builder : builder.directory(directory.toFile());
+  }
+
+  public static boolean isJniWarning(String output) {
+    return JNI_WARNING.matcher(output).find();
+  }
+
+  /** Ends a JVM that hangs, and its children, once it has had a moment to print where it is. */
+  public static void dumpThreadsAndKill(Process process) throws InterruptedException {
+    try {
+      new ProcessBuilder("sh", "-c", "kill -QUIT " + process.pid()).start().waitFor();
+      process.waitFor(1, TimeUnit.SECONDS);
+    } catch (IOException e) {
+      System.err.println("No thread dump: " + e.getMessage());
+    }
+    process.descendants().forEach(ProcessHandle::destroyForcibly);
+    // Through the handle, since Process would close the output that is still being read.
+    process.toHandle().destroyForcibly();
+    process.waitFor();
+  }
+}
