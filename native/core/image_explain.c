@@ -42,12 +42,15 @@ static ImageCode ptx_code(const char *cursor) {
 static bool explain_cut_off_ptx(Message message, const char *ptx) {
   int64_t depth = 0;
   bool in_declaration = false;
+  bool after_string = false;
   bool has_target = false;
   const char *cursor = ptx;
   for (ImageToken token; (token = image_token_next(&cursor)).length;) {
     char first = *token.start;
     depth += (first == '{' || first == '(') - (first == '}' || first == ')');
-    if (first == '}' || first == ';') in_declaration = false;
+    // A .pragma's string and semicolon may stand between a kernel's parameters and its body.
+    if (first == '}' || (first == ';' && !after_string)) in_declaration = false;
+    after_string = first == '"';
     in_declaration |= image_token_is(token, ".entry") || image_token_is(token, ".func") ||
                       image_token_is(token, ".visible");
     has_target |= image_token_is(token, ".target") || first == ';' || first == '}';

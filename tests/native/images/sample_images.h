@@ -1,0 +1,69 @@
+// Small, valid images for the tests and as the fuzzer's seeds, so that neither needs a compiler.
+#ifndef CU4J_TESTS_SAMPLE_IMAGES_H
+#define CU4J_TESTS_SAMPLE_IMAGES_H
+
+#include <stdint.h>
+#include <string.h>
+
+static const char SAMPLE_PTX[] =
+    "// A comment with { and .entry in it\n"
+    ".version 8.7\n"
+    ".target sm_80\n"
+    ".address_size 64\n"
+    ".extern .entry mixed(.param .u32 declared_only);\n"
+    ".func helper(.param .b64 x) { ret; }\n"
+    ".visible .entry mixed(\n"
+    "  .param .u32 n, .param .u64 data, .param .f64 scale, .param .u8 flag,\n"
+    "  .param .align 16 .b8 pair[32], .param .u64 .ptr.global.align 4 out,\n"
+    "  .param .u64 count, .param .b32 bits, .param .b32 loaded_as_float)\n"
+    ".maxntid 256, 1, 1 .pragma \"nounroll\";\n"
+    "{\n"
+    "  ld.param.u64 %rd1, [count];\n"
+    "  ld.param.u64 %rd1, [data]; /* } */\n"
+    "  ld.param::entry.f32 %f1, [loaded_as_float];\n"
+    "  ld.param.v2.f32 {%f2, %f3}, [pair];\n"
+    "  { @%p1 cvta.to.global.u64 %rd1, %rd1; }\n"
+    "}\n"
+    ".entry none { ret; }\n";
+
+typedef struct {
+  uint8_t bytes[512];
+  size_t size;
+} Sample;
+
+static inline void sample_put(Sample *sample, size_t at, int width, uint64_t value) {
+  for (int i = 0; i < width; i++) sample->bytes[at + (size_t)i] = (uint8_t)(value >> (8 * i));
+}
+
+// A header, the names at 64, attributes at 72, three sections at 80 and a segment at 272.
+static inline Sample sample_cubin(uint8_t abi, uint32_t flags, uint8_t architecture_only) {
+  Sample elf = {{0x7f, 'E', 'L', 'F', 2, 1, 1, 0x41, abi}, 328};
+  const uint64_t fields[][3] = {
+      {16, 2, 2},   {18, 2, 190}, {32, 8, 272},         {40, 8, 80},     {48, 4, flags},
+      {54, 2, 56},  {56, 2, 1},   {58, 2, 64},          {60, 2, 3},      {62, 2, 1},
+      {148, 4, 3},  {168, 8, 64}, {176, 8, 8},          {72, 2, 0x0902}, {74, 1, architecture_only},
+      {232, 8, 72}, {240, 8, 8},  {212, 4, 0x70000086}, {280, 8, 64},    {304, 8, 16}};
+  for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
+    sample_put(&elf, fields[i][0], (int)fields[i][1], fields[i][2]);
+  }
+  return elf;
+}
+
+// A cubin for sm_80, and PTX 9.0 for sm_89.
+static inline Sample sample_fatbin(void) {
+  Sample fatbin = {{0x50, 0xed, 0x55, 0xba, 1, 0, 16, 0, 144}, 160};
+  for (size_t at = 16; at < fatbin.size; at += 72) {
+    sample_put(&fatbin, at, 2, at == 16 ? 2 : 1);
+    sample_put(&fatbin, at + 4, 4, 64);
+    sample_put(&fatbin, at + 8, 8, 8);
+    sample_put(&fatbin, at + 26, 2, 9);
+    sample_put(&fatbin, at + 28, 4, at == 16 ? 80 : 89);
+  }
+  return fatbin;
+}
+
+static inline Sample sample_archive(void) {
+  return (Sample){"!<arch>\na.o/            0           0     0     644     4         `\ndata", 72};
+}
+
+#endif
