@@ -97,7 +97,8 @@ static CUresult read_binary(Image *image, ImageUse use, ImageWindow *window, con
       return refuse_too_large(image, window->needed);
     }
     return refuse(image, kind,
-                  "The image is cut off: it has %" PRIu64 " bytes, and its headers ask for at "
+                  "The image is cut off: it has %" PRIu64
+                  " bytes, and its headers ask for at "
                   "least %" PRIu64 ".",
                   (uint64_t)window->length, window->needed);
   }

@@ -45,7 +45,8 @@ static void check_encoding(size_t width, bool big_endian, bool marked, const cha
     for (const char *end = line_end; *c == '\n' && *end; end++) units[count++] = (uint8_t)*end;
   }
   for (size_t i = 0; i < count * width; i++) {
-    encoded[i] = (uint8_t)(units[i / width] >> 8 * (big_endian ? width - 1 - i % width : i % width));
+    encoded[i] =
+        (uint8_t)(units[i / width] >> 8 * (big_endian ? width - 1 - i % width : i % width));
   }
   CHECK_EQUAL(IMAGE_PTX, read_bytes(IMAGE_FOR_MODULE, encoded, count * width));
   CHECK_EQUAL(strlen(SAMPLE_PTX), image.size);

@@ -1,0 +1,124 @@
+package cu4j.internal;
+
+import java.io.File;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** How the files of one of NVIDIA's libraries are named and laid out, in any version. */
+final class LibraryFiles {
+  private static final List<String> LINUX_FOLDERS =
+      List.of(".", "lib64", "lib", "targets/*-linux/lib", "nvidia/cu??/lib", "nvidia/%s/lib");
+  private static final List<String> WINDOWS_FOLDERS =
+      List.of(
+          ".",
+          "bin/x64",
+          "bin",
+          "Library/bin/x64",
+          "Library/bin",
+          "nvidia/cu??/bin/x86_64",
+          "nvidia/%s/bin");
+
+  private final CudaLibrary library;
+  private final Pattern main;
+
+  LibraryFiles(CudaLibrary library) {
+    this.library = library;
+    this.main =
+        pattern(
+            switch (library) {
+              case DRIVER -> Platform.isWindows() ? "nvcuda" : "cuda";
+              case NVRTC -> "nvrtc";
+              case CUBLAS -> "cublas";
+            });
+  }
+
+  /** Group 1 is the major version, where the name has one. */
+  private static Pattern pattern(String stem) {
+    return Pattern.compile(
+        Platform.isWindows()
+            ? stem + "(?:64_(\\d\\d)[\\d_]*)?\\.dll"
+            : "lib" + stem + "\\.so(?:\\.(\\d{1,4})[.\\d]*)?");
+  }
+
+  /** The names to ask the system's loader for, newest first. */
+  List<String> loaderNames() {
+    boolean windows = Platform.isWindows();
+    return switch (library) {
+      case DRIVER -> List.of(windows ? "nvcuda.dll" : "libcuda.so.1");
+      case NVRTC ->
+          windows
+              ? List.of("nvrtc64_130_0.dll", "nvrtc64_120_0.dll")
+              : List.of("libnvrtc.so.13", "libnvrtc.so.12");
+      case CUBLAS ->
+          windows
+              ? List.of("cublas64_13.dll", "cublas64_12.dll")
+              : List.of("libcublas.so.13", "libcublas.so.12");
+    };
+  }
+
+  /** The copies in a toolkit, an environment, a site-packages or a plain folder, newest first. */
+  List<File> under(File root) {
+    String pipPackage = library == CudaLibrary.NVRTC ? "cuda_nvrtc" : "cublas";
+    List<File> found = new ArrayList<>();
+    for (String layout : Platform.isWindows() ? WINDOWS_FOLDERS : LINUX_FOLDERS) {
+      for (File folder : ToolkitRoots.expand(root, layout.replace("%s", pipPackage))) {
+        found.addAll(matching(folder, main));
+      }
+    }
+    found.sort(Comparator.comparingInt(file -> -major(main, file)));
+    return found;
+  }
+
+  /** The copy that this process has already loaded, where the system tells. */
+  @Nullable File loaded() {
+    for (String mapping : Platform.processFile("maps")) {
+      int path = mapping.indexOf('/');
+      if (path >= 0 && main.matcher(mapping.substring(mapping.lastIndexOf('/') + 1)).matches()) {
+        return new File(mapping.substring(path));
+      }
+    }
+    return null;
+  }
+
+  /** What the library needs from its own folder, which may not be on the loader's path. */
+  List<File> companionsOf(File file) {
+    Pattern companion = pattern(library == CudaLibrary.NVRTC ? "nvrtc-builtins" : "cublasLt");
+    File real = real(file);
+    File folder = real.getParentFile();
+    if (library == CudaLibrary.DRIVER || folder == null) {
+      return List.of();
+    }
+    int major = major(main, real);
+    List<File> found = matching(folder, companion);
+    found.removeIf(other -> major != 0 && major(companion, other) != major);
+    return found;
+  }
+
+  static File real(File file) {
+    try {
+      return file.getCanonicalFile();
+    } catch (IOException e) {
+      return file.getAbsoluteFile();
+    }
+  }
+
+  private static List<File> matching(File folder, Pattern pattern) {
+    List<File> found = new ArrayList<>();
+    for (String name : ToolkitRoots.namesIn(folder)) {
+      if (pattern.matcher(name).matches()) {
+        found.add(new File(folder, name));
+      }
+    }
+    return found;
+  }
+
+  private static int major(Pattern pattern, File file) {
+    Matcher name = pattern.matcher(file.getName());
+    return name.matches() && name.group(1) != null ? Integer.parseInt(name.group(1)) : 0;
+  }
+}
