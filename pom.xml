@@ -118,4 +118,14 @@
       </plugins>
     </pluginManagement>
   </build>
+
+  <profiles>
+    <!-- Only on request, since Spark is a large download. -->
+    <profile>
+      <id>spark</id>
+      <modules>
+        <module>samples/spark</module>
+      </modules>
+    </profile>
+  </profiles>
 </project>

@@ -37,6 +37,5 @@ else()
   set(CU4J_PLATFORM linux-${CMAKE_SYSTEM_PROCESSOR})
   # Empty, so that a file's own `#define _GNU_SOURCE` agrees with it.
   add_compile_definitions(_GNU_SOURCE=)
-  add_link_options(LINKER:--as-needed)
   link_libraries(pthread ${CMAKE_DL_LIBS})
 endif()

@@ -96,6 +96,7 @@ dev_build() {
       build
       say "Built build/dist/cu4j.jar and cu4j-samples.jar"
       ;;
+    --release) build_release ;;
     --native) build_native ;;
     --tests) build tests ;;
     *) fail "build takes --release, --native or --tests, not '$1'." ;;

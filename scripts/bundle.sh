@@ -14,7 +14,10 @@ packed_runtime() {
     use_program xz xz
     rm -rf build/runtime
     mkdir -p "${archive%/*}"
-    quietly "$1/bin/jlink" --add-modules "$runtime_modules" --no-header-files --no-man-pages --output build/runtime
+    quietly "$1/bin/jlink" --add-modules "$runtime_modules" --no-header-files --no-man-pages \
+      --strip-java-debug-attributes --output build/runtime
+    # 8 MiB that only javac's option --release reads.
+    rm -f build/runtime/lib/ct.sym
     tar -C build/runtime --dereference -c . | xz -T0 -3 >"$archive.$$"
     mv "$archive.$$" "$archive"
     rm -rf build/runtime
@@ -23,18 +26,20 @@ packed_runtime() {
 }
 
 bundle() {
-  local jdk=17 building=true out=build/bundle home homes archive path size
+  local jdk=17 building=true release=false out=build/bundle home homes archive path size
   while (($#)); do
     case $1 in
       --jdk) jdk=${2:?--jdk takes 17, newest or both} && shift ;;
       --no-build) building=false ;;
-      *) fail "bundle takes --jdk 17|newest|both and --no-build, not '$1'." ;;
+      --release) release=true ;;
+      *) fail "bundle takes --jdk 17|newest|both, --release and --no-build, not '$1'." ;;
     esac
     shift
   done
   use_jdk
   homes=$(jdk_homes "$jdk")
   if $building; then build tests bench; fi
+  if $release; then build_release; fi
   rm -rf "$out"
   mkdir -p "$out/runtimes"
   while read -r home; do

@@ -24,6 +24,10 @@ run_java() {
     ${nvrtc:+"-Dcu4j.nvrtc=$nvrtc"} -Dcu4j.test.cudaInclude="$cuda_include" ${JAVA_OPTS:-} "$@"
 }
 
+sample_names() {
+  grep -l 'static void main' samples/src/main/java/cu4j/samples/*.java | sed 's|.*/||; s|\.java$||'
+}
+
 # run_sample [NAME [ARGS]]: takes VectorAdd and vectorAdd alike.
 run_sample() {
   if (($# == 0)); then
@@ -32,7 +36,7 @@ run_sample() {
     return
   fi
   local names name
-  names=$(grep -l 'static void main' samples/src/main/java/cu4j/samples/*.java | sed 's|.*/||; s|\.java$||')
+  names=$(sample_names)
   name=$(grep -ixF -- "$1" <<<"$names") || fail "there is no sample '$1'. Choose from: ${names//$'\n'/, }."
   shift
   run_java -cp "$product_classpath" "cu4j.samples.$name" "$@"

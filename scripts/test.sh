@@ -10,7 +10,8 @@ With no filter the C tests run too.
 
   --gpu                 Fail if there is no GPU, or if any test is skipped
   --jdk 17|newest|both  The JDKs to run on: both, or 17 when there is a filter
-  --no-build            Test what is built already, such as a release
+  --no-build            Test what is built already
+  --release             Test the release jar
   --slow                Include the tests tagged slow
   --timeout=SECONDS     Stop a test that runs longer (120), and go on with the next
   --verbose             Name each test, with its time and what it printed
@@ -18,6 +19,9 @@ With no filter the C tests run too.
 Instead of the suite:
   --native              The C tests alone
   --sanitizers          The C tests and fuzzers under ASan with UBSan, then under TSan
+  --platforms           The release's samples on aarch64 under qemu, and on Windows under Wine
+  --consumers           Projects that depend on the release, and on a clone's build
+  --spark               The Spark sample, on a local cluster of two executors
 END
 }
 
@@ -85,13 +89,14 @@ test_native() {
 }
 
 dev_test() {
-  local jdk='' building=true filtered=false options=() kinds=() kind homes
+  local jdk='' building=true release=false filtered=false options=() kinds=() kind homes
   while (($#)); do
     case $1 in
       --help) test_usage && return ;;
       --jdk) jdk=${2:?--jdk takes 17, newest or both} && shift ;;
       --no-build) building=false ;;
-      --native | --sanitizers) kinds+=("${1#--}") ;;
+      --release) release=true ;;
+      --native | --sanitizers | --platforms | --consumers | --spark) kinds+=("${1#--}") ;;
       -*) options+=("$1") ;;
       *) options+=("$1") && filtered=true ;;
     esac
@@ -106,6 +111,7 @@ dev_test() {
     homes=$(jdk_homes "$jdk")
     mapfile -t jdks <<<"$homes"
     if $building; then build tests; fi
+    if $release; then build_release; fi
     $filtered || run_ctest build/native
     run_suite --tally="$tally" "${options[@]}"
   fi

@@ -34,6 +34,4 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
-      - run: ./dev build --tests
-      - run: ./dev build --release
-      - run: ./dev test --gpu --no-build
+      - run: ./dev test --gpu --release --slow

@@ -1,0 +1,60 @@
+# shellcheck shell=bash disable=SC2154
+# `./dev test --consumers`: uses the package from outside the checkout, in each way that users do.
+
+maven_in_scratch() { maven -Dmaven.repo.local="$scratch/repository" "$@"; }
+
+consumer_runs() {
+  local output
+  output=$(cd "$scratch/consumer" && run_java "$@" 2>&1) || true
+  [[ $output == 'squares: [0, 1, 4, 9, 16]' ]] || fail "the consumer printed: $output"
+}
+
+# check_consumer ORIGIN: builds tests/consumer on what the scratch repository holds, and runs it.
+check_consumer() {
+  local installed=("$scratch"/repository/io/github/cu4j/cu4j/*/*.pom)
+  refuse "the installed POM is not plain" "$(grep -E '<(parent|dependencies|profiles)>|[$]\{' "${installed[@]}")"
+  rm -rf "$scratch/consumer"
+  cp -r tests/consumer "$scratch/"
+  maven_in_scratch -f "$scratch/consumer" package -Dcu4j.version="$(basename "${installed[0]%/*}")"
+  local jars=${installed[0]%.pom}.jar:target/consumer.jar
+  check "$1, on the class path" consumer_runs -cp "$jars" consumer.Squares
+  check "$1, on the module path" consumer_runs --enable-native-access=jcuda -p "$jars" -m consumer/consumer.Squares
+  check "$1, shaded" consumer_runs -jar target/consumer-shaded.jar
+}
+
+# What a packager does: the libraries from `cmake --install`, and a jar that holds none.
+check_bare_library() {
+  build_native
+  build_modules java
+  quietly cmake --install build/native --prefix "$scratch/prefix"
+  refuse "the jar was to have no natives" "$(jar --list --file java/target/cu4j.jar | grep '\.so$')"
+  local folder
+  folder=$(echo "$scratch"/prefix/lib*)
+  [[ $driver != simulator ]] || driver=$folder/libcu4j-simulator.so
+  consumer_runs -Djava.library.path="$folder" -cp "$PWD/java/target/cu4j.jar:target/consumer.jar" consumer.Squares
+}
+
+check_reproducible() {
+  [[ ! $(git status --porcelain) ]] || fail "commit first: a clone cannot reproduce what is not committed."
+  (cd "$scratch/clone" && umask 077 && TZ=Asia/Tokyo ./dev build --release)
+  local file
+  for file in build/dist/*; do cmp "$file" "$scratch/clone/$file"; done
+}
+
+test_consumers() {
+  export CU4J_TOOLS=$tools
+  choose_driver
+  scratch=$(mktemp -d)
+  trap 'rm -rf "$scratch"' EXIT
+
+  build_release
+  maven_in_scratch --non-recursive install:install-file -Dfile=build/dist/cu4j.jar -DpomFile=build/dist/cu4j.pom
+  check_consumer 'the release'
+  check 'the bare library of cmake --install' check_bare_library
+
+  rm -r "$scratch/repository/io/github/cu4j"
+  git clone --quiet "file://$PWD" "$scratch/clone"
+  maven_in_scratch -f "$scratch/clone" --projects java install
+  check_consumer "a clone's build"
+  check 'a second release build gives the same bytes' check_reproducible
+}

@@ -1,0 +1,58 @@
+# shellcheck shell=bash disable=SC2154
+# `./dev build --release`: one jar with every platform's natives, cross-compiled by zig.
+
+declare -A zig_targets=(
+  ['linux-x86_64']=x86_64-linux-gnu.2.17
+  ['linux-aarch64']=aarch64-linux-gnu.2.17
+  ['windows-x86_64']=x86_64-windows-gnu
+)
+
+# CMake's own trial builds get the same flags, or zig would spend minutes on a second C runtime.
+cross_build() {
+  local system=${1%-*}
+  use_zig
+  cmake_build "build/release/$1" -DCU4J_TESTS=OFF -DCMAKE_SYSTEM_NAME="${system^}" \
+    -DCMAKE_SYSTEM_PROCESSOR="${1#*-}" -DCMAKE_C_COMPILER_LAUNCHER= \
+    -DCMAKE_C_COMPILER="$tools/zig/bin/zig;cc;-target;${zig_targets[$1]}" \
+    -DCMAKE_C_FLAGS='-O2 -s'
+}
+
+# refuse WHAT LINES: fails if there are any.
+refuse() { [[ ! $2 ]] || fail "$1: ${2//$'\n'/ }"; }
+
+# check_elf LIBRARY EXPORTS NEEDS: the last two are patterns for what it may export and link to.
+check_elf() {
+  local symbols dynamic
+  symbols=$(readelf --wide --dyn-syms "$1")
+  dynamic=$(readelf --dynamic "$1")
+  refuse "$1 needs a glibc newer than 2.17" \
+    "$(awk 'split($8, v, /@GLIBC_|\./) > 2 && (v[2] > 2 || v[3] > 17) { print $8 }' <<<"$symbols")"
+  refuse "$1 exports more than its entry points" \
+    "$(awk '$5 ~ /GLOBAL|WEAK/ && $7 != "UND" { print $8 }' <<<"$symbols" | grep -vxE "$2")"
+  refuse "$1 links to more than the C library" \
+    "$(sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p' <<<"$dynamic" | grep -vE "^(ld-linux.*|lib($3))\.so")"
+  [[ $dynamic == *NODELETE* ]] || fail "$1 is not linked with -z nodelete."
+}
+
+build_release() {
+  local platform natives=build/release/resources
+  rm -rf "$natives"
+  for platform in "${!zig_targets[@]}"; do
+    say "Compiling for $platform"
+    cross_build "$platform"
+    cp -rT "build/release/$platform/resources" "$natives"
+  done
+  use_program readelf binutils
+  for platform in "$natives"/cu4j/natives/linux-*; do
+    check_elf "$platform/libcu4j.so" 'JNI_On(Load|Unload)|Agent_On(Load|Attach|Unload)' 'c|dl|pthread'
+    check_elf "$platform/libcu4j-simulator.so" 'cu[A-Z].*' 'c|dl|pthread|m'
+  done
+  say "Packing the release"
+  # With these go the digests, so the next ordinary build starts afresh too.
+  rm -rf java/target samples/target build/dist
+  maven package --activate-profiles release -Dcu4j.natives="$PWD/$natives" --projects java,samples
+  mkdir -p build/dist
+  cp java/target/cu4j{.jar,-sources.jar,-javadoc.jar,.pom} samples/target/cu4j-samples.jar build/dist/
+  rm -f build/.jar-digest
+  say "Built the release in build/dist"
+}

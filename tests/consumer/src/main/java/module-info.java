@@ -1,0 +1,6 @@
+module consumer {
+  requires jcuda;
+
+  opens consumer to
+      jcuda;
+}
