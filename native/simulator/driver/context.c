@@ -70,6 +70,11 @@ CUresult context_status(const Context *context) {
   return context->fault_noticed ? fail(context->fault, "%s", context->fault_report) : CUDA_SUCCESS;
 }
 
+CUresult context_status_if_any(void) {
+  const Context *context = depth > 0 ? live_context(stack[depth - 1]) : NULL;
+  return context ? context_status(context) : CUDA_SUCCESS;
+}
+
 CUresult context_notice(Context *context) {
   context->fault_noticed = context->fault != CUDA_SUCCESS;
   return context_status(context);
@@ -261,6 +266,7 @@ CUresult cuCtxGetId(CUcontext ctx, unsigned long long *ctxId) {
   NOT_NULL(ctxId);
   Context *context = NULL;
   TRY(context_find(ctx, &context));
+  TRY(context_status(context));
   *ctxId = context->object.id;
   return CUDA_SUCCESS;
 }
@@ -268,6 +274,7 @@ CUresult cuCtxGetId(CUcontext ctx, unsigned long long *ctxId) {
 CUresult cuCtxGetApiVersion(CUcontext ctx, unsigned *version) {
   ENTER();
   NOT_NULL(version);
+  if (ctx && !live_context(ctx)) return object_invalid(&CONTEXT, ctx);
   Context *context = NULL;
   TRY(context_find(ctx, &context));
   *version = CONTEXT_API_VERSION;
@@ -332,6 +339,7 @@ CUresult cuDevicePrimaryCtxSetFlags_v2(CUdevice dev, unsigned flags) {
   ENTER();
   TRY(device_check(dev));
   TRY(check_flags(flags));
+  REQUIRE(!(flags & CU_CTX_MAP_HOST), "A primary context always maps host memory");
   devices[dev].primary_flags = flags;
   if (devices[dev].primary) devices[dev].primary->flags = flags | CU_CTX_MAP_HOST;
   return CUDA_SUCCESS;

@@ -69,7 +69,9 @@ CUresult context_find(CUcontext handle, Context **context);
 CUresult context_current(Context **context);
 // The error that a destroyed or lost context gives; the fault's report goes to the log.
 CUresult context_status(const Context *context);
-// The same, for a call that has waited for the device or asked about it.
+// The status of the current context, for calls that also work without one.
+CUresult context_status_if_any(void);
+// As context_status, for a call that has waited for the device or asked about it.
 CUresult context_notice(Context *context);
 void context_fault(Context *context, CUresult code, const char *report);
 // Waits for all work queued so far.

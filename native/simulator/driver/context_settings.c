@@ -2,7 +2,9 @@
 #include "context.h"
 
 CUresult cuCtxGetFlags(unsigned *flags) {
-  ENTER_CONTEXT();
+  ENTER();
+  Context *context = NULL;
+  TRY(context_current(&context));
   NOT_NULL(flags);
   *flags = context->flags;
   return CUDA_SUCCESS;

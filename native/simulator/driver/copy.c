@@ -41,10 +41,8 @@ static bool offset_of(const Side *side, size_t x, size_t y, size_t z, size_t *of
 }
 
 static CUresult place_in_array(Side *side, const CUDA_MEMCPY3D *box) {
+  REQUIRE(side->array, "The array must not be NULL");
   FIND(Array, array, ARRAY, side->array);
-  size_t element = array->row_bytes / array->descriptor.Width;
-  REQUIRE(side->x % element == 0 && box->WidthInBytes % element == 0,
-          "The copy splits the array's elements of %zu bytes", element);
   REQUIRE(fits(side->x, box->WidthInBytes, array->row_bytes) &&
               fits(side->y, box->Height, array->rows) && fits(side->z, box->Depth, array->slices),
           "The copy does not fit in the array");
@@ -58,8 +56,12 @@ static CUresult check_side(Side *side, const CUDA_MEMCPY3D *box, bool written) {
   REQUIRE(side->type >= CU_MEMORYTYPE_HOST && side->type <= CU_MEMORYTYPE_UNIFIED,
           "Unknown memory type %d", side->type);
   if (side->type == CU_MEMORYTYPE_ARRAY) TRY(place_in_array(side, box));
-  if (box->Height > 1 || box->Depth > 1) {
-    REQUIRE(fits(side->x, box->WidthInBytes, side->pitch) && side->pitch <= MAX_PITCH,
+  // A pitch or a height of 0 stands for the box's own.
+  bool pitched = side->pitch != 0;
+  if (!pitched) side->pitch = box->WidthInBytes;
+  if (side->rows == 0) side->rows = box->Height;
+  if (pitched || box->Height > 1 || box->Depth > 1) {
+    REQUIRE(fits(side->x, box->WidthInBytes, side->pitch) && (!pitched || side->pitch <= MAX_PITCH),
             "Rows of %zu bytes at offset %zu cannot have the pitch %zu", box->WidthInBytes, side->x,
             side->pitch);
   }

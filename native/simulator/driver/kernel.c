@@ -147,9 +147,8 @@ static CUresult read_buffer(void **extra, const PtxKernel *kernel, uint8_t *argu
     if (*extra == CU_LAUNCH_PARAM_BUFFER_SIZE) size = extra[1];
   }
   if (kernel->parameter_count == 0) return CUDA_SUCCESS;
-  REQUIRE(buffer && size, "extra must hold the parameter buffer and its size");
-  // A C struct of the arguments may have padding at its end.
-  if (*size < kernel->parameter_bytes || *size > kernel->parameter_bytes + 15) {
+  REQUIRE(buffer && size && *size > 0, "extra must hold the parameter buffer and its size");
+  if (*size != kernel->parameter_bytes) {
     return fail(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES,
                 "The kernel takes %u bytes of parameters, and %zu were given",
                 kernel->parameter_bytes, *size);

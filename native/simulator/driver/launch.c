@@ -1,4 +1,5 @@
 // The launch calls, current and legacy.
+#include "capture.h"
 #include "module.h"
 #include "stream.h"
 
@@ -10,8 +11,10 @@ static CUresult submit(const CUDA_KERNEL_NODE_PARAMS_v1 *launch, CUstream handle
     return fail(CUDA_ERROR_INVALID_HANDLE, "The kernel and the stream are of different contexts");
   }
   OWNED(Work, work) = NULL;
-  TRY(kernel_work(launch, cooperative, &work));
-  return stream_submit(stream, work);
+  CUresult result = kernel_work(launch, cooperative, &work);
+  if (result == CUDA_SUCCESS) return stream_submit(stream, work);
+  if (stream->capture) capture_invalidate(stream->capture);
+  return result;
 }
 
 CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsigned gridDimZ,
@@ -133,8 +136,11 @@ CUresult cuLaunchGridAsync(CUfunction f, int grid_width, int grid_height, CUstre
   ENTER();
   FIND_FUNCTION(f);
   ALLOCATED(have_parameters(function));
+  // Programs round the size up to their alignment.
+  size_t size = function->parameter_bytes;
+  if (size > function->kernel->parameter_bytes) size = function->kernel->parameter_bytes;
   void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, function->parameters,
-                   CU_LAUNCH_PARAM_BUFFER_SIZE, &function->parameter_bytes, CU_LAUNCH_PARAM_END};
+                   CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
   CUDA_KERNEL_NODE_PARAMS_v1 launch = {f,
                                        (unsigned)grid_width,
                                        (unsigned)grid_height,

@@ -9,11 +9,20 @@ enum { LOG_LINES = 100, LINE_BYTES = 1200 };
 static char lines[LOG_LINES][LINE_BYTES];
 static CUlogIterator written;
 
+// On Linux the real driver prints pthread_self(), and not the kernel's id.
+static uint64_t thread_label(void) {
+#ifdef _WIN32
+  return os_thread_id();
+#else
+  return (uint64_t)pthread_self();
+#endif
+}
+
 static void append_line(const char *text, int length) {
   unsigned seconds = (unsigned)((uint64_t)time(NULL) % 86400);
   (void)snprintf(lines[written++ % LOG_LINES], LINE_BYTES,
                  "[%02u:%02u:%02u.000][%" PRIu64 "][CUDA][E] %.*s\n", seconds / 3600,
-                 seconds / 60 % 60, seconds % 60, os_thread_id(), length, text);
+                 seconds / 60 % 60, seconds % 60, thread_label(), length, text);
 }
 
 CUresult fail(CUresult code, const char *format, ...) {

@@ -40,7 +40,7 @@ CUresult cuMemAdvise_v2(CUdeviceptr devPtr, size_t count, CUmem_advise advice,
   } else if (advice == CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION) {
     kept->preferred = (CUmemLocation){0};
   } else {
-    TRY(check_location(location));
+    REQUIRE(check_location(location) == CUDA_SUCCESS, "Invalid location");
     uint32_t bit = 1U << (device_of(location) + 1);
     if (advice == CU_MEM_ADVISE_SET_PREFERRED_LOCATION) kept->preferred = location;
     if (advice == CU_MEM_ADVISE_SET_ACCESSED_BY) kept->accessed_by |= bit;

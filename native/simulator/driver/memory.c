@@ -265,18 +265,17 @@ CUresult cuMemHostRegister_v2(void *p, size_t bytesize, unsigned Flags) {
 }
 
 // As on a GPU, freeing waits for the work queued so far. Pool memory does not.
-static CUresult free_after_work(Allocation *allocation, Context *context) {
+static CUresult free_after_work(Allocation *allocation) {
   TRY(capture_check_unsafe_call());
   HOLD(allocation);
   Context *owner = allocation->object.context;
   if (owner) {
     context_drain(owner);
-    if (owner != context) context_drain(context);
-    TRY(context_notice(context));
+    TRY(context_notice(owner));
   }
   REQUIRE(allocation->listed && !allocation->unmapped, "The memory has been freed already");
   memory_free(allocation);
-  // The caller may unmap registered memory next, so a third context's kernel must be done with it.
+  // The caller may unmap registered memory next, so another context's kernel must be done with it.
   while (allocation->kind == MEMORY_REGISTERED && allocation->object.references > 1) {
     wait_for_progress();
   }
@@ -284,30 +283,33 @@ static CUresult free_after_work(Allocation *allocation, Context *context) {
 }
 
 CUresult cuMemFree_v2(CUdeviceptr dptr) {
-  ENTER_CONTEXT();
+  ENTER();
+  TRY(context_status_if_any());
   if (dptr == 0) return CUDA_SUCCESS;
   Allocation *allocation = memory_at(dptr);
   REQUIRE(allocation && allocation->start == dptr && allocation->kind <= MEMORY_MANAGED &&
               !allocation->free_queued,
           "0x%" PRIx64 " is not the start of a live allocation of device memory", (uint64_t)dptr);
-  return free_after_work(allocation, context);
+  return free_after_work(allocation);
 }
 
 CUresult cuMemFreeHost(void *p) {
-  ENTER_CONTEXT();
+  ENTER();
+  TRY(context_status_if_any());
   if (!p) return CUDA_SUCCESS;
   Allocation *allocation = memory_at((uintptr_t)p);
   REQUIRE(allocation && allocation->start == (uintptr_t)p && allocation->kind == MEMORY_PINNED,
           "%p is not the start of a live allocation of pinned memory", p);
-  return free_after_work(allocation, context);
+  return free_after_work(allocation);
 }
 
 CUresult cuMemHostUnregister(void *p) {
-  ENTER_CONTEXT();
+  ENTER();
+  TRY(context_status_if_any());
   NOT_NULL(p);
   Allocation *allocation = memory_at((uintptr_t)p);
   if (!allocation) return CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED;
   REQUIRE(allocation->start == (uintptr_t)p && allocation->kind == MEMORY_REGISTERED,
           "%p is not the start of a registered range", p);
-  return free_after_work(allocation, context);
+  return free_after_work(allocation);
 }

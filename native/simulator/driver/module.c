@@ -197,7 +197,8 @@ CUresult cuModuleLoad(CUmodule *module, const char *fname) {
 }
 
 CUresult cuModuleUnload(CUmodule hmod) {
-  ENTER_CONTEXT();
+  ENTER();
+  TRY(context_status_if_any());
   FIND(Module, module, MODULE, hmod);
   HOLD(module);
   context_drain(module->object.context);
@@ -213,9 +214,10 @@ CUresult cuModuleGetLoadingMode(CUmoduleLoadingMode *mode) {
 }
 
 CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name) {
-  ENTER_CONTEXT();
+  ENTER();
+  TRY(context_status_if_any());
   NOT_NULL(hfunc);
-  NOT_NULL(name);
+  REQUIRE(name && *name, "name must not be NULL or empty");
   FIND(Module, module, MODULE, hmod);
   for (size_t i = 0; i < module->functions.count; i++) {
     const Function *function = module->functions.items[i];
@@ -245,7 +247,8 @@ CUresult cuModuleEnumerateFunctions(CUfunction *functions, unsigned numFunctions
 }
 
 CUresult cuModuleGetGlobal_v2(CUdeviceptr *dptr, size_t *bytes, CUmodule hmod, const char *name) {
-  ENTER_CONTEXT();
+  ENTER();
+  TRY(context_status_if_any());
   NOT_NULL(name);
   FIND(Module, module, MODULE, hmod);
   REQUIRE(dptr || bytes, "dptr and bytes must not both be NULL");

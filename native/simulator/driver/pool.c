@@ -197,6 +197,7 @@ static CUresult allocate(CUdeviceptr *dptr, size_t size, CUmemoryPool handle, St
   NOT_NULL(dptr);
   FIND(Pool, pool, POOL, handle);
   TRY(capture_check_implicit(stream));
+  if (!stream->capture) TRY(capture_check_unsafe_call());
   *dptr = 0;
   if (size == 0) return CUDA_SUCCESS;
   uint64_t *counts = pool->attributes;

@@ -123,7 +123,7 @@ CUresult cuGraphReleaseUserObject(CUgraph graph, CUuserObject object, unsigned c
   FIND(Graph, owner, GRAPH, graph);
   FIND(UserObject, user, USER_OBJECT, object);
   Share *share = find_share(&owner->user_objects, user);
-  REQUIRE(share, "The graph does not hold the object");
+  if (!share) return CUDA_SUCCESS;
   TRY(check_count(count, share->count));
   share->count -= count;
   if (share->count == 0) {
