@@ -120,8 +120,8 @@
                   <outputDirectory>${project.build.directory}</outputDirectory>
                   <flattenedPomFilename>cu4j.pom</flattenedPomFilename>
                   <pomElements>
-                    <name/>
-                    <description/>
+                    <name>interpolate</name>
+                    <description>interpolate</description>
                     <dependencies>remove</dependencies>
                     <profiles>remove</profiles>
                   </pomElements>

@@ -49,6 +49,6 @@ run_bench() {
 
 # run_suite [OPTIONS] [FILTERS]: the JUnit tests, on each JDK in the array jdks.
 run_suite() {
-  run_java -XX:TieredStopAtLevel=1 -cp "$test_classpath" cu4j.tests.support.runner.Suite \
-    "${jdks[@]/#/--java-home=}" "$@"
+  run_java -XX:TieredStopAtLevel=1 -Dcu4j.cache.dir="$PWD/build/kernel-cache" -cp "$test_classpath" \
+    cu4j.tests.support.runner.Suite "${jdks[@]/#/--java-home=}" "$@"
 }
