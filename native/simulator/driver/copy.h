@@ -4,7 +4,7 @@
 
 #include "call.h"
 
-// An entry point's whole body. Without `async`, `stream` is the legacy one.
-CUresult copy_box(const CUDA_MEMCPY3D *box, CUstream stream, bool async);
+// An entry point's whole body. Without `async`, `handle` is the legacy stream.
+CUresult copy_box(const CUDA_MEMCPY3D *box, CUstream handle, bool async);
 
 #endif

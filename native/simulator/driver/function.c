@@ -93,18 +93,22 @@ CUresult cuFuncGetParamInfo(CUfunction func, size_t paramIndex, size_t *paramOff
   return CUDA_SUCCESS;
 }
 
-CUresult cuFuncIsLoaded(CUfunctionLoadingState *state, CUfunction hfunc) {
+static CUresult check_live(CUfunction handle) {
+  FIND_FUNCTION(handle);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuFuncIsLoaded(CUfunctionLoadingState *state, CUfunction function) {
   ENTER();
-  FIND_FUNCTION(hfunc);
+  TRY(check_live(function));
   NOT_NULL(state);
   *state = CU_FUNCTION_LOADING_STATE_LOADED;
   return CUDA_SUCCESS;
 }
 
-CUresult cuFuncLoad(CUfunction hfunc) {
+CUresult cuFuncLoad(CUfunction function) {
   ENTER();
-  FIND_FUNCTION(hfunc);
-  return CUDA_SUCCESS;
+  return check_live(function);
 }
 
 static int smaller(int a, int b) { return a < b ? a : b; }

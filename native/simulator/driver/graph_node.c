@@ -62,7 +62,8 @@ static CUresult set(CUgraphNode handle, Recipe recipe) {
 }
 
 static CUresult find_step(CUgraphExec handle, CUgraphNode node, Step **step) {
-  FIND(Executable, executable, EXECUTABLE, handle);
+  const Executable *executable = object_find(&EXECUTABLE, handle);
+  REQUIRE(executable, "The executable graph is not live");
   *step = NULL;
   for (size_t i = 0; i < executable->steps.count; i++) {
     if (((Step *)executable->steps.items[i])->node == node) *step = executable->steps.items[i];

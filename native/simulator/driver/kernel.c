@@ -148,12 +148,12 @@ static CUresult read_buffer(void **extra, const PtxKernel *kernel, uint8_t *argu
   }
   if (kernel->parameter_count == 0) return CUDA_SUCCESS;
   REQUIRE(buffer && size && *size > 0, "extra must hold the parameter buffer and its size");
-  if (*size != kernel->parameter_bytes) {
+  if (*size > kernel->parameter_bytes) {
     return fail(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES,
                 "The kernel takes %u bytes of parameters, and %zu were given",
                 kernel->parameter_bytes, *size);
   }
-  memcpy(arguments, buffer, kernel->parameter_bytes);
+  memcpy(arguments, buffer, *size);
   return CUDA_SUCCESS;
 }
 

@@ -136,11 +136,9 @@ CUresult cuLaunchGridAsync(CUfunction f, int grid_width, int grid_height, CUstre
   ENTER();
   FIND_FUNCTION(f);
   ALLOCATED(have_parameters(function));
-  // Programs round the size up to their alignment.
-  size_t size = function->parameter_bytes;
-  if (size > function->kernel->parameter_bytes) size = function->kernel->parameter_bytes;
+
   void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, function->parameters,
-                   CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
+                   CU_LAUNCH_PARAM_BUFFER_SIZE, &function->parameter_bytes, CU_LAUNCH_PARAM_END};
   CUDA_KERNEL_NODE_PARAMS_v1 launch = {f,
                                        (unsigned)grid_width,
                                        (unsigned)grid_height,

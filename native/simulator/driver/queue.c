@@ -46,8 +46,7 @@ static bool may_start(const Operation *operation) {
   return true;
 }
 
-static void run_first(Stream *stream) {
-  Operation *operation = stream->first;
+static void run_first(Stream *stream, Operation *operation) {
   Context *context = stream->object.context;
   if (operation->work) {
     const WorkClass *class = work_class(operation->work);
@@ -77,7 +76,7 @@ static void work_on_stream(void *argument) {
     } else if (stream->first->run_by_caller || !may_start(stream->first)) {
       wait_for_progress();
     } else {
-      run_first(stream);
+      run_first(stream, stream->first);
     }
   }
   stream->has_worker = false;
@@ -105,7 +104,7 @@ static Operation *enqueue(Stream *stream, Work *work, Operation *predecessor, bo
   *(stream->last ? &stream->last->next : &stream->first) = object_retain(operation);
   stream->last = operation;
   stream->queued++;
-  if (nothing_to_do) run_first(stream);
+  if (nothing_to_do) run_first(stream, operation);
   return object_retain(operation);
 }
 
@@ -140,6 +139,6 @@ CUresult stream_run(Stream *stream, Work *work) {
   OWNED(Operation, operation) = enqueue(stream, work, NULL, true);
   ALLOCATED(operation);
   while (stream->first != operation || !may_start(operation)) wait_for_progress();
-  run_first(stream);
+  run_first(stream, operation);
   return context_notice(stream->object.context);
 }

@@ -26,8 +26,8 @@ static inline const WorkClass *work_class(const Work *work) {
 // These check their arguments. On success the caller owns `*work`.
 CUresult empty_work(Work **work);
 CUresult kernel_work(const CUDA_KERNEL_NODE_PARAMS_v1 *launch, bool cooperative, Work **work);
-CUresult copy_work(const CUDA_MEMCPY3D *copy, Work **work);
-CUresult fill_work(const CUDA_MEMSET_NODE_PARAMS *fill, Work **work);
+CUresult copy_work(const CUDA_MEMCPY3D *box, Work **work);
+CUresult fill_work(const CUDA_MEMSET_NODE_PARAMS *rows, Work **work);
 CUresult host_work(const CUDA_HOST_NODE_PARAMS *call, Work **work);
 CUresult event_work(CUgraphNodeType type, CUevent event, Work **work);
 
