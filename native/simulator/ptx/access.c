@@ -55,8 +55,8 @@ static Window global_window(Execution *execution, uint64_t address) {
   if (found.size == 0 && find_region(execution, address, &region)) {
     found = (KnownRegion){region.start, region.size, region.read_only};
   }
-  return (Window){found.start, found.size, (uint8_t *)(uintptr_t)found.start, 0, found.read_only,
-                  NULL};
+  return (Window){found.start, found.size,      (uint8_t *)(uintptr_t)found.start,
+                  0,           found.read_only, NULL};
 }
 
 static Window window_at(Execution *execution, Space space, uint64_t address) {
@@ -71,10 +71,14 @@ static Window window_at(Execution *execution, Space space, uint64_t address) {
     case SPACE_SHARED:
       return (Window){start, grid->shared_bytes, execution->block->shared, 0, false, "shared"};
     case SPACE_LOCAL:
-      return (Window){start, (uint64_t)strand->frame_offset + strand->function->frame_bytes,
-                      execution->warp->local, execution->warp->local_stride, false, "local"};
+      return (Window){start,
+                      (uint64_t)strand->frame_offset + strand->function->frame_bytes,
+                      execution->warp->local,
+                      execution->warp->local_stride,
+                      false,
+                      "local"};
     case SPACE_PARAMETER:
-      return (Window){start, grid->launch->kernel->parameter_bytes, grid->parameters, 0, true,
+      return (Window){start,      grid->launch->kernel->parameter_bytes, grid->parameters, 0, true,
                       "parameter"};
     default:
       return global_window(execution, address);
@@ -123,7 +127,7 @@ static void report(Execution *execution, FaultSite site, Access access, Window w
 
 uint8_t *ptx_locate(Execution *execution, const Instruction *instruction, uint32_t lane,
                     uint64_t address, Access access) {
-  Window window = window_at(execution, access.space, address);
+  Window window = window_at(execution, (Space)access.space, address);
   uint64_t offset = address - window.start;
   FaultSite site = {PTX_ILLEGAL_ADDRESS, instruction, lane, address};
   if (address & (access.size - 1)) {
@@ -166,7 +170,8 @@ bool ptx_locate_lanes(Execution *execution, const Instruction *instruction, uint
   }
   uint64_t first = addresses.lane[first_lane(mask)];
   EACH_LANE(idle, ~mask) addresses.lane[idle] = first;
-  if (locate_together(&addresses, window_at(execution, access.space, first), access, places)) {
+  if (locate_together(&addresses, window_at(execution, (Space)access.space, first), access,
+                      places)) {
     return true;
   }
   EACH_LANE(lane, mask) {

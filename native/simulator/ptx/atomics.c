@@ -1,4 +1,5 @@
-// atom and red, on the host's own atomic instructions, since other workers and the host share memory.
+// atom and red, on the host's own atomic instructions, since other workers and the host share
+// memory.
 #include "decode.h"
 #include "machine.h"
 
@@ -50,18 +51,18 @@ static uint64_t updated(uint32_t detail, uint64_t old, uint64_t b, uint64_t c, b
 }
 
 // Returns the old value, and tells whether memory changed.
-#define DEFINE_UPDATE(bits)                                                                     \
-  static uint64_t update##bits(void *place, uint32_t detail, uint64_t b, uint64_t c,            \
-                               bool in_shared, bool *changed) {                                 \
-    uint##bits##_t *word = place;                                                               \
-    uint##bits##_t old = __atomic_load_n(word, __ATOMIC_RELAXED);                               \
-    uint##bits##_t next;                                                                        \
-    do {                                                                                        \
-      next = (uint##bits##_t)updated(detail, old, b, c, in_shared);                             \
-    } while (                                                                                   \
+#define DEFINE_UPDATE(bits)                                                                        \
+  static uint64_t update##bits(void *place, uint32_t detail, uint64_t b, uint64_t c,               \
+                               bool in_shared, bool *changed) {                                    \
+    uint##bits##_t *word = place;                                                                  \
+    uint##bits##_t old = __atomic_load_n(word, __ATOMIC_RELAXED);                                  \
+    uint##bits##_t next;                                                                           \
+    do {                                                                                           \
+      next = (uint##bits##_t)updated(detail, old, b, c, in_shared);                                \
+    } while (                                                                                      \
         !__atomic_compare_exchange_n(word, &old, next, true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)); \
-    *changed = next != old;                                                                     \
-    return old;                                                                                 \
+    *changed = next != old;                                                                        \
+    return old;                                                                                    \
   }
 
 DEFINE_UPDATE(16)
@@ -73,7 +74,7 @@ static Flow run_atomic(Execution *execution, const Instruction *instruction, uin
       update16, update32, update64};
   uint32_t size = type_bits(detail_type(instruction->detail)) / 8;
   uint8_t *places[PTX_WARP_SIZE];
-  Access access = {(Space)instruction->space, size, true};
+  Access access = {instruction->space, size, true};
   if (!ptx_locate_lanes(execution, instruction, mask, access, places)) return FLOW_FAULT;
   bool any_changed = false;
   EACH_LANE(lane, mask) {

@@ -75,34 +75,35 @@ static uint32_t nth_set_bit(uint32_t mask, uint32_t base, int32_t offset) {
   if (offset == 0) return base < 32 && (mask >> base & 1) ? base : UINT32_MAX;
   int32_t step = offset > 0 ? 1 : -1;
   for (; base < 32; base += (uint32_t)step) {
-    if ((mask >> base & 1) && (offset -= step) == 0) return base;
+    if (mask >> base & 1) offset -= step;
+    if (offset == 0) return base;
   }
   return UINT32_MAX;
 }
 
 #define OPTION (detail >> DETAIL_SHIFT)
 
-LANE_OPERATION(ptx_and, a & b)
-LANE_OPERATION(ptx_or, a | b)
-LANE_OPERATION(ptx_xor, a ^ b)
-LANE_OPERATION(ptx_not, ~a)
-static LANE_OPERATION(is_zero, (a & type_mask(type)) == 0)
-static LANE_OPERATION(left, shift_left(a, (uint32_t)b))
-static LANE_OPERATION(right, shift_right(a, (uint32_t)b, type))
-static LANE_OPERATION(funnel_left, pair(a, b) << amount(c, OPTION) >> 32)
-static LANE_OPERATION(funnel_right, pair(a, b) >> amount(c, OPTION))
-static LANE_OPERATION(count_ones, __builtin_popcountll(a & type_mask(type)))
-static LANE_OPERATION(leading_zeros, type_bits(type) - significant_bits(a & type_mask(type)))
-static LANE_OPERATION(reverse, reversed(a) >> (64 - type_bits(type)))
-static LANE_OPERATION(find_highest, highest_bit(a, type, OPTION))
-static LANE_OPERATION(find_nth, nth_set_bit((uint32_t)a, (uint32_t)b, (int32_t)c))
-static LANE_OPERATION(extract, field_of(a, (uint8_t)b, (uint8_t)c, type))
-static LANE_OPERATION(field_place, (a & 0xff) | b << 8)
-static LANE_OPERATION(insert, with_field(a, b, c))
-static LANE_OPERATION(make_mask, low_bits(amount(b, OPTION)) << amount(a, OPTION))
-static LANE_OPERATION(extend_field, field_of(a, 0, (uint8_t)amount(b, OPTION), type))
-static LANE_OPERATION(permute, permuted(pair(a, b), c, OPTION))
-static LANE_OPERATION(look_up, looked_up(a, b, c, OPTION))
+LANE_OPERATION(ptx_and, (a & b));
+LANE_OPERATION(ptx_or, a | b);
+LANE_OPERATION(ptx_xor, a ^ b);
+LANE_OPERATION(ptx_not, ~a);
+static LANE_OPERATION(is_zero, (a & type_mask(type)) == 0);
+static LANE_OPERATION(left, shift_left(a, (uint32_t)b));
+static LANE_OPERATION(right, shift_right(a, (uint32_t)b, type));
+static LANE_OPERATION(funnel_left, pair(a, b) << amount(c, OPTION) >> 32);
+static LANE_OPERATION(funnel_right, pair(a, b) >> amount(c, OPTION));
+static LANE_OPERATION(count_ones, __builtin_popcountll(a &type_mask(type)));
+static LANE_OPERATION(leading_zeros, type_bits(type) - significant_bits(a & type_mask(type)));
+static LANE_OPERATION(reverse, reversed(a) >> (64 - type_bits(type)));
+static LANE_OPERATION(find_highest, highest_bit(a, type, OPTION));
+static LANE_OPERATION(find_nth, nth_set_bit((uint32_t)a, (uint32_t)b, (int32_t)c));
+static LANE_OPERATION(extract, field_of(a, (uint8_t)b, (uint8_t)c, type));
+static LANE_OPERATION(field_place, (a & 0xff) | b << 8);
+static LANE_OPERATION(insert, with_field(a, b, c));
+static LANE_OPERATION(make_mask, low_bits(amount(b, OPTION)) << amount(a, OPTION));
+static LANE_OPERATION(extend_field, field_of(a, 0, (uint8_t)amount(b, OPTION), type));
+static LANE_OPERATION(permute, permuted(pair(a, b), c, OPTION));
+static LANE_OPERATION(look_up, looked_up(a, b, c, OPTION));
 
 enum { AND, OR, XOR, NOT, CNOT, SHL, SHR, POPC, CLZ, BREV, BFIND, FNS, BFE, BMSK, SZEXT, PRMT };
 
@@ -140,8 +141,9 @@ static void decode_plain(Statement *statement, uint32_t which) {
     // Counts and positions have 32 bits, whatever the type.
     sources[i] = ptx_source(statement, i + 1, i == 0 || which <= XOR ? type : TYPE_U32);
   }
-  ptx_result(statement, ptx_compute(statement, PLAIN[which].operation, type | option << DETAIL_SHIFT,
-                                    sources[0], sources[1], sources[2]));
+  ptx_result(statement,
+             ptx_compute(statement, PLAIN[which].operation, type | option << DETAIL_SHIFT,
+                         sources[0], sources[1], sources[2]));
 }
 
 static void decode_funnel(Statement *statement, uint32_t variant) {
@@ -174,11 +176,14 @@ static void decode_look_up(Statement *statement, uint32_t variant) {
 }
 
 const Opcode PTX_BIT_OPCODES[] = {
-    {"and", decode_plain, AND},   {"or", decode_plain, OR},       {"xor", decode_plain, XOR},
-    {"not", decode_plain, NOT},   {"cnot", decode_plain, CNOT},   {"shl", decode_plain, SHL},
-    {"shr", decode_plain, SHR},   {"popc", decode_plain, POPC},   {"clz", decode_plain, CLZ},
-    {"brev", decode_plain, BREV}, {"bfind", decode_plain, BFIND}, {"fns", decode_plain, FNS},
-    {"bfe", decode_plain, BFE},   {"bmsk", decode_plain, BMSK},   {"szext", decode_plain, SZEXT},
-    {"prmt", decode_plain, PRMT}, {"shf", decode_funnel, 0},      {"bfi", decode_insert, 0},
-    {"lop3", decode_look_up, 0},  {0},
+    {"and", decode_plain, AND},     {"or", decode_plain, OR},
+    {"xor", decode_plain, XOR},     {"not", decode_plain, NOT},
+    {"cnot", decode_plain, CNOT},   {"shl", decode_plain, SHL},
+    {"shr", decode_plain, SHR},     {"popc", decode_plain, POPC},
+    {"clz", decode_plain, CLZ},     {"brev", decode_plain, BREV},
+    {"bfind", decode_plain, BFIND}, {"fns", decode_plain, FNS},
+    {"bfe", decode_plain, BFE},     {"bmsk", decode_plain, BMSK},
+    {"szext", decode_plain, SZEXT}, {"prmt", decode_plain, PRMT},
+    {"shf", decode_funnel, 0},      {"bfi", decode_insert, 0},
+    {"lop3", decode_look_up, 0},    {0},
 };

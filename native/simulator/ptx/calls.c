@@ -76,7 +76,8 @@ static Flow run_indirect_call(Execution *execution, const Instruction *instructi
     const Lanes *targets = source_of(execution, instruction, 0);  // a call may move the registers
     uint64_t address = targets->lane[first_lane(mask)];
     uint32_t lanes = ptx_lanes_like_first(targets, mask, UINT64_MAX);
-    const Function *callee = function_at(module, address, &module->calls.items[instruction->detail]);
+    const Function *callee =
+        function_at(module, address, &module->calls.items[instruction->detail]);
     if (!callee) {
       return ptx_fault(
           execution, (FaultSite){PTX_ILLEGAL_INSTRUCTION, instruction, first_lane(mask), address},

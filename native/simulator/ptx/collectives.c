@@ -30,7 +30,8 @@ typedef struct {
   bool flag;
 } Answer;
 
-static Answer shuffle(Collective kind, const Lanes *offered, uint32_t lane, uint64_t b, uint64_t c) {
+static Answer shuffle(Collective kind, const Lanes *offered, uint32_t lane, uint64_t b,
+                      uint64_t c) {
   int32_t own = (int32_t)lane;
   int32_t step = (int32_t)(b & 31);
   int32_t segment = (int32_t)(c >> 8 & 31);

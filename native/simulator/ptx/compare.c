@@ -7,7 +7,7 @@
 enum { LESS = 1, EQUAL = 2, GREATER = 4, UNORDERED = 8, FLUSH_HALVES = 16 };
 
 #define OUTCOMES (detail >> DETAIL_SHIFT)
-#define HOLDS(x, y)                                                          \
+#define HOLDS(x, y) \
   ((((x) < (y)) & OUTCOMES) | (((x) == (y)) & OUTCOMES >> 1) | (((x) > (y)) & OUTCOMES >> 2))
 
 static uint32_t floats_compare(double x, double y, uint32_t detail) {
@@ -24,24 +24,24 @@ static double half_value(uint64_t bits, uint32_t detail) {
 static bool has_class(uint64_t bits, Type type, uint32_t which) {
   double value = ptx_float_value(bits, type);
   bool subnormal = value != 0 && fabs(value) < (type == TYPE_F32 ? 0x1p-126 : 0x1p-1022);
-  const bool classes[] = {isfinite(value), isinf(value),
-                          !isnan(value),   isnan(value),
-                          isfinite(value) && !subnormal, subnormal};
+  const bool classes[] = {
+      isfinite(value), isinf(value), !isnan(value), isnan(value), isfinite(value) && !subnormal,
+      subnormal};
   return classes[which];
 }
 
-static LANE_OPERATION(compare_words, HOLDS((uint32_t)rank(a, type), (uint32_t)rank(b, type)))
-static LANE_OPERATION(compare_integers, HOLDS(rank(a, type), rank(b, type)))
-static LANE_OPERATION(compare_singles, floats_compare(as_single(a), as_single(b), detail))
-static LANE_OPERATION(compare_doubles, floats_compare(as_double(a), as_double(b), detail))
-static LANE_OPERATION(compare_halves,
-                      floats_compare(half_value(a >> c, detail), half_value(b >> c, detail), detail))
-static LANE_OPERATION(choose, b ^ ((a ^ b) & (0 - (c & 1))))
-static LANE_OPERATION(classify, has_class(a, type, detail >> DETAIL_SHIFT))
+static LANE_OPERATION(compare_words, HOLDS((uint32_t)rank(a, type), (uint32_t)rank(b, type)));
+static LANE_OPERATION(compare_integers, HOLDS(rank(a, type), rank(b, type)));
+static LANE_OPERATION(compare_singles, floats_compare(as_single(a), as_single(b), detail));
+static LANE_OPERATION(compare_doubles, floats_compare(as_double(a), as_double(b), detail));
+static LANE_OPERATION(compare_halves, floats_compare(half_value(a >> c, detail),
+                                                     half_value(b >> c, detail), detail));
+static LANE_OPERATION(choose, b ^ ((a ^ b) & (0 - (c & 1))));
+static LANE_OPERATION(classify, has_class(a, type, detail >> DETAIL_SHIFT));
 
 static uint32_t take_outcomes(Statement *statement, Type type) {
-  static const uint32_t ORDERED[] = {EQUAL,   LESS | GREATER,  LESS, LESS | EQUAL,
-                                     GREATER, GREATER | EQUAL};
+  static const uint32_t ORDERED[] = {EQUAL,        LESS | GREATER, LESS,
+                                     LESS | EQUAL, GREATER,        GREATER | EQUAL};
   int32_t position = ptx_take_one_of(statement, "eq ne lt le gt ge");
   if (position >= 0) return ORDERED[position];
   if (!type_is_float(type)) return ORDERED[2 + ptx_require_one_of(statement, "lo ls hi hs")];
@@ -58,7 +58,8 @@ static LaneOperation comparison_of(Statement *statement, Type type) {
   return type_bits(type) == 64 ? compare_integers : compare_words;
 }
 
-// Gives the first answer, and the second if it is wanted: a pair's upper half, or else the opposite.
+// Gives the first answer, and the second if it is wanted: a pair's upper half, or else the
+// opposite.
 static void compare(Statement *statement, Type type, Slot *answers, uint32_t wanted) {
   static const LaneOperation COMBINERS[] = {ptx_and, ptx_or, ptx_xor};
   LaneOperation operation = comparison_of(statement, type);

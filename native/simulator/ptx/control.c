@@ -105,8 +105,12 @@ static void decode_profiler_event(Statement *statement, uint32_t variant) {
 }
 
 const Opcode PTX_CONTROL_OPCODES[] = {
-    {"bra", decode_branch, 0},    {"brx", decode_table_branch, 0},
-    {"exit", decode_stop, false}, {"trap", decode_stop, true},
-    {"brkpt", decode_stop, true}, {"nanosleep", decode_sleep, 0},
-    {"pmevent", decode_profiler_event, 0}, {0},
+    {"bra", decode_branch, 0},
+    {"brx", decode_table_branch, 0},
+    {"exit", decode_stop, false},
+    {"trap", decode_stop, true},
+    {"brkpt", decode_stop, true},
+    {"nanosleep", decode_sleep, 0},
+    {"pmevent", decode_profiler_event, 0},
+    {0},
 };

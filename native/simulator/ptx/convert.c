@@ -73,19 +73,26 @@ static uint64_t packed(uint64_t a, uint64_t b, uint64_t c, Type type) {
   return upper << type_bits(type) | (clamped(b, TYPE_S32, type) & type_mask(type));
 }
 
-static LANE_OPERATION(resize, extend(extend(a, source_type(detail)), type))
-static LANE_OPERATION(resize_saturating, clamped(a, source_type(detail), type))
-static LANE_OPERATION(float_to_integer, to_integer(a, detail))
-static LANE_OPERATION(integer_to_float, from_integer(a, detail))
-static LANE_OPERATION(float_to_float, between_floats(a, detail))
-static LANE_OPERATION(floats_to_pair, between_floats(a, detail) << 16 | between_floats(b, detail))
-static LANE_OPERATION(pack, packed(a, b, c, type))
+static uint64_t narrowed_and_flushed(uint64_t bits, uint32_t detail) {
+  uint64_t result = flush_single(between_floats(bits, detail));
+  uint64_t twice = between_floats(double_bits(2 * as_double(bits)), detail);
+  return is_barely_normal(result, twice, TYPE_F32) ? result & top_bit(TYPE_F32) : result;
+}
+
+static LANE_OPERATION(narrow_and_flush, narrowed_and_flushed(a, detail));
+static LANE_OPERATION(resize, extend(extend(a, source_type(detail)), type));
+static LANE_OPERATION(resize_saturating, clamped(a, source_type(detail), type));
+static LANE_OPERATION(float_to_integer, to_integer(a, detail));
+static LANE_OPERATION(integer_to_float, from_integer(a, detail));
+static LANE_OPERATION(float_to_float, between_floats(a, detail));
+static LANE_OPERATION(floats_to_pair, between_floats(a, detail) << 16 | between_floats(b, detail));
+static LANE_OPERATION(pack, packed(a, b, c, type));
 // The common conversions, which the host does in one instruction.
-static LANE_OPERATION(int_to_single, single_bits((float)(int32_t)a))
-static LANE_OPERATION(unsigned_to_single, single_bits((float)(uint32_t)a))
-static LANE_OPERATION(int_to_double, double_bits((int32_t)a))
-static LANE_OPERATION(single_to_double, double_bits(as_single(a)))
-static LANE_OPERATION(double_to_single, single_bits((float)as_double(a)))
+static LANE_OPERATION(int_to_single, single_bits((float)(int32_t)a));
+static LANE_OPERATION(unsigned_to_single, single_bits((float)(uint32_t)a));
+static LANE_OPERATION(int_to_double, double_bits((int32_t)a));
+static LANE_OPERATION(single_to_double, double_bits(as_single(a)));
+static LANE_OPERATION(double_to_single, single_bits((float)as_double(a)));
 
 static LaneOperation conversion_for(uint32_t detail) {
   switch (detail) {
@@ -153,10 +160,12 @@ static void decode_convert(Statement *statement, uint32_t variant) {
   ptx_require_operands(statement, count + 1);
   Slot sources[2] = {SLOT_NONE};
   for (uint32_t i = 0; i < count; i++) {
-    sources[i] =
-        ptx_flush_if(statement, flush && from == TYPE_F32, ptx_source(statement, i + 1, from), from);
+    sources[i] = ptx_flush_if(statement, flush && from == TYPE_F32,
+                              ptx_source(statement, i + 1, from), from);
   }
-  Slot value = ptx_compute(statement, conversion_for(detail), detail, sources[0], sources[1], 0);
+  bool narrows = flush && to == TYPE_F32 && from == TYPE_F64;
+  Slot value = ptx_compute(statement, narrows ? narrow_and_flush : conversion_for(detail), detail,
+                           sources[0], sources[1], SLOT_NONE);
   ptx_result(statement, ptx_flush_if(statement, flush && to == TYPE_F32, value, to));
 }
 

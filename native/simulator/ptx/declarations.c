@@ -41,14 +41,15 @@ static void parse_attributes(Parser *parser, Declaration *declaration) {
 }
 
 static uint32_t element_bytes(const Declaration *declaration) {
-  return (type_bits(declaration->type) + 7) / 8;
+  uint32_t bits = type_bits(declaration->type);
+  return bits < 8 ? 1 : bits / 8;
 }
 
 static void add_dimension(Parser *parser, Declaration *declaration, uint64_t length) {
   if (declaration->dimension_count == MAX_NESTING) {
     INVALID(parser, "an array has more than %d dimensions", MAX_NESTING);
   }
-  if (length > MAX_VARIABLE_BYTES / declaration->size) {
+  if (length > 0 && declaration->size > MAX_VARIABLE_BYTES / length) {
     INVALID(parser, "'%.*s' is larger than 4 GiB", SHOWN(declaration->name));
   }
   if (length == 0 && declaration->dimension_count > 0) {

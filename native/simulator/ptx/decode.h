@@ -6,7 +6,7 @@
 #include "parser.h"
 
 typedef enum {
-  OPERAND_SYMBOL,   // a register, a variable or a function
+  OPERAND_SYMBOL,  // a register, a variable or a function
   OPERAND_LITERAL,
   OPERAND_UNKNOWN,  // a label, a special register, the sink _, or a mistake
   OPERAND_LIST,     // {a, b}, (a, b) or a|b
@@ -28,7 +28,7 @@ enum { MAX_MODIFIERS = 12, MAX_OPERANDS = 6 };
 typedef struct {
   Parser *parser;
   Text opcode;
-  Text spelling;  // with its modifiers
+  Text spelling;                  // with its modifiers
   Text modifiers[MAX_MODIFIERS];  // those not yet taken
   uint32_t modifier_count;
   Type types[3];  // the modifiers that are types, in order
@@ -116,21 +116,22 @@ void ptx_decode_half(Statement *statement, uint32_t kind);
 void ptx_decode_warp_barrier(Statement *statement);
 Slot ptx_flush_if(Statement *statement, bool flush, Slot value, Type type);
 
-// Defines a LaneOperation from an expression over a, b, c, `type` and `detail`.
-#define LANE_OPERATION(name, expression)                                                          \
-  void name(Lanes *restrict result, const Lanes *first, const Lanes *second, const Lanes *third, \
-            uint32_t detail) {                                                                    \
-    const Type type = detail_type(detail);                                                        \
-    for (uint32_t i = 0; i < PTX_WARP_SIZE; i++) {                                                \
-      const uint64_t a = first->lane[i], b = second->lane[i], c = third->lane[i];                 \
-      (void)a, (void)b, (void)c, (void)type;                                                      \
-      result->lane[i] = (uint64_t)(expression);                                                   \
-    }                                                                                             \
-  }
-
-#define DECLARE_LANE_OPERATION(name)                                                              \
+#define DECLARE_LANE_OPERATION(name)                                                             \
   void name(Lanes *restrict result, const Lanes *first, const Lanes *second, const Lanes *third, \
             uint32_t detail)
+
+// Defines a LaneOperation from an expression over a, b, c, `type` and `detail`. The declaration at
+// the end takes the semicolon.
+#define LANE_OPERATION(name, expression)                                          \
+  DECLARE_LANE_OPERATION(name) {                                                  \
+    const Type type = detail_type(detail);                                        \
+    for (uint32_t i = 0; i < PTX_WARP_SIZE; i++) {                                \
+      const uint64_t a = first->lane[i], b = second->lane[i], c = third->lane[i]; \
+      (void)a, (void)b, (void)c, (void)type;                                      \
+      result->lane[i] = (uint64_t)(expression);                                   \
+    }                                                                             \
+  }                                                                               \
+  DECLARE_LANE_OPERATION(name)
 
 DECLARE_LANE_OPERATION(ptx_copy);
 DECLARE_LANE_OPERATION(ptx_add);

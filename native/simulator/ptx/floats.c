@@ -1,5 +1,5 @@
-// Single- and double-precision arithmetic. The approximate instructions are computed more exactly than
-// a GPU computes them, so they agree with it only within their documented error.
+// Single- and double-precision arithmetic. The approximate instructions are computed more exactly
+// than a GPU computes them, so they agree with it only within their documented error.
 #include <fenv.h>
 #include <math.h>
 
@@ -41,47 +41,47 @@ static uint64_t rough_result(double value) {
 #define DC as_double(c)
 #define NAN_WINS (detail >> DETAIL_SHIFT)
 
-SINGLE(add32, SA + SB)
-SINGLE(sub32, SA - SB)
-SINGLE(mul32, SA * SB)
-SINGLE(fma32, fmaf(SA, SB, SC))
-SINGLE(div32, SA / SB)
-SINGLE(rough_div32, rough_quotient(SA, SB))
-SINGLE(min32, ptx_extreme(SA, SB, false, NAN_WINS))
-SINGLE(max32, ptx_extreme(SA, SB, true, NAN_WINS))
-SINGLE(neg32, -SA)
-SINGLE(abs32, fabsf(SA))
-SINGLE(rcp32, 1 / SA)
-SINGLE(sqrt32, sqrtf(SA))
-SINGLE(rsqrt32, 1 / sqrt((double)SA))
-SINGLE(sin32, sin((double)SA))
-SINGLE(cos32, cos((double)SA))
-SINGLE(lg232, log2((double)SA))
-SINGLE(ex232, exp2((double)SA))
-SINGLE(tanh32, tanh((double)SA))
-SINGLE(saturate32, saturated(SA))
-DOUBLE(add64, DA + DB)
-DOUBLE(sub64, DA - DB)
-DOUBLE(mul64, DA * DB)
-DOUBLE(fma64, fma(DA, DB, DC))
-DOUBLE(div64, DA / DB)
-DOUBLE(min64, ptx_extreme(DA, DB, false, false))
-DOUBLE(max64, ptx_extreme(DA, DB, true, false))
-DOUBLE(neg64, -DA)
-DOUBLE(abs64, fabs(DA))
-DOUBLE(rcp64, 1 / DA)
-DOUBLE(sqrt64, sqrt(DA))
-DOUBLE(rsqrt64, 1 / sqrt(DA))
-static LANE_OPERATION(rough_rcp64, rough_result(1 / upper_word(a)))
-static LANE_OPERATION(rough_rsqrt64, rough_result(1 / sqrt(upper_word(a))))
-static LANE_OPERATION(flush32, flush_single(a))
-static LANE_OPERATION(flush64, flush_double(a))
-static LANE_OPERATION(copy_sign, (a & top_bit(type)) | (b & ~top_bit(type)))
+SINGLE(add32, SA + SB);
+SINGLE(sub32, SA - SB);
+SINGLE(mul32, (SA * SB));
+SINGLE(fma32, fmaf(SA, SB, SC));
+SINGLE(div32, SA / SB);
+SINGLE(rough_div32, rough_quotient(SA, SB));
+SINGLE(min32, ptx_extreme(SA, SB, false, NAN_WINS));
+SINGLE(max32, ptx_extreme(SA, SB, true, NAN_WINS));
+SINGLE(neg32, -SA);
+SINGLE(abs32, fabsf(SA));
+SINGLE(rcp32, 1 / SA);
+SINGLE(sqrt32, sqrtf(SA));
+SINGLE(rsqrt32, 1 / sqrt((double)SA));
+SINGLE(sin32, sin((double)SA));
+SINGLE(cos32, cos((double)SA));
+SINGLE(lg232, log2((double)SA));
+SINGLE(ex232, exp2((double)SA));
+SINGLE(tanh32, tanh((double)SA));
+SINGLE(saturate32, saturated(SA));
+DOUBLE(add64, DA + DB);
+DOUBLE(sub64, DA - DB);
+DOUBLE(mul64, (DA * DB));
+DOUBLE(fma64, fma(DA, DB, DC));
+DOUBLE(div64, DA / DB);
+DOUBLE(min64, ptx_extreme(DA, DB, false, false));
+DOUBLE(max64, ptx_extreme(DA, DB, true, false));
+DOUBLE(neg64, -DA);
+DOUBLE(abs64, fabs(DA));
+DOUBLE(rcp64, 1 / DA);
+DOUBLE(sqrt64, sqrt(DA));
+DOUBLE(rsqrt64, 1 / sqrt(DA));
+static LANE_OPERATION(rough_rcp64, rough_result(1 / upper_word(a)));
+static LANE_OPERATION(rough_rsqrt64, rough_result(1 / sqrt(upper_word(a))));
+static LANE_OPERATION(flush32, flush_single(a));
+static LANE_OPERATION(flush64, flush_double(a));
+static LANE_OPERATION(copy_sign, (a & top_bit(type)) | (b & ~top_bit(type)));
 
 // The library is built for any x86-64, where fma is a call into libm for each lane.
 #ifdef __x86_64__
-__attribute__((target("avx2,fma"))) SINGLE(native_fma32, __builtin_fmaf(SA, SB, SC))
-__attribute__((target("avx2,fma"))) DOUBLE(native_fma64, __builtin_fma(DA, DB, DC))
+__attribute__((target("avx2,fma"))) SINGLE(native_fma32, __builtin_fmaf(SA, SB, SC));
+__attribute__((target("avx2,fma"))) DOUBLE(native_fma64, __builtin_fma(DA, DB, DC));
 
 static bool ask_for_fma(void) {
   unsigned a, b, c, d;
@@ -114,12 +114,51 @@ static const LaneOperation OPERATIONS[FLOAT_KINDS][2] = {
     [FLOAT_TANH] = {tanh32, NULL},
 };
 
-// The operation is called through a pointer, so no compiler can move its arithmetic past the switch.
-static Flow run_rounded(Execution *execution, const Instruction *instruction, uint32_t mask) {
+// In an instruction's `offset`, above its rounding.
+enum { ROUNDING = 3, FLUSHES = 4, RECIPROCAL = 8 };
+
+static void scale(Lanes *values, float factor) {
+  for (uint32_t i = 0; i < PTX_WARP_SIZE; i++) {
+    values->lane[i] = single_bits(as_single(values->lane[i]) * factor);
+  }
+}
+
+// A result that reaches the least normal only because subnormals are coarse is flushed too. Working
+// out twice the result shows which those are.
+static void flush_barely_normal(const Instruction *instruction, Lanes *sources, Lanes *values) {
+  Lanes twice;
+  scale(&sources[0], instruction->offset & RECIPROCAL ? 0.5F : 2);
+  scale(&sources[2], 2);
+  instruction->operation(&twice, &sources[0], &sources[1], &sources[2], instruction->detail);
+  for (uint32_t i = 0; i < PTX_WARP_SIZE; i++) {
+    if (is_barely_normal(values->lane[i], twice.lane[i], TYPE_F32)) values->lane[i] &= 0x80000000;
+  }
+}
+
+// The operation is called through a pointer, so no compiler can move its arithmetic past the
+// switch.
+static Flow run_in_mode(Execution *execution, const Instruction *instruction, uint32_t mask) {
   static const int MODES[] = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
-  (void)fesetround(MODES[instruction->offset]);
-  ptx_run_operation(execution, instruction, mask);
-  (void)fesetround(FE_TONEAREST);
+  uint64_t rounding = instruction->offset & ROUNDING;
+  if (rounding != ROUND_NEAREST) (void)fesetround(MODES[rounding]);
+  if (instruction->offset & FLUSHES) {
+    Lanes sources[3], values;
+    for (uint32_t i = 0; i < 3; i++) {
+      const Lanes *source = source_of(execution, instruction, i);
+      flush32(&sources[i], source, source, source, 0);
+    }
+    instruction->operation(&values, &sources[0], &sources[1], &sources[2], instruction->detail);
+    uint32_t at_edge = 0;
+    for (uint32_t i = 0; i < PTX_WARP_SIZE; i++) {
+      at_edge |= ((uint32_t)values.lane[i] & 0x7fffffff) == 0x00800000;
+      values.lane[i] = flush_single(values.lane[i]);
+    }
+    if (at_edge) flush_barely_normal(instruction, sources, &values);
+    ptx_write(execution, instruction->results[0], mask, &values);
+  } else {
+    ptx_run_operation(execution, instruction, mask);
+  }
+  if (rounding != ROUND_NEAREST) (void)fesetround(FE_TONEAREST);
   return FLOW_NEXT;
 }
 
@@ -151,14 +190,19 @@ static void decode_arithmetic(Statement *statement, uint32_t kind) {
   bool saturate = type == TYPE_F32 && ptx_take(statement, "sat");
   uint32_t nan_wins = type == TYPE_F32 && ptx_take(statement, "NaN");
   int32_t rounding = ptx_take_one_of(statement, "rn rz rm rp");
-  Instruction instruction = {.run = rounding > 0 ? run_rounded : ptx_run_operation,
-                             .operation = choose_operation(statement, kind, type, flush),
+  Instruction instruction = {.operation = choose_operation(statement, kind, type, flush),
                              .detail = type | nan_wins << DETAIL_SHIFT,
-                             .offset = (uint64_t)rounding};
+                             .offset = rounding > 0 ? (uint64_t)rounding : 0};
+  if (flush && type == TYPE_F32 && kind >= FLOAT_MUL && (kind <= FLOAT_DIV || kind == FLOAT_RCP)) {
+    instruction.offset |= FLUSHES | (kind == FLOAT_RCP ? RECIPROCAL : 0);
+    flush = false;
+  }
+  instruction.run = instruction.offset ? run_in_mode : ptx_run_operation;
   if (statement->modifier_count > 0) ptx_lacks(statement);
   ptx_require_operands(statement, float_source_count(kind) + 1);
   for (uint32_t i = 0; i < float_source_count(kind); i++) {
-    instruction.sources[i] = ptx_flush_if(statement, flush, ptx_source(statement, i + 1, type), type);
+    instruction.sources[i] =
+        ptx_flush_if(statement, flush, ptx_source(statement, i + 1, type), type);
   }
   instruction.results[0] = ptx_temporary(statement->parser);
   ptx_append(statement->parser, instruction);
@@ -173,14 +217,14 @@ static void decode_copy_sign(Statement *statement, uint32_t variant) {
 }
 
 const Opcode PTX_FLOAT_OPCODES[] = {
-    {"add", decode_arithmetic, FLOAT_ADD},   {"sub", decode_arithmetic, FLOAT_SUB},
-    {"mul", decode_arithmetic, FLOAT_MUL},   {"fma", decode_arithmetic, FLOAT_FMA},
-    {"mad", decode_arithmetic, FLOAT_FMA},   {"div", decode_arithmetic, FLOAT_DIV},
-    {"min", decode_arithmetic, FLOAT_MIN},   {"max", decode_arithmetic, FLOAT_MAX},
-    {"neg", decode_arithmetic, FLOAT_NEG},   {"abs", decode_arithmetic, FLOAT_ABS},
-    {"rcp", decode_arithmetic, FLOAT_RCP},   {"sqrt", decode_arithmetic, FLOAT_SQRT},
+    {"add", decode_arithmetic, FLOAT_ADD},     {"sub", decode_arithmetic, FLOAT_SUB},
+    {"mul", decode_arithmetic, FLOAT_MUL},     {"fma", decode_arithmetic, FLOAT_FMA},
+    {"mad", decode_arithmetic, FLOAT_FMA},     {"div", decode_arithmetic, FLOAT_DIV},
+    {"min", decode_arithmetic, FLOAT_MIN},     {"max", decode_arithmetic, FLOAT_MAX},
+    {"neg", decode_arithmetic, FLOAT_NEG},     {"abs", decode_arithmetic, FLOAT_ABS},
+    {"rcp", decode_arithmetic, FLOAT_RCP},     {"sqrt", decode_arithmetic, FLOAT_SQRT},
     {"rsqrt", decode_arithmetic, FLOAT_RSQRT}, {"sin", decode_arithmetic, FLOAT_SIN},
-    {"cos", decode_arithmetic, FLOAT_COS},   {"lg2", decode_arithmetic, FLOAT_LG2},
-    {"ex2", decode_arithmetic, FLOAT_EX2},   {"tanh", decode_arithmetic, FLOAT_TANH},
-    {"copysign", decode_copy_sign, 0},       {0},
+    {"cos", decode_arithmetic, FLOAT_COS},     {"lg2", decode_arithmetic, FLOAT_LG2},
+    {"ex2", decode_arithmetic, FLOAT_EX2},     {"tanh", decode_arithmetic, FLOAT_TANH},
+    {"copysign", decode_copy_sign, 0},         {0},
 };

@@ -19,8 +19,6 @@ static uint64_t flushed(uint64_t bits, Type type, uint32_t detail) {
 
 static double unrounded(uint32_t detail, double a, double b) {
   switch (detail >> KIND_SHIFT) {
-    case FLOAT_MUL:
-      return a * b;
     case FLOAT_MIN:
       return ptx_extreme(a, b, false, detail & NAN_WINS);
     case FLOAT_MAX:
@@ -44,8 +42,12 @@ static uint64_t one_half(uint32_t detail, Type type, uint64_t first, uint64_t se
   uint64_t bits;
   if (kind == FLOAT_ADD || kind == FLOAT_SUB) {
     bits = ptx_half_fma(a, 1, kind == FLOAT_ADD ? b : -b, type);
-  } else if (kind == FLOAT_FMA) {
-    bits = ptx_half_fma(a, b, ptx_float_value(flushed(third, type, detail), type), type);
+  } else if (kind == FLOAT_FMA || kind == FLOAT_MUL) {
+    double c = kind == FLOAT_FMA ? ptx_float_value(flushed(third, type, detail), type) : -0.0;
+    bits = ptx_half_fma(a, b, c, type);
+    if ((detail & FLUSH) && is_barely_normal(bits, ptx_half_fma(2 * a, b, 2 * c, type), type)) {
+      bits &= 0x8000;
+    }
   } else {
     bits = ptx_round_double(unrounded(detail, a, b), type, ROUND_NEAREST);
   }
@@ -62,7 +64,7 @@ static uint64_t each_half(uint32_t detail, uint64_t a, uint64_t b, uint64_t c) {
   return low | one_half(detail, half, a >> 16, b >> 16, c >> 16) << 16;
 }
 
-static LANE_OPERATION(half_arithmetic, each_half(detail, a, b, c))
+static LANE_OPERATION(half_arithmetic, each_half(detail, a, b, c));
 
 void ptx_decode_half(Statement *statement, uint32_t kind) {
   if (kind == FLOAT_DIV || (kind >= FLOAT_RCP && kind < FLOAT_EX2)) ptx_lacks(statement);

@@ -15,7 +15,7 @@ typedef struct {
 struct PtxHeap {
   OsMutex mutex;
   uint64_t size;
-  _Atomic uint64_t start;           // 0 until first used
+  _Atomic uint64_t start;         // 0 until first used
   ARRAY(Allocation) allocations;  // by offset
 };
 

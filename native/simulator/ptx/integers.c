@@ -50,28 +50,28 @@ static uint64_t dot_product(uint64_t a, uint64_t b, uint32_t detail) {
   return sum;
 }
 
-LANE_OPERATION(ptx_add, a + b)
-static LANE_OPERATION(subtract, a - b)
-static LANE_OPERATION(add_saturating, clamp32(extend(a, TYPE_S32) + extend(b, TYPE_S32)))
-static LANE_OPERATION(subtract_saturating, clamp32(extend(a, TYPE_S32) - extend(b, TYPE_S32)))
-static LANE_OPERATION(add_carrying, a + b + (c & 1))
-static LANE_OPERATION(subtract_borrowing, a - b - (c & 1))
-static LANE_OPERATION(carry_out, carries(a, b, c, type))
-static LANE_OPERATION(borrow_out, borrows(a, b, c, type))
-static LANE_OPERATION(multiply_low32, (uint64_t)(uint32_t)a * (uint32_t)b + c)
-static LANE_OPERATION(multiply_low64, a * b + c)
-static LANE_OPERATION(multiply_high, high_product(a, b, type) + c)
-static LANE_OPERATION(multiply_wide, extend(a, type) * extend(b, type) + c)
-static LANE_OPERATION(multiply24_low, product24(a, b, type) + c)
-static LANE_OPERATION(multiply24_high, (product24(a, b, type) >> 16) + c)
-static LANE_OPERATION(quotient, divide(a, b, type, false))
-static LANE_OPERATION(modulus, divide(a, b, type, true))
-static LANE_OPERATION(minimum, rank(a, type) < rank(b, type) ? a : b)
-static LANE_OPERATION(maximum, rank(a, type) > rank(b, type) ? a : b)
-static LANE_OPERATION(negate, 0 - a)
-static LANE_OPERATION(absolute, (a & sign_bit(type)) ? 0 - a : a)
-static LANE_OPERATION(add_distance, c + (rank(a, type) < rank(b, type) ? b - a : a - b))
-static LANE_OPERATION(add_dot_product, c + dot_product(a, b, detail))
+LANE_OPERATION(ptx_add, a + b);
+static LANE_OPERATION(subtract, a - b);
+static LANE_OPERATION(add_saturating, clamp32(extend(a, TYPE_S32) + extend(b, TYPE_S32)));
+static LANE_OPERATION(subtract_saturating, clamp32(extend(a, TYPE_S32) - extend(b, TYPE_S32)));
+static LANE_OPERATION(add_carrying, a + b + (c & 1));
+static LANE_OPERATION(subtract_borrowing, a - b - (c & 1));
+static LANE_OPERATION(carry_out, carries(a, b, c, type));
+static LANE_OPERATION(borrow_out, borrows(a, b, c, type));
+static LANE_OPERATION(multiply_low32, (uint64_t)(uint32_t)a *(uint32_t)b + c);
+static LANE_OPERATION(multiply_low64, c + a * b);
+static LANE_OPERATION(multiply_high, high_product(a, b, type) + c);
+static LANE_OPERATION(multiply_wide, extend(a, type) * extend(b, type) + c);
+static LANE_OPERATION(multiply24_low, product24(a, b, type) + c);
+static LANE_OPERATION(multiply24_high, (product24(a, b, type) >> 16) + c);
+static LANE_OPERATION(quotient, divide(a, b, type, false));
+static LANE_OPERATION(modulus, divide(a, b, type, true));
+static LANE_OPERATION(minimum, rank(a, type) < rank(b, type) ? a : b);
+static LANE_OPERATION(maximum, rank(a, type) > rank(b, type) ? a : b);
+static LANE_OPERATION(negate, 0 - a);
+static LANE_OPERATION(absolute, (a & sign_bit(type)) ? 0 - a : a);
+static LANE_OPERATION(add_distance, c + (rank(a, type) < rank(b, type) ? b - a : a - b));
+static LANE_OPERATION(add_dot_product, c + dot_product(a, b, detail));
 
 enum { SUBTRACTS = 1, TAKES_CARRY = 2, ADDS = 4, NARROW = 8 };
 
@@ -87,7 +87,8 @@ static void emit_sum(Statement *statement, uint32_t variant, Type type, Slot a, 
     return;
   }
   Slot carry = variant & TAKES_CARRY ? SLOT_CARRY : ptx_constant(statement->parser, 0);
-  Slot sum = ptx_compute(statement, subtracts ? subtract_borrowing : add_carrying, type, a, b, carry);
+  Slot sum =
+      ptx_compute(statement, subtracts ? subtract_borrowing : add_carrying, type, a, b, carry);
   if (sets_carry) {
     ptx_assign(statement, SLOT_CARRY,
                ptx_compute(statement, subtracts ? borrow_out : carry_out, type, a, b, carry));

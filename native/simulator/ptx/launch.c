@@ -12,6 +12,7 @@ enum {
   // Shorter launches are over before a thread would have started.
   NANOSECONDS_BEFORE_HELPERS = 200000,
   IDLE_MICROSECONDS = 50,
+  RESERVED_SHARED_BYTES = 1024,
 };
 
 typedef struct {
@@ -240,6 +241,10 @@ PtxOutcome ptx_launch(const PtxLaunch *launch, PtxFault *fault) {
       .block_count = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2],
       .fault = fault,
   };
+  if (grid.module->uses_reserved_shared) {
+    grid.reserved_shared_offset = (uint32_t)align_up(grid.shared_bytes, 16);
+    grid.shared_bytes = grid.reserved_shared_offset + RESERVED_SHARED_BYTES;
+  }
   os_mutex_init(&grid.mutex);
   os_condition_init(&grid.helper_ended);
   if (prepare_tables(&grid)) {

@@ -63,9 +63,10 @@ typedef struct {
   uint32_t block_threads;
   uint32_t block_warps;
   uint32_t shared_bytes;
-  uint32_t *shared_offsets;  // of each shared variable
+  uint32_t reserved_shared_offset;
+  uint32_t *shared_offsets;    // of each shared variable
   Lanes (*thread_indices)[3];  // of each warp
-  uint8_t *parameters;  // a copy, for its alignment
+  uint8_t *parameters;         // a copy, for its alignment
   uint64_t block_count;
   _Atomic uint64_t next_block;
   _Atomic PtxOutcome outcome;
@@ -98,8 +99,8 @@ struct Execution {
   uint32_t next_region;
 };
 
-#define EACH_LANE(lane, mask)                                             \
-  for (uint32_t lane##_left = (mask), lane;                               \
+#define EACH_LANE(lane, mask)                                              \
+  for (uint32_t lane##_left = (mask), lane;                                \
        lane##_left && (lane = (uint32_t)__builtin_ctz(lane##_left), true); \
        lane##_left &= lane##_left - 1)
 
@@ -163,9 +164,10 @@ Flow ptx_run_builtin(Execution *execution, const Instruction *instruction, uint3
 
 // ---- access.c
 
+// Small enough to travel in one register.
 typedef struct {
-  Space space;
-  uint32_t size;  // a power of two, to which the address must be aligned
+  uint8_t space;
+  uint8_t size;  // a power of two, to which the address must be aligned
   bool writes;
 } Access;
 

@@ -3,25 +3,26 @@
 #include "machine.h"
 
 // Kernels race by design, so even plain accesses are relaxed atomic ones, which cost no more.
-#define DEFINE_TRANSFERS(bits)                                                                   \
-  static void load##bits(Lanes *restrict values, uint8_t *const *places, uint32_t mask,          \
-                         size_t offset) {                                                        \
-    if (mask == UINT32_MAX) {                                                                    \
-      _Pragma("GCC unroll 8") for (uint32_t i = 0; i < PTX_WARP_SIZE; i++) {                     \
-        values->lane[i] = __atomic_load_n((uint##bits##_t *)(places[i] + offset), __ATOMIC_RELAXED); \
-      }                                                                                          \
-      return;                                                                                    \
-    }                                                                                            \
-    EACH_LANE(i, mask) {                                                                         \
+#define DEFINE_TRANSFERS(bits)                                                                     \
+  static void load##bits(Lanes *restrict values, uint8_t *const *places, uint32_t mask,            \
+                         size_t offset) {                                                          \
+    if (mask == UINT32_MAX) {                                                                      \
+      _Pragma("GCC unroll 8") for (uint32_t i = 0; i < PTX_WARP_SIZE; i++) {                       \
+        values->lane[i] =                                                                          \
+            __atomic_load_n((uint##bits##_t *)(places[i] + offset), __ATOMIC_RELAXED);             \
+      }                                                                                            \
+      return;                                                                                      \
+    }                                                                                              \
+    EACH_LANE(i, mask) {                                                                           \
       values->lane[i] = __atomic_load_n((uint##bits##_t *)(places[i] + offset), __ATOMIC_RELAXED); \
-    }                                                                                            \
-  }                                                                                              \
-  static void store##bits(const Lanes *values, uint8_t *const *places, uint32_t mask,            \
-                          size_t offset) {                                                       \
-    EACH_LANE(i, mask) {                                                                         \
-      __atomic_store_n((uint##bits##_t *)(places[i] + offset), (uint##bits##_t)values->lane[i],  \
-                       __ATOMIC_RELAXED);                                                        \
-    }                                                                                            \
+    }                                                                                              \
+  }                                                                                                \
+  static void store##bits(const Lanes *values, uint8_t *const *places, uint32_t mask,              \
+                          size_t offset) {                                                         \
+    EACH_LANE(i, mask) {                                                                           \
+      __atomic_store_n((uint##bits##_t *)(places[i] + offset), (uint##bits##_t)values->lane[i],    \
+                       __ATOMIC_RELAXED);                                                          \
+    }                                                                                              \
   }
 
 DEFINE_TRANSFERS(8)
@@ -45,7 +46,7 @@ static Flow run_load(Execution *execution, const Instruction *instruction, uint3
   Type type = detail_type(instruction->detail);
   uint32_t size = type_bits(type) / 8;
   uint8_t *places[PTX_WARP_SIZE];
-  Access access = {(Space)instruction->space, size * instruction->count, false};
+  Access access = {instruction->space, size * instruction->count, false};
   if (!ptx_locate_lanes(execution, instruction, mask, access, places)) return FLOW_FAULT;
   for (uint32_t i = 0; i < instruction->count; i++) {
     Lanes *values = &execution->frame[instruction->results[i]];
@@ -64,7 +65,7 @@ static Flow run_load(Execution *execution, const Instruction *instruction, uint3
 static Flow run_store(Execution *execution, const Instruction *instruction, uint32_t mask) {
   uint32_t size = type_bits(detail_type(instruction->detail)) / 8;
   uint8_t *places[PTX_WARP_SIZE];
-  Access access = {(Space)instruction->space, size * instruction->count, true};
+  Access access = {instruction->space, size * instruction->count, true};
   if (!ptx_locate_lanes(execution, instruction, mask, access, places)) return FLOW_FAULT;
   if (instruction->ordered) fence();
   for (uint32_t i = 0; i < instruction->count; i++) {
@@ -201,13 +202,13 @@ static void decode_transfer(Statement *statement, uint32_t store) {
   ptx_emit(statement, instruction);
 }
 
-LANE_OPERATION(ptx_copy, a)
-static LANE_OPERATION(join_bits, (a & low_bits(detail)) | b << detail)
-static LANE_OPERATION(bits_from, a >> detail)
-static LANE_OPERATION(low_word, a & UINT32_MAX)
-static LANE_OPERATION(in_window, (a & WINDOW_MASK) == b)
-static LANE_OPERATION(is_global, (a & WINDOW_MASK) < SHARED_WINDOW)
-static LANE_OPERATION(zero_if, (a & 1) ? 0 : b)
+LANE_OPERATION(ptx_copy, a);
+static LANE_OPERATION(join_bits, (a & low_bits(detail)) | b << (detail & 63));
+static LANE_OPERATION(bits_from, a >> detail);
+static LANE_OPERATION(low_word, (uint32_t)a);
+static LANE_OPERATION(in_window, (a & WINDOW_MASK) == b);
+static LANE_OPERATION(is_global, (a & WINDOW_MASK) < SHARED_WINDOW);
+static LANE_OPERATION(zero_if, (a & 1) ? 0 : b);
 
 static uint32_t part_bits(Statement *statement, const Operand *list, Type type) {
   uint32_t count = ptx_element_count(list);

@@ -59,6 +59,14 @@ static inline uint64_t flush_single(uint64_t bits) {
   return (bits & 0x7f800000) == 0 ? bits & 0x80000000 : bits;
 }
 
+// Whether `bits` is the least normal number although twice the exact value rounds to less than
+// twice it.
+static inline bool is_barely_normal(uint64_t bits, uint64_t twice, Type type) {
+  uint64_t least = type == TYPE_F16 ? 0x400 : 0x800000;
+  uint64_t magnitude = type_mask(type) >> 1;
+  return (bits & magnitude) == least && (twice & magnitude) < 2 * least;
+}
+
 typedef enum { ROUND_NEAREST, ROUND_ZERO, ROUND_DOWN, ROUND_UP, ROUND_NEAREST_AWAY } Rounding;
 
 // Exact, for any scalar floating-point type.

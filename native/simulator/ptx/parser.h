@@ -1,5 +1,5 @@
-// The state of one ptx_parse, shared by the lexer, the symbol table and the parsers. A failure jumps
-// straight back to ptx_parse, so everything allocated hangs off the Parser or the module.
+// The state of one ptx_parse, shared by the lexer, the symbol table and the parsers. A failure
+// jumps straight back to ptx_parse, so everything allocated hangs off the Parser or the module.
 #ifndef CU4J_SIMULATOR_PTX_PARSER_H
 #define CU4J_SIMULATOR_PTX_PARSER_H
 
@@ -137,10 +137,9 @@ _Noreturn void ptx_refuse(Parser *parser, PtxLoadFailure failure, const char *fo
 #define UNSUPPORTED(parser, ...) ptx_refuse(parser, PTX_LOAD_UNSUPPORTED, __VA_ARGS__)
 
 void *ptx_grow(Parser *parser, void *items, uint32_t *capacity, uint64_t count, size_t item_size);
-#define RESERVE(parser, array, total)                                                \
-  ((array).items = (__typeof__((array).items))ptx_grow(parser, (void *)(array).items, \
-                                                       &(array).capacity, total,     \
-                                                       sizeof(*(array).items)))
+#define RESERVE(parser, array, total)                   \
+  ((array).items = (__typeof__((array).items))ptx_grow( \
+       parser, (void *)(array).items, &(array).capacity, total, sizeof(*(array).items)))
 // Appends an element and gives its address.
 #define APPEND(parser, array) \
   (RESERVE(parser, array, (uint64_t)(array).count + 1), &(array).items[(array).count++])

@@ -108,7 +108,8 @@ typedef struct Execution Execution;
 // Runs an instruction for the lanes in `mask`, which is never empty.
 typedef Flow (*Handler)(Execution *execution, const Instruction *instruction, uint32_t mask);
 
-// Computes all lanes, idle ones too, so that the compiler can vectorise it. It must accept any bits.
+// Computes all lanes, idle ones too, so that the compiler can vectorise it. It must accept any
+// bits.
 typedef void (*LaneOperation)(Lanes *restrict result, const Lanes *first, const Lanes *second,
                               const Lanes *third, uint32_t detail);
 
@@ -159,9 +160,9 @@ typedef struct PtxFunction {
   uint32_t first_use_line;
   uint32_t line;
   Span code;
-  Span results;     // in `parameters`
-  Span arguments;   // in `parameters`
-  Span calls;       // in `calls`
+  Span results;    // in `parameters`
+  Span arguments;  // in `parameters`
+  Span calls;      // in `calls`
   Span shared_uses;
   Span shared_layout;  // for a kernel, where each variable that it can reach lies
   uint32_t dynamic_shared_offset;
@@ -211,6 +212,7 @@ typedef struct {
 struct PtxModule {
   uint32_t version;
   uint32_t target;
+  bool uses_reserved_shared;  // as cooperative groups do for tiles of more than a warp
   ARRAY(Instruction) code;
   ARRAY(Function) functions;
   ARRAY(PtxKernel) kernels;

@@ -1,6 +1,6 @@
 // The simulator's PTX interpreter, as its driver sees it. A simulated device address is a real host
-// address. The device is compute capability 8.0, but PTX for any target loads if the interpreter has
-// its instructions.
+// address. The device is compute capability 8.0, but PTX for any target loads if the interpreter
+// has its instructions.
 #ifndef CU4J_SIMULATOR_PTX_H
 #define CU4J_SIMULATOR_PTX_H
 
@@ -52,9 +52,9 @@ typedef struct {
   const PtxParameter *parameters;
   uint32_t parameter_count;
   uint32_t parameter_bytes;
-  uint32_t shared_bytes;  // static
-  uint32_t local_bytes;   // for each thread
-  uint32_t max_threads;   // from .maxntid or .reqntid, else PTX_MAX_BLOCK_THREADS
+  uint32_t shared_bytes;       // static
+  uint32_t local_bytes;        // for each thread
+  uint32_t max_threads;        // from .maxntid or .reqntid, else PTX_MAX_BLOCK_THREADS
   uint32_t required_block[3];  // .reqntid, else zeros
   const struct PtxFunction *function;
 } PtxKernel;
@@ -95,7 +95,7 @@ void ptx_heap_free(PtxHeap *heap);
 
 typedef struct {
   uint64_t start;
-  uint64_t size;     // as the user asked for it, not rounded up; 0 where there is no region
+  uint64_t size;  // as the user asked for it, not rounded up; 0 where there is no region
   bool read_only;
   char label[96];  // for reports: "device memory", "variable table"
 } PtxRegion;
@@ -112,12 +112,12 @@ typedef struct {
 
 typedef struct {
   const PtxKernel *kernel;
-  uint32_t grid[3];   // the driver has checked these three against the limits
+  uint32_t grid[3];  // the driver has checked these three against the limits
   uint32_t block[3];
   uint32_t dynamic_shared_bytes;
-  const void *parameters;  // kernel->parameter_bytes of them
-  bool cooperative;        // all blocks make progress together, and grid.sync() works
-  uint32_t max_workers;    // 0: one for each CPU
+  const void *parameters;     // kernel->parameter_bytes of them
+  bool cooperative;           // all blocks make progress together, and grid.sync() works
+  uint32_t max_workers;       // 0: one for each CPU
   const atomic_bool *cancel;  // may be NULL; set it to end the launch promptly
   PtxHeap *heap;              // may be NULL: malloc then returns NULL
   PtxHost host;

@@ -1,5 +1,6 @@
-// Compilers give every value a register of its own, and a warp's register takes 256 bytes here. Most
-// live only between two labels, so those share slots, which keeps a block's frames in the cache.
+// Compilers give every value a register of its own, and a warp's register takes 256 bytes here.
+// Most live only between two labels, so those share slots, which keeps a block's frames in the
+// cache.
 #include "parser.h"
 
 enum { UNSEEN = 0, LONG_LIVED = UINT32_MAX };

@@ -17,6 +17,7 @@ typedef enum {
   MULTIPROCESSOR,
   DYNAMIC_SHARED_BYTES,
   TOTAL_SHARED_BYTES,
+  RESERVED_SHARED_OFFSET,
   TIME,
   WORKSPACE,  // of a cooperative launch, which grid.sync() finds in %envreg1 and %envreg2
   FIXED,
@@ -44,6 +45,7 @@ static const struct {
     {"%nsmid", FIXED, PTX_DEVICE_MULTIPROCESSORS},
     {"%dynamic_smem_size", DYNAMIC_SHARED_BYTES, 0},
     {"%total_smem_size", TOTAL_SHARED_BYTES, 0},
+    {"%reserved_smem_offset_1", RESERVED_SHARED_OFFSET, 0},
     {"%clock", TIME, 0},
     {"%clock_hi", TIME, 32},
     {"%clock64", TIME, 0},
@@ -89,6 +91,8 @@ static uint64_t warp_value(Execution *execution, Special special, uint64_t argum
       return grid->launch->dynamic_shared_bytes;
     case TOTAL_SHARED_BYTES:
       return grid->shared_bytes;
+    case RESERVED_SHARED_OFFSET:
+      return grid->reserved_shared_offset;
     case TIME:
       note_poll(execution);
       return os_nanoseconds() >> argument;
@@ -122,9 +126,9 @@ static uint32_t axis_of(Statement *statement, const Operand *operand) {
 }
 
 static bool is_lacking(Text name) {
-  static const char *const PREFIXES[] = {"%cluster", "%ncluster", "%is_explicit", "%envreg",
-                                         "%pm",      "%gridid",   "%reserved_smem", "%aggr_smem",
-                                         "%current_graph"};
+  static const char *const PREFIXES[] = {"%cluster",       "%ncluster",  "%is_explicit",
+                                         "%envreg",        "%pm",        "%gridid",
+                                         "%reserved_smem", "%aggr_smem", "%current_graph"};
   for (size_t i = 0; i < COUNT_OF(PREFIXES); i++) {
     size_t size = strlen(PREFIXES[i]);
     if (name.size >= size && memcmp(name.start, PREFIXES[i], size) == 0) return true;
@@ -139,9 +143,11 @@ Slot ptx_read_special(Statement *statement, const Operand *operand) {
     if (!text_is(name, SPECIALS[i].name)) continue;
     Special special = SPECIALS[i].special;
     uint32_t argument = special <= GRID_SHAPE ? axis_of(statement, operand) : SPECIALS[i].argument;
+    parser->module->uses_reserved_shared |= special == RESERVED_SHARED_OFFSET;
     Slot result = ptx_temporary(parser);
-    ptx_append(parser, (Instruction){.run = run_special, .results = {result}, .detail = special,
-                                     .offset = argument});
+    ptx_append(parser,
+               (Instruction){
+                   .run = run_special, .results = {result}, .detail = special, .offset = argument});
     return result;
   }
   if (is_lacking(name)) {

@@ -1,5 +1,5 @@
-// The video instructions behind CUDA's __vadd2, __vsetlt4 and their kin, on whole registers. The forms
-// that pick out or merge parts of an operand are refused.
+// The video instructions behind CUDA's __vadd2, __vsetlt4 and their kin, on whole registers. The
+// forms that pick out or merge parts of an operand are refused.
 #include "decode.h"
 
 typedef enum { ADD, SUB, AVERAGE, DISTANCE, MIN, MAX, SET } VideoKind;
@@ -19,7 +19,7 @@ static Type part_type(bool is_signed, uint32_t bits) {
 }
 
 static int64_t one_part(uint32_t detail, int64_t a, int64_t b) {
-  const bool comparisons[] = {a == b, a != b, a<b, a <= b, a> b, a >= b};
+  const bool comparisons[] = {a == b, a != b, (a < b), a <= b, (a > b), a >= b};
   switch ((VideoKind)(detail >> KIND_SHIFT)) {
     case ADD:
       return a + b;
@@ -54,7 +54,7 @@ static uint64_t each_part(uint32_t detail, uint64_t a, uint64_t b, uint64_t c) {
   return result;
 }
 
-static LANE_OPERATION(video, each_part(detail, a, b, c))
+static LANE_OPERATION(video, each_part(detail, a, b, c));
 
 static void decode_video(Statement *statement, uint32_t kind) {
   uint32_t types = kind == SET ? 2 : 3;
@@ -75,9 +75,11 @@ static void decode_video(Statement *statement, uint32_t kind) {
 }
 
 #define WIDTHS(name, kind) \
-  {name, decode_video, kind}, {name "2", decode_video, kind}, {name "4", decode_video, kind}
+  {name, decode_video, kind}, {name "2", decode_video, kind}, { name "4", decode_video, kind }
 
 const Opcode PTX_VIDEO_OPCODES[] = {
-    WIDTHS("vadd", ADD), WIDTHS("vsub", SUB), WIDTHS("vavrg", AVERAGE), WIDTHS("vabsdiff", DISTANCE),
-    WIDTHS("vmin", MIN), WIDTHS("vmax", MAX), WIDTHS("vset", SET),      {0},
+    WIDTHS("vadd", ADD),      WIDTHS("vsub", SUB),
+    WIDTHS("vavrg", AVERAGE), WIDTHS("vabsdiff", DISTANCE),
+    WIDTHS("vmin", MIN),      WIDTHS("vmax", MAX),
+    WIDTHS("vset", SET),      {0},
 };

@@ -1,0 +1,17 @@
+# The suite needs the pinned NVRTC, which lies beside the headers. TSan has the interpreter's own tests.
+if(CMAKE_CROSSCOMPILING OR WIN32 OR CU4J_SANITIZE STREQUAL "thread")
+  return()
+endif()
+
+add_executable(differential main.c comparison.c cuda_libraries.c generator.c inputs.c
+  ${PROJECT_SOURCE_DIR}/native/core/os_posix.c)
+target_include_directories(differential PRIVATE ..)
+target_link_libraries(differential PRIVATE m)
+add_dependencies(differential cu4j-simulator)
+
+find_file(CU4J_NVRTC libnvrtc.so.13 HINTS ${CU4J_CUDA_INCLUDE}/.. ${CU4J_CUDA_INCLUDE}/../../..
+  PATH_SUFFIXES lib lib64 NO_DEFAULT_PATH)
+add_test(NAME differential WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+  COMMAND differential $<TARGET_FILE:cu4j-simulator> ${CU4J_NVRTC} ${CU4J_CUDA_INCLUDE})
+# NVRTC never frees some of its memory.
+set_tests_properties(differential PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)

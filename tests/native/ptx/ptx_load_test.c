@@ -1,0 +1,162 @@
+// What ptx_parse accepts, what it tells the driver, and how it refuses.
+#include "rig.h"
+
+static void check_problem(PtxModule *module, const PtxLoadProblem *problem, PtxLoadFailure failure,
+                          uint32_t line, const char *part) {
+  CHECK_CONTAINS(module ? "it loaded" : problem->message, part);
+  CHECK_EQUAL(failure, problem->failure);
+  CHECK_EQUAL(line, problem->line);
+}
+
+static void refuses(const char *text, PtxLoadFailure failure, uint32_t line, const char *part) {
+  PtxLoadProblem problem;
+  check_problem(ptx_parse(text, strlen(text), &problem), &problem, failure, line, part);
+}
+
+static void refuses_body(const char *body, PtxLoadFailure failure, const char *part) {
+  PtxLoadProblem problem;
+  check_problem(rig_parse_kernel("", body, &problem), &problem, failure, 5, part);
+}
+
+static void describes_kernels_and_variables(void) {
+  const char *text =
+      "\xef\xbb\xbf// comment\r\n.version 7.8\r\n.target sm_90a, debug\r\n.address_size 64\r\n"
+      ".global .attribute(.managed) .align 8 .u32 counts[2][3] = {{1}, {4, 5}};"
+      ".const .f32 half = 0.5; .global .u64 second[] = {generic(counts)+4, 7};"
+      ".global .u8 packed[2] = {0xFF(counts), 0xFF00(counts)};"
+      ".shared .b8 mine[100]; .shared .b8 unused[4000]; .extern .shared .align 16 .b8 rest[];"
+      ".func f() { st.shared.u8 [mine], 1; st.shared.u8 [rest], 1; }"
+      ".entry a(.param .u8 x, .param .align 8 .b8 y[12], .param .u64 .ptr .global .align 1 z)"
+      ".maxntid 16, 4 { .local .b8 stack[48]; call f; }"
+      ".entry b() .reqntid 8, 2 {}";
+  PtxLoadProblem problem;
+  PtxModule *module = ptx_parse(text, strlen(text), &problem);
+  CHECK(module != NULL);
+  CHECK_EQUAL(90, ptx_target(module));
+  CHECK_EQUAL(78, ptx_version(module));
+  CHECK_EQUAL(2, ptx_kernel_count(module));
+  const PtxKernel *a = ptx_kernel(module, 0);
+  CHECK_EQUAL(3, a->parameter_count);
+  CHECK_EQUAL(8, a->parameters[1].offset);
+  CHECK_EQUAL(12, a->parameters[1].size);
+  CHECK_EQUAL(24, a->parameters[2].offset);
+  CHECK_EQUAL(32, a->parameter_bytes);
+  CHECK_EQUAL(112, a->shared_bytes);
+  CHECK_EQUAL(48, a->local_bytes);
+  CHECK_EQUAL(64, a->max_threads);
+  CHECK_EQUAL(0, ptx_kernel(module, 1)->shared_bytes);
+  CHECK_EQUAL(2, ptx_kernel(module, 1)->required_block[1]);
+  CHECK(ptx_variable(module, 0)->managed && ptx_variable(module, 1)->constant);
+  CHECK_EQUAL(16, ptx_variable(module, 2)->size);
+
+  Rig rig;
+  rig_open(&rig, module);
+  const PtxRegion *placed = &rig.regions[1];
+  const uint32_t counts[] = {1, 0, 0, 4, 5, 0};
+  const uint64_t second[] = {placed[0].start + 4, 7};
+  CHECK(memcmp((void *)(uintptr_t)placed[0].start, counts, sizeof counts) == 0);
+  CHECK_EQUAL(0x3f000000, *(uint32_t *)(uintptr_t)placed[1].start);
+  CHECK(memcmp((void *)(uintptr_t)placed[2].start, second, sizeof second) == 0);
+  CHECK_EQUAL((uint16_t)placed[0].start, *(uint16_t *)(uintptr_t)placed[3].start);
+  rig_close(&rig);
+}
+
+static void names_what_it_lacks(void) {
+  const char *const lacking[][2] = {
+      {"tex.2d.v4.f32.f32 {%r0,%r1,%r2,%r3}, [%d0, {%r4,%r5}];", "'tex.2d.v4.f32.f32'"},
+      {"mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%d0}, {%d1};", "'mma.sync.aligned"},
+      {"barrier.cluster.arrive;", "'barrier.cluster.arrive'"},
+      {"ld.shared::cluster.u32 %r0, [%r1];", "'ld.shared::cluster.u32'"},
+      {"add.strange.u32 %r0, %r1, %r2;", "'add.strange.u32'"},
+      {"sin.approx.f64 %d0, %d1;", "'sin.approx.f64'"},
+      {"vadd4.u32.u32.u32 %r0.b0, %r1, %r2, %r3;", "'vadd4.u32.u32.u32'"},
+      {"mov.u32 %r0, %clusterid.x;", "'%clusterid'"},
+  };
+  for (size_t i = 0; i < sizeof lacking / sizeof *lacking; i++) {
+    refuses_body(lacking[i][0], PTX_LOAD_UNSUPPORTED, lacking[i][1]);
+  }
+  refuses(RIG_HEADER ".global .texref t;", PTX_LOAD_UNSUPPORTED, 4, "'.texref'");
+  refuses(RIG_HEADER ".extern .func cudaLaunchDevice();\n.entry k() { call cudaLaunchDevice; }",
+          PTX_LOAD_UNSUPPORTED, 5, "'cudaLaunchDevice'");
+  refuses(".version 9.9\n.target sm_80", PTX_LOAD_TOO_NEW, 1, "9.9");
+  refuses(".version 99.0\n.target sm_80", PTX_LOAD_TOO_NEW, 1, "99.0");
+}
+
+static void explains_mistakes(void) {
+  const char *const mistakes[][2] = {
+      {"add.u32 %r0, %r1;", "takes 3 operands, not 2"},
+      {"add.u32 %r0, %r1, %r16;", "Unknown symbol '%r16'"},
+      {"add.u32 5, %r1, %r1;", "needs a register"},
+      {"add.u64 %d0, %r1, 1;", "'%r1' has the wrong size"},
+      {"@%r1 ret;", "not a predicate"},
+      {"bra nowhere;", "no label 'nowhere'"},
+      {"{ inner: ret; } bra inner;", "no label 'inner'"},
+      {"twice: twice: ret;", "defined twice"},
+      {"ld.global.u32 %r0, %d0;", "in brackets"},
+      {"ld.global.v2.u32 %r0, [%d0];", "moves 2 values"},
+      {"mov.u32 %r0, 1 / 0;", "divides by zero"},
+      {"mov.u64 %d0, 18446744073709551616;", "does not fit"},
+      {"mov.u32 %r0, %tid;", "needs .x"},
+      {"call k, (%out);", "cannot be called"},
+      {"ret ret ret;", "expected ';'"},
+  };
+  for (size_t i = 0; i < sizeof mistakes / sizeof *mistakes; i++) {
+    refuses_body(mistakes[i][0], PTX_LOAD_INVALID, mistakes[i][1]);
+  }
+  refuses("", PTX_LOAD_INVALID, 1, "expected .version");
+  refuses("__global__ void k() {}", PTX_LOAD_INVALID, 1, "found '__global__'");
+  refuses(RIG_HEADER ".entry k() {\nret;", PTX_LOAD_INVALID, 5, "the text ends");
+  refuses(RIG_HEADER "/*\n", PTX_LOAD_INVALID, 5, "inside a comment");
+  refuses(RIG_HEADER ".global .u8 a[1] = {1, 2};", PTX_LOAD_INVALID, 4, "too many");
+  refuses(RIG_HEADER ".extern .func f();\n.entry k() { call f; }", PTX_LOAD_INVALID, 5,
+          "Unresolved extern function 'f'");
+  refuses(RIG_HEADER ".func f(.param .b32 x) {}\n.entry k() { call f; }", PTX_LOAD_INVALID, 5,
+          "takes 1 arguments");
+}
+
+static void refuses_repeated(const char *before, const char *piece, size_t count,
+                             const char *part) {
+  size_t used = strlen(before);
+  size_t size = strlen(piece);
+  char *body = calloc(used + size * count + 1, 1);
+  CHECK(body != NULL);
+  memcpy(body, before, used + 1);
+  for (size_t i = 0; i < count; i++) memcpy(body + used + i * size, piece, size + 1);
+  refuses_body(body, PTX_LOAD_INVALID, part);
+  free(body);
+}
+
+static void keeps_its_limits(void) {
+  refuses_repeated("", "{", 100000, "deeper than 64");
+  refuses_repeated("mov.u32 %r0, ", "(", 100000, "deeper than 64");
+  refuses_repeated("mov.u32 %r0, ", "-", 100000, "deeper than 64");
+  refuses_repeated(".global .u8 a", "[1]", 100000, "more than 64 dimensions");
+  refuses_repeated("mov.b64 %d0, {", "1,", 100000, "more than 512 operands");
+  refuses_repeated("", "a", 100000, "longer than 65536");
+  refuses_body(".local .b8 a[524289];", PTX_LOAD_INVALID, "512 KiB");
+  refuses_body(".shared .b8 a[49153];", PTX_LOAD_INVALID, "49152");
+  refuses_body(".const .b8 a[65537];", PTX_LOAD_INVALID, "65536");
+  refuses_body(".global .b64 a[65536][65536];", PTX_LOAD_INVALID, "4 GiB");
+  refuses_body(".global .align 8192 .b8 a;", PTX_LOAD_INVALID, "4096");
+  refuses(RIG_HEADER ".entry k(.param .b8 a[32765]) {}", PTX_LOAD_INVALID, 4, "32764");
+  refuses(RIG_HEADER ".entry k() { .shared .b8 a[40000], b[40000]; st.u8 [a], 0; st.u8 [b], 0; }",
+          PTX_LOAD_INVALID, 4, "static shared memory");
+  PtxLoadProblem problem;
+  check_problem(ptx_parse("   ", (size_t)PTX_MAX_TEXT_BYTES + 1, &problem), &problem,
+                PTX_LOAD_INVALID, 1, "256 MiB");
+
+  Rig rig;
+  rig_open_kernel(&rig, "",
+                  ".reg .b32 %x<2000000000>; mov.u32 %x99999999, 3; st.u32 [%out], %x99999999;");
+  CHECK_EQUAL(PTX_COMPLETED, rig_run(&rig, 0, 1, 1));
+  CHECK_EQUAL(3, rig.words[0]);
+  rig_close(&rig);
+}
+
+int main(void) {
+  describes_kernels_and_variables();
+  names_what_it_lacks();
+  explains_mistakes();
+  keeps_its_limits();
+  return 0;
+}
