@@ -1,5 +1,5 @@
-// Times the matrixMul sample's kernel on the simulator against a plain scalar loop. Build it without
-// vectorisation. In the repository's root: simulator_speed SIMULATOR NVRTC
+// Times the matrixMul sample's kernel on the simulator against a plain scalar loop. Build it
+// without vectorisation. In the repository's root: simulator_speed SIMULATOR NVRTC
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -15,3 +15,10 @@ add_test(NAME differential WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   COMMAND differential $<TARGET_FILE:cu4j-simulator> ${CU4J_NVRTC} ${CU4J_CUDA_INCLUDE})
 # NVRTC never frees some of its memory.
 set_tests_properties(differential PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+
+# The simulator's benchmark shares this folder's way of opening a driver and NVRTC.
+if(NOT CU4J_SANITIZE)
+  add_executable(simulator_speed ${PROJECT_SOURCE_DIR}/bench/simulator_speed.c cuda_libraries.c
+    ${PROJECT_SOURCE_DIR}/native/core/os_posix.c)
+  target_compile_options(simulator_speed PRIVATE -fno-tree-vectorize)
+endif()
