@@ -23,6 +23,7 @@ static Stream *create(Context *context, unsigned flags) {
   Stream *stream = object_publish(&STREAM, sizeof *stream, context);
   if (!stream) return NULL;
   stream->flags = flags;
+  stream->hints.synchronization = CU_SYNC_POLICY_AUTO;
   os_condition_init(&stream->work_arrived);
   if (!context || list_add(&context->streams, stream)) return stream;
   object_destroy(stream);
@@ -81,7 +82,7 @@ CUresult cuStreamCreateWithPriority(CUstream *phStream, unsigned flags, int prio
   REQUIRE(flags <= CU_STREAM_NON_BLOCKING, "Invalid stream flags 0x%x", flags);
   Stream *stream = create(context, flags);
   ALLOCATED(stream);
-  if (priority < 0) stream->priority = priority < GREATEST_PRIORITY ? GREATEST_PRIORITY : priority;
+  stream->hints.priority = stream_priority_in_range(priority);
   *phStream = stream->object.handle;
   return CUDA_SUCCESS;
 }
@@ -104,7 +105,7 @@ CUresult cuStreamGetPriority(CUstream hStream, int *priority) {
   ENTER();
   FIND_STREAM(hStream);
   NOT_NULL(priority);
-  *priority = stream->priority;
+  *priority = stream->hints.priority;
   return CUDA_SUCCESS;
 }
 

@@ -22,7 +22,11 @@ struct Operation {
 struct Stream {
   Object object;
   unsigned flags;
-  int priority;
+  struct {
+    CUaccessPolicyWindow window;
+    CUsynchronizationPolicy synchronization;
+    int priority;
+  } hints;
   uint64_t owner_thread;  // not 0 for a per-thread default stream
   Operation *first;
   Operation *last;
@@ -32,6 +36,11 @@ struct Stream {
   Capture *capture;
   List capture_dependencies;  // handles of the nodes that the next captured one follows
 };
+
+static inline int stream_priority_in_range(int priority) {
+  if (priority > 0) return 0;
+  return priority < GREATEST_PRIORITY ? GREATEST_PRIORITY : priority;
+}
 
 // Finds a usable stream; the special handles stand for the current context's default streams.
 CUresult stream_find(CUstream handle, Stream **stream);
