@@ -43,6 +43,8 @@ bool os_thread_start(void (*run)(void *), void *argument);
 bool os_thread_at_exit(void (*cleanup)(void *), void *argument);
 // The kernel's id of the calling thread.
 uint64_t os_thread_id(void);
+// The id by which the driver's log knows it.
+uint64_t os_thread_self(void);
 void os_thread_yield(void);
 void os_sleep_microseconds(uint32_t microseconds);
 // The CPUs in the process's affinity mask.

@@ -106,6 +106,7 @@ bool os_thread_at_exit(void (*cleanup)(void *), void *argument) {
 }
 
 uint64_t os_thread_id(void) { return (uint64_t)syscall(SYS_gettid); }
+uint64_t os_thread_self(void) { return (uint64_t)pthread_self(); }
 void os_thread_yield(void) { sched_yield(); }
 uint64_t os_nanoseconds(void) { return read_clock(CLOCK_MONOTONIC); }
 

@@ -109,6 +109,7 @@ bool os_thread_at_exit(void (*cleanup)(void *), void *argument) {
 }
 
 uint64_t os_thread_id(void) { return GetCurrentThreadId(); }
+uint64_t os_thread_self(void) { return GetCurrentThreadId(); }
 void os_thread_yield(void) { SwitchToThread(); }
 
 void os_sleep_microseconds(uint32_t microseconds) {

@@ -6,12 +6,20 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "transfer_bytes.h"
+
+typedef struct {
+  size_t offset;  // In the host's memory.
+  size_t bytes;
+  void *buffer;
+  bool to_buffer;
+  BytesTarget target;
+} TransferPart;
+
 // The host's side of a copy. `thread` is the caller's own token, or what `attach` gave a worker.
-// Offsets count from the start of the copy.
 typedef struct TransferHost TransferHost;
 struct TransferHost {
-  void (*read)(TransferHost *host, void *thread, size_t offset, size_t bytes, void *to);
-  void (*write)(TransferHost *host, void *thread, size_t offset, size_t bytes, const void *from);
+  void (*move)(TransferHost *host, void *thread, TransferPart part);
   // Called once, before any worker sees the host; false keeps them away. May be NULL.
   bool (*share)(TransferHost *host, void *thread);
 };
@@ -19,6 +27,7 @@ struct TransferHost {
 typedef struct {
   TransferHost *host;
   void *thread;
+  size_t offset;
   CUdeviceptr device;
   size_t bytes;
   bool to_device;

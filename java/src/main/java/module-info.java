@@ -3,4 +3,9 @@
  */
 module jcuda {
   requires static org.jspecify;
+
+  exports jcuda;
+  exports jcuda.driver;
+  exports jcuda.nvrtc;
+  exports jcuda.runtime;
 }

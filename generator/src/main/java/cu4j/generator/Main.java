@@ -1,0 +1,52 @@
+package cu4j.generator;
+
+import cu4j.generator.emit.Constants;
+import cu4j.generator.emit.EntryPoints;
+import cu4j.generator.emit.FunctionClasses;
+import cu4j.generator.emit.Output;
+import cu4j.generator.emit.Tables;
+import cu4j.generator.emit.TypeClasses;
+import cu4j.generator.header.Clang;
+import cu4j.generator.model.Api;
+import cu4j.generator.rules.RuleException;
+import cu4j.generator.rules.Rules;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Regenerates every generated file of a checkout. */
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] args) throws IOException, InterruptedException {
+    if (args.length != 3) {
+      System.err.println("usage: Main CLANG CUDA_INCLUDE_FOLDER CHECKOUT");
+      System.exit(2);
+    }
+    try {
+      generate(args[0], Path.of(args[1]), Path.of(args[2]).toAbsolutePath().normalize());
+    } catch (RuleException problem) {
+      System.err.println(problem.getMessage());
+      System.exit(1);
+    }
+  }
+
+  private static void generate(String clang, Path include, Path root)
+      throws IOException, InterruptedException {
+    Path rulesFolder = root.resolve("generator/rules");
+    Rules rules = Rules.read(rulesFolder);
+    List<Path> includes = List.of(include, root.resolve("native/core"));
+    Api api = Api.read(new Clang(clang, includes), include, rules);
+
+    Output output = new Output();
+    Tables.write(api, output);
+    EntryPoints.write(api.libraries(), output);
+    FunctionClasses.write(api, rulesFolder, output);
+    TypeClasses.write(api, output);
+    Constants.write(api, output);
+    if (!rules.unused().isEmpty()) {
+      throw new RuleException(String.join("\n", rules.unused()));
+    }
+    output.write(root, "native/generated", "java/generated", "tests/generated", "docs/generated");
+  }
+}

@@ -1,0 +1,139 @@
+package cu4j.generator.model;
+
+import cu4j.generator.header.Header;
+import cu4j.generator.header.Header.Function;
+import cu4j.generator.header.Header.Parameter;
+import cu4j.generator.header.HeaderText;
+import cu4j.generator.model.Form.Symbol;
+import cu4j.generator.rules.Rule;
+import cu4j.generator.rules.RuleException;
+import cu4j.generator.rules.Rules;
+import cu4j.generator.rules.Words;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Finds the forms of one library's functions, each at the version that it was written for. */
+final class Forms {
+  private static final Set<String> ATTRIBUTES =
+      Set.of(
+          ("named version internal handwritten first shortcut adapter finish then always"
+                  + " before calls after explain outputsOnFailure")
+              .split(" ", -1));
+
+  private final Header header;
+  private final Rules rules;
+  private final Types types;
+  private final List<String> problems;
+  private final Map<String, NavigableMap<Integer, List<Parameter>>> versions;
+  private final Map<String, String> groups;
+  private final String prefix;
+  private final List<Form> forms = new ArrayList<>();
+
+  Forms(Header header, Rules rules, Words library, Path include, List<String> problems)
+      throws IOException {
+    this.header = header;
+    this.rules = rules;
+    this.types = new Types(header, rules);
+    this.problems = problems;
+    this.versions = HeaderText.versions(include, library.list("versions"));
+    this.groups = HeaderText.groups(include, library.list("headers"));
+    this.prefix = library.get("prefix");
+  }
+
+  List<Form> find() {
+    Map<String, List<Function>> byName = new LinkedHashMap<>();
+    for (Function function : header.functions) {
+      if (function.name().matches(prefix + "[A-Z].*")) {
+        byName.computeIfAbsent(Types.withoutVersion(function.name()), n -> new ArrayList<>())
+            .add(function);
+      }
+    }
+    byName.forEach(this::addDeclared);
+    for (String name : new TreeMap<>(versions).keySet()) {
+      for (String label : rules.forms(name)) {
+        if (label.matches("\\d+")) {
+          addOldVersion(name, Integer.parseInt(label));
+        }
+      }
+    }
+    return forms;
+  }
+
+  private void addDeclared(String name, List<Function> declarations) {
+    for (Function function : declarations) {
+      boolean first = function.equals(declarations.get(0));
+      Symbol symbol = symbol(name, function, first);
+      add(symbol, "", "");
+      for (String label : rules.forms(name)) {
+        if (first && !label.matches("\\d+")) {
+          add(symbol, label, label);
+        }
+      }
+    }
+  }
+
+  private Symbol symbol(String name, Function function, boolean first) {
+    NavigableMap<Integer, List<Parameter>> known = versions.get(name);
+    if (known == null) {
+      if (!versions.isEmpty()) {
+        throw new RuleException(name + " has no version in the typedef headers");
+      }
+      String type = "__typeof__(&" + function.name() + ")";
+      return new Symbol(name, function.name(), 0, type, function.parameters());
+    }
+    String asked = rules.find(Rules.FUNCTION, name).attributes().get("version");
+    int version = asked.isEmpty() ? newestMatch(function, known) : Integer.parseInt(asked);
+    return versioned(first ? name : name + "_v" + version, name, version, function.parameters());
+  }
+
+  private int newestMatch(Function function, NavigableMap<Integer, List<Parameter>> known) {
+    for (var version : known.descendingMap().entrySet()) {
+      if (version.getValue().size() == function.parameters().size()) {
+        return version.getKey();
+      }
+    }
+    throw new RuleException(function.name() + " matches none of its typedefs");
+  }
+
+  /** The C compiler checks the parameters against the typedef, wherever the header shows it. */
+  private Symbol versioned(String id, String name, int version, List<Parameter> parameters) {
+    String typedef = "PFN_" + name + "_v" + version;
+    Symbol symbol = new Symbol(id, name, version, typedef, parameters);
+    String spelt = "CUresult (*)(" + symbol.parameterList() + ")";
+    return header.typedefs.containsKey(typedef)
+        ? symbol
+        : new Symbol(id, name, version, spelt, parameters);
+  }
+
+  private void addOldVersion(String name, int version) {
+    List<Parameter> parameters = versions.getOrDefault(name, new TreeMap<>()).get(version);
+    if (parameters == null) {
+      problems.add(name + " has no version " + version);
+    } else {
+      add(versioned(name + "_v" + version, name, version, parameters), "", "" + version);
+    }
+  }
+
+  private void add(Symbol symbol, String label, String form) {
+    String name = Types.withoutVersion(symbol.name());
+    List<String> names = symbol.parameters().stream().map(Parameter::name).toList();
+    Rule rule = rules.find(Rules.FUNCTION, name, form, names);
+    rule.attributes().allowOnly(ATTRIBUTES, name);
+    List<Binding> bindings = new ArrayList<>();
+    for (Parameter parameter : symbol.parameters()) {
+      try {
+        bindings.add(new Binder(types, rule, name, label, parameter).bind());
+      } catch (RuleException problem) {
+        problems.add(problem.getMessage());
+      }
+    }
+    forms.add(new Form(symbol, label, groups.getOrDefault(name, ""), rule, bindings));
+  }
+}

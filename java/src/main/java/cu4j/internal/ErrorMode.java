@@ -1,0 +1,53 @@
+package cu4j.internal;
+
+import cu4j.internal.Failures.Failure;
+import jcuda.driver.CUresult;
+
+/** One public class's switch between exceptions and codes. */
+public final class ErrorMode {
+  public static final ErrorMode DRIVER = new ErrorMode();
+  public static final ErrorMode NVRTC = new ErrorMode();
+
+  private enum Mode {
+    EXPLAINED,
+    BARE,
+    CODES
+  }
+
+  private volatile Mode mode = initial();
+
+  private static Mode initial() {
+    return "false".equalsIgnoreCase(System.getProperty("cu4j.exceptions")) ? Mode.CODES : Mode.EXPLAINED;
+  }
+
+  public void setEnabled(boolean enabled) {
+    mode = enabled ? Mode.BARE : Mode.CODES;
+  }
+
+  /** Goes back to how the program started, which only tests need. */
+  public void reset() {
+    mode = initial();
+  }
+
+  /** Gives the code of a call that the core has just made, or throws its failure. */
+  public int check(String function, int code) {
+    if (code != 0 && throwsFor(function, code)) {
+      throw Failures.take(function, code).exception(mode == Mode.BARE);
+    }
+    return code;
+  }
+
+  /** Gives the failure's code, or throws it. */
+  public int check(Failure failure) {
+    if (throwsFor(failure.function(), failure.code())) {
+      throw failure.exception(mode == Mode.BARE);
+    }
+    return failure.code();
+  }
+
+  /** The runtime's "not ready" has the driver's value. */
+  private boolean throwsFor(String function, int code) {
+    boolean polled = code == CUresult.CUDA_ERROR_NOT_READY && function.endsWith("Query");
+    return mode == Mode.BARE || (mode == Mode.EXPLAINED && !polled);
+  }
+}

@@ -1,0 +1,5 @@
+/** Pointers, sizes and exceptions, with JCuda's names. */
+@NullMarked
+package jcuda;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,12 @@
+// Explains a failure after it has happened, so that success costs nothing.
+#ifndef CU4J_DIAGNOSE_H
+#define CU4J_DIAGNOSE_H
+
+#include "call.h"
+
+// Adds what the result means here, and the driver's own log.
+void diagnose(Call *call);
+// For a call that asked for memory.
+void diagnose_request(Call *call, uint64_t bytes);
+
+#endif

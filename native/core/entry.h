@@ -1,0 +1,26 @@
+// All that generated code may call.
+#ifndef CU4J_ENTRY_H
+#define CU4J_ENTRY_H
+
+#include "allocations.h"
+#include "arguments.h"
+#include "callback.h"
+#include "context.h"
+#include "copy.h"
+#include "diagnose.h"
+#include "handle_objects.h"
+#include "host.h"
+#include "keep.h"
+#include "kernel_info.h"
+#include "launch.h"
+#include "legacy.h"
+#include "module.h"
+#include "natives.h"
+#include "nodes.h"
+#include "pitched.h"
+#include "program.h"
+#include "struct_tables.h"
+#include "user_object.h"
+#include "uses.h"
+
+#endif

@@ -1,0 +1,139 @@
+#include "launch.h"
+
+#include <string.h>
+
+#include "keep.h"
+#include "kernel_info.h"
+#include "uses.h"
+
+// Java's ArgumentBlock writes this. The offsets count from its start.
+typedef struct {
+  enum { BLOCK_LIST, BLOCK_BUFFER, BLOCK_FOREIGN } form;
+  uint32_t count;
+  uint32_t handle_count;
+  uint32_t handles_offset;
+  uint64_t size;     // Of the one value, for BLOCK_BUFFER.
+  void **foreign;    // The program's own kernelParams.
+  uint64_t values[]; // Where each argument is. We turn these offsets into addresses.
+} ArgumentBlock;
+
+typedef struct {
+  uint64_t address;
+  Handle handle;
+  uint64_t index;
+} ArgumentHandle;
+
+bool launch_synchronously;
+
+static const char *argument_name(Call *call, const ArgumentHandle *argument) {
+  Text name = {0};
+  char kernel[256] = "the kernel";
+  handle_copy_name(uses_find(call, KIND_CUfunction), kernel, sizeof kernel);
+  text_add(&name, "argument %" PRIu64 " of %s", argument->index, kernel);
+  char *kept = name.characters ? call_allocate(call, name.length + 1, 1) : NULL;
+  if (kept) memcpy(kept, name.characters, name.length);
+  text_free(&name);
+  return kept ? kept : "an argument";
+}
+
+static void use_argument(Call *call, const ArgumentHandle *argument) {
+  const char *name = "a kernel argument";
+  Kind kind = KIND_CUdeviceptr;
+  if (handle_state(argument->handle, NO_HANDLE) == HANDLE_DEAD) {
+    name = argument_name(call, argument);
+    kind = handle_kind(argument->handle, KIND_CUdeviceptr);
+  }
+  call_use(call, name, kind, (jlong)argument->address, (jlong)argument->handle, true);
+}
+
+void **launch_parameters(Call *call, jlong block) {
+  if (!call_open(call)) return NULL;
+  ArgumentBlock *arguments = (ArgumentBlock *)block;
+  const ArgumentHandle *handles = (const ArgumentHandle *)(block + arguments->handles_offset);
+  for (uint32_t i = 0; i < arguments->handle_count; i++) use_argument(call, &handles[i]);
+  for (uint32_t i = 0; i < arguments->count; i++) arguments->values[i] += (uint64_t)block;
+  if (arguments->form == BLOCK_FOREIGN) return arguments->foreign;
+  return arguments->form == BLOCK_LIST && arguments->count ? (void **)arguments->values : NULL;
+}
+
+void **launch_extra(Call *call, jlong block) {
+  ArgumentBlock *arguments = (ArgumentBlock *)block;
+  if (!call_open(call) || arguments->form != BLOCK_BUFFER) return NULL;
+  void **extra = (void **)call_allocate(call, 5 * sizeof(void *), sizeof(void *));
+  if (!extra) return NULL;
+  extra[0] = CU_LAUNCH_PARAM_BUFFER_POINTER;
+  extra[1] = (void *)arguments->values[0];
+  extra[2] = CU_LAUNCH_PARAM_BUFFER_SIZE;
+  extra[3] = &arguments->size;
+  extra[4] = CU_LAUNCH_PARAM_END;
+  return extra;
+}
+
+void launch_done(Call *call, Handle kernel, CUstream stream) {
+  ThreadState *thread = call->thread;
+  uint32_t count = atomic_load_explicit(&thread->launch_count, memory_order_relaxed);
+  Handle latest = atomic_load_explicit(&thread->launches[count % RECENT_LAUNCHES], memory_order_relaxed);
+  if (kernel && kernel != latest) {
+    atomic_store_explicit(&thread->launches[++count % RECENT_LAUNCHES], kernel, memory_order_relaxed);
+    atomic_store_explicit(&thread->launch_count, count, memory_order_relaxed);
+  }
+  if (!launch_synchronously || keep_is_capturing(stream)) return;
+  call->result = DRIVER(cuStreamSynchronize)(stream);
+  if (call->result != CUDA_SUCCESS) {
+    call_extras(call)->subject = handle_payload(kernel, PAYLOAD_NAME);
+    call->extras.waited_for_launch = true;
+  }
+}
+
+static int device_limit(CUdevice device, CUdevice_attribute attribute) {
+  int limit = INT32_MAX;
+  DRIVER(cuDeviceGetAttribute)(&limit, attribute, device);
+  return limit;
+}
+
+static int kernel_limit(CUfunction kernel, CUfunction_attribute attribute) {
+  int limit = INT32_MAX;
+  DRIVER(cuFuncGetAttribute)(&limit, attribute, kernel);
+  return limit;
+}
+
+static void explain_dimensions(Call *call, const char *what, const int64_t *sizes, CUdevice device,
+                               CUdevice_attribute limit_of_x) {
+  for (int axis = 0; axis < 3; axis++) {
+    int limit = device_limit(device, limit_of_x + axis);
+    int32_t size = (int32_t)sizes[axis];
+    if (size < 1 || size > limit) {
+      call_explain(call, "%sDim%c is %d, and must be from 1 to %d.", what, 'X' + axis, (int)size, limit);
+    }
+  }
+}
+
+void launch_explain(Call *call, CUfunction kernel, const LaunchShape *shape) {
+  if (call->result != CUDA_ERROR_INVALID_VALUE && call->result != CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES) return;
+  CUdevice device = 0;
+  if (DRIVER(cuCtxGetDevice)(&device) != CUDA_SUCCESS) return;
+  call_extras(call)->subject = kernel_name((uint64_t)kernel, uses_find(call, KIND_CUfunction), false);
+  explain_dimensions(call, "grid", shape->grid, device, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X);
+  explain_dimensions(call, "block", shape->block, device, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X);
+
+  uint64_t threads = call_product(call_product((uint32_t)shape->block[0], (uint32_t)shape->block[1]), (uint32_t)shape->block[2]);
+  int most_threads = kernel_limit(kernel, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+  if (threads > (uint64_t)most_threads) {
+    call_explain(call, "A block has %" PRIu64 " threads, and this kernel allows %d.", threads, most_threads);
+  }
+  int most_shared = kernel_limit(kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+  if (shape->shared_bytes > (uint64_t)most_shared) {
+    call_explain(call,
+                 "sharedMemBytes is %" PRIu64 ", and this kernel allows %d.\n"
+                 "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES raises that, to %d in all.",
+                 shape->shared_bytes, most_shared,
+                 device_limit(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN));
+  }
+}
+
+void launch_explain_config(Call *call, CUfunction kernel, const CUlaunchConfig *config) {
+  launch_explain(call, kernel,
+                 &(LaunchShape){{config->gridDimX, config->gridDimY, config->gridDimZ},
+                                {config->blockDimX, config->blockDimY, config->blockDimZ},
+                                config->sharedMemBytes});
+}

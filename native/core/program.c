@@ -1,0 +1,30 @@
+#include "program.h"
+
+#include <string.h>
+
+#include "arguments.h"
+
+const char *program_source(Call *call, const char *name, jstring source) {
+  static const char mark[] = "\xEF\xBB\xBF";
+  const char *text = string_argument(call, name, source, false);
+  return text && strncmp(text, mark, strlen(mark)) == 0 ? text + strlen(mark) : text;
+}
+
+size_t program_size(Call *call, nvrtcResult (*ask)(nvrtcProgram, size_t *), nvrtcProgram program) {
+  size_t size = 0;
+  call->result = ask(program, &size);
+  return size;
+}
+
+int program_architectures(Call *call) {
+  int count = 0;
+  call->result = DRIVER(nvrtcGetNumSupportedArchs)(&count);
+  return count;
+}
+
+void program_explain(Call *call, nvrtcProgram program) {
+  size_t size = 0;
+  if (DRIVER(nvrtcGetProgramLogSize)(program, &size) != NVRTC_SUCCESS || size <= 1) return;
+  char *log = call_allocate(call, size + 1, 1);
+  if (log && DRIVER(nvrtcGetProgramLog)(program, log) == NVRTC_SUCCESS) call_explain(call, "%s", log);
+}

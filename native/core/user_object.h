@@ -1,0 +1,12 @@
+// Counts the program's own references to a user object, which the driver does not check.
+#ifndef CU4J_USER_OBJECT_H
+#define CU4J_USER_OBJECT_H
+
+#include "call.h"
+
+void user_object_created(Call *call);
+CUresult user_object_release(Call *call, CUuserObject object, Handle handle, unsigned count);
+CUresult user_object_share(Call *call, CUgraph graph, CUuserObject object, Handle handle,
+                           unsigned count, unsigned flags);
+
+#endif
