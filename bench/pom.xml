@@ -8,6 +8,10 @@
   </parent>
   <artifactId>cu4j-bench</artifactId>
 
+  <properties>
+    <javacpp.cuda.version>13.1-9.19-1.5.13</javacpp.cuda.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.github.cu4j</groupId>
@@ -17,6 +21,23 @@
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>1.37</version>
+    </dependency>
+    <dependency>
+      <groupId>org.bytedeco</groupId>
+      <artifactId>cuda</artifactId>
+      <version>${javacpp.cuda.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.bytedeco</groupId>
+      <artifactId>cuda</artifactId>
+      <version>${javacpp.cuda.version}</version>
+      <classifier>linux-x86_64</classifier>
+    </dependency>
+    <dependency>
+      <groupId>org.bytedeco</groupId>
+      <artifactId>javacpp</artifactId>
+      <version>1.5.13</version>
+      <classifier>linux-x86_64</classifier>
     </dependency>
   </dependencies>
 
@@ -36,6 +57,33 @@
       </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <!-- JCuda has cu4j's class names, so it stays off the class path and gets its own JVM. -->
+          <execution>
+            <id>peers</id>
+            <phase>package</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/peers/jcuda</outputDirectory>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.jcuda</groupId>
+                  <artifactId>jcuda</artifactId>
+                  <version>12.6.0</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.jcuda</groupId>
+                  <artifactId>jcuda-natives</artifactId>
+                  <version>12.6.0</version>
+                  <classifier>linux-x86_64</classifier>
+                  <includes>lib/libJCudaDriver-*</includes>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -1,0 +1,6 @@
+# The benchmarks' yardsticks: a plain C program, and JNI calls with nothing around them.
+if(WIN32)
+  return()
+endif()
+add_executable(cu4j-baseline native/baseline.c native/works.c native/driver.c)
+add_library(cu4j-bare-jni SHARED native/bare_jni.c native/driver.c)

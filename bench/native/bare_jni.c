@@ -1,0 +1,32 @@
+// The least that a JNI binding can do: primitives in, a code out, and no checks.
+#include <jni.h>
+#include <stdint.h>
+
+#include "driver.h"
+
+#define NATIVE(name) JNICALL Java_cu4j_bench_work_BareJni_##name
+#define UNUSED_RECEIVER __attribute__((unused)) JNIEnv *env, __attribute__((unused)) jclass cls
+
+JNIEXPORT jboolean NATIVE(open)(UNUSED_RECEIVER, jstring path) {
+  const char *text = (*env)->GetStringUTFChars(env, path, NULL);
+  bool opened = text && driver_open(text);
+  if (text) (*env)->ReleaseStringUTFChars(env, path, text);
+  return opened;
+}
+
+JNIEXPORT jlong NATIVE(getCurrent)(UNUSED_RECEIVER) {
+  CUcontext context = NULL;
+  driver.cuCtxGetCurrent(&context);
+  return (jlong)(intptr_t)context;
+}
+
+JNIEXPORT jint NATIVE(record)(UNUSED_RECEIVER, jlong event, jlong stream) {
+  return (jint)driver.cuEventRecord((CUevent)(intptr_t)event, (CUstream)(intptr_t)stream);
+}
+
+JNIEXPORT jint NATIVE(launch)(UNUSED_RECEIVER, jlong function, jlong stream, jint n, jlong memory) {
+  void *arguments[] = {&n,      &memory, &memory, &memory, &n,      &memory,
+                       &memory, &memory, &n,      &memory, &memory, &memory};
+  return (jint)driver.cuLaunchKernel((CUfunction)(intptr_t)function, 1, 1, 1, 1, 1, 1, 0,
+                                     (CUstream)(intptr_t)stream, arguments, NULL);
+}
