@@ -1,0 +1,164 @@
+package cu4j;
+
+import static cu4j.internal.Failures.require;
+import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS;
+import static jcuda.driver.CUmemAttach_flags.CU_MEM_ATTACH_GLOBAL;
+import static jcuda.driver.CUresult.CUDA_ERROR_OUT_OF_MEMORY;
+import static jcuda.driver.CUresult.CUDA_SUCCESS;
+import static jcuda.driver.JCudaDriver.CU_MEMHOSTALLOC_DEVICEMAP;
+import static jcuda.driver.JCudaDriver.CU_MEMHOSTALLOC_PORTABLE;
+
+import cu4j.internal.Driver;
+import java.util.Arrays;
+import java.util.function.ToIntFunction;
+import java.util.stream.Stream;
+import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUmemoryPool;
+import org.jspecify.annotations.Nullable;
+
+/** The memory behind a buffer and its slices, and the streams that have had work on it. */
+final class Allocation {
+  final GpuContext context;
+  final CUdeviceptr base;
+  final Memory memory;
+  final Lifetime lifetime;
+
+  /** Whether {@code base.getByteBuffer} reaches the memory, at any time that it is idle. */
+  final boolean hostAccessible;
+
+  /** The stream that the memory was allocated and first written on. */
+  private final GpuStream home;
+
+  private volatile GpuStream[] users;
+
+  private Allocation(
+      GpuStream home,
+      CUdeviceptr base,
+      long bytes,
+      Memory memory,
+      boolean hostAccessible,
+      ToIntFunction<Allocation> release) {
+    this.context = home.context;
+    this.home = home;
+    this.base = base;
+    this.memory = memory;
+    this.hostAccessible = hostAccessible;
+    users = new GpuStream[] {home};
+    lifetime =
+        context.adopt(() -> "A buffer of " + bytes + " bytes", () -> release.applyAsInt(this));
+  }
+
+  /** Allocates memory that holds whatever was there before. */
+  static Allocation create(GpuStream stream, long bytes, Memory memory) {
+    stream.refuseInCapture("allocate a buffer");
+    GpuContext context = stream.context;
+    CUdeviceptr base = new CUdeviceptr();
+    if (bytes == 0) {
+      return new Allocation(stream, base, 0, memory, false, nothing -> CUDA_SUCCESS);
+    }
+    CUmemoryPool pool = memory == Memory.DEVICE ? context.pool.get() : null;
+    int result = allocate(base, bytes, memory, pool, stream);
+    if (result == CUDA_ERROR_OUT_OF_MEMORY) {
+      // Closed buffers come back only once their streams get that far.
+      require(context.synchronize());
+      context.pool.trim();
+      result = allocate(base, bytes, memory, pool, stream);
+    }
+    require(result);
+    boolean hostAccessible =
+        memory == Memory.PINNED || (memory == Memory.MANAGED && sharesManagedMemory(context));
+    return new Allocation(
+        stream,
+        base,
+        bytes,
+        memory,
+        hostAccessible,
+        pool == null ? Allocation::waitAndFree : Allocation::freeInStreamOrder);
+  }
+
+  /** Wraps memory that belongs to someone else, who may free it once this is closed. */
+  static Allocation borrow(GpuStream stream, CUdeviceptr base, long bytes, Runnable released) {
+    stream.refuseInCapture("wrap memory or look up a global");
+    return new Allocation(
+        stream,
+        base,
+        bytes,
+        Memory.DEVICE,
+        false,
+        allocation -> {
+          try {
+            return allocation.awaitUsers();
+          } finally {
+            released.run();
+          }
+        });
+  }
+
+  private static int allocate(
+      CUdeviceptr base, long bytes, Memory memory, @Nullable CUmemoryPool pool, GpuStream stream) {
+    return switch (memory) {
+      case DEVICE ->
+          pool == null
+              ? Driver.cuMemAlloc(base, bytes)
+              : Driver.cuMemAllocFromPoolAsync(base, bytes, pool, stream.raw);
+      case PINNED ->
+          Driver.cuMemHostAlloc(base, bytes, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
+      case MANAGED -> Driver.cuMemAllocManaged(base, bytes, CU_MEM_ATTACH_GLOBAL);
+    };
+  }
+
+  /** Where this is false, as on Windows, the host dies if it touches any while any kernel runs. */
+  private static boolean sharesManagedMemory(GpuContext context) {
+    int[] concurrent = new int[1];
+    Driver.cuDeviceGetAttribute(
+        concurrent, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, context.device);
+    return concurrent[0] != 0;
+  }
+
+  void noteUseOn(GpuStream stream) {
+    for (GpuStream user : users) {
+      if (user == stream) {
+        return;
+      }
+    }
+    addUser(stream);
+  }
+
+  private synchronized void addUser(GpuStream stream) {
+    require(home.orderBefore(stream));
+    users =
+        Stream.concat(Arrays.stream(users).filter(user -> !user.isReleased()), Stream.of(stream))
+            .distinct()
+            .toArray(GpuStream[]::new);
+  }
+
+  /** Makes a stream wait for all the work that has been queued on this memory. */
+  int orderUsersBefore(GpuStream later) {
+    for (GpuStream user : users) {
+      int result = user.orderBefore(later);
+      if (result != CUDA_SUCCESS) {
+        return result;
+      }
+    }
+    return CUDA_SUCCESS;
+  }
+
+  private int awaitUsers() {
+    orderUsersBefore(context.housekeeping);
+    return Driver.cuStreamSynchronize(context.housekeeping.raw);
+  }
+
+  private int waitAndFree() {
+    awaitUsers();
+    return memory == Memory.PINNED ? Driver.cuMemFreeHost(base) : Driver.cuMemFree(base);
+  }
+
+  private int freeInStreamOrder() {
+    GpuStream[] streams = users;
+    if (streams.length == 1 && streams[0] == home && home.tryFree(base)) {
+      return CUDA_SUCCESS;
+    }
+    orderUsersBefore(context.housekeeping);
+    return Driver.cuMemFreeAsync(base, context.housekeeping.raw);
+  }
+}

@@ -1,0 +1,66 @@
+package cu4j;
+
+import static java.util.Objects.requireNonNull;
+
+import cu4j.internal.Driver;
+import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
+import java.util.function.Consumer;
+import jcuda.driver.CUstream;
+
+/** 32-bit integers for kernels, signed or not. */
+public final class DeviceInts extends DeviceBuffer<int[]> {
+  DeviceInts(Region region, boolean owner) {
+    super(region, Integer.BYTES, owner);
+  }
+
+  @Override
+  public DeviceInts slice(long start, long length) {
+    return new DeviceInts(sliceRegion(start, length), false);
+  }
+
+  /**
+   * Queues the setting of every element.
+   *
+   * @param value what each becomes
+   */
+  public void fill(int value) {
+    fillWithBits(value);
+  }
+
+  /**
+   * Waits for the work on this buffer, then lets the host read and write it: in place for pinned
+   * and managed memory, and else through a copy.
+   *
+   * @param action gets the elements, and must not keep them after it returns
+   */
+  public void onHost(Consumer<IntBuffer> action) {
+    requireNonNull(action, "action");
+    region.onHost(bytes -> action.accept(bytes.asIntBuffer()));
+  }
+
+  @Override
+  int[] newArray(int length) {
+    return new int[length];
+  }
+
+  @Override
+  int upload(int[] source, int offset, int length, CUstream stream) {
+    return Driver.cuMemcpyHtoDAsync(region.pointer(), source, offset, length, stream);
+  }
+
+  @Override
+  int download(int[] target, int offset, int length, CUstream stream) {
+    return Driver.cuMemcpyDtoHAsync(target, offset, length, region.pointer(), stream);
+  }
+
+  @Override
+  void put(ByteBuffer target, int[] source, int offset, int length) {
+    target.asIntBuffer().put(source, offset, length);
+  }
+
+  @Override
+  void get(ByteBuffer source, int[] target, int offset, int length) {
+    source.asIntBuffer().get(target, offset, length);
+  }
+}

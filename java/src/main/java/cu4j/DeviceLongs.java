@@ -1,0 +1,66 @@
+package cu4j;
+
+import static java.util.Objects.requireNonNull;
+
+import cu4j.internal.Driver;
+import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
+import java.util.function.Consumer;
+import jcuda.driver.CUstream;
+
+/** 64-bit integers for kernels, signed or not. */
+public final class DeviceLongs extends DeviceBuffer<long[]> {
+  DeviceLongs(Region region, boolean owner) {
+    super(region, Long.BYTES, owner);
+  }
+
+  @Override
+  public DeviceLongs slice(long start, long length) {
+    return new DeviceLongs(sliceRegion(start, length), false);
+  }
+
+  /**
+   * Queues the setting of every element.
+   *
+   * @param value what each becomes
+   */
+  public void fill(long value) {
+    fillWithBits(value);
+  }
+
+  /**
+   * Waits for the work on this buffer, then lets the host read and write it: in place for pinned
+   * and managed memory, and else through a copy.
+   *
+   * @param action gets the elements, and must not keep them after it returns
+   */
+  public void onHost(Consumer<LongBuffer> action) {
+    requireNonNull(action, "action");
+    region.onHost(bytes -> action.accept(bytes.asLongBuffer()));
+  }
+
+  @Override
+  long[] newArray(int length) {
+    return new long[length];
+  }
+
+  @Override
+  int upload(long[] source, int offset, int length, CUstream stream) {
+    return Driver.cuMemcpyHtoDAsync(region.pointer(), source, offset, length, stream);
+  }
+
+  @Override
+  int download(long[] target, int offset, int length, CUstream stream) {
+    return Driver.cuMemcpyDtoHAsync(target, offset, length, region.pointer(), stream);
+  }
+
+  @Override
+  void put(ByteBuffer target, long[] source, int offset, int length) {
+    target.asLongBuffer().put(source, offset, length);
+  }
+
+  @Override
+  void get(ByteBuffer source, long[] target, int offset, int length) {
+    source.asLongBuffer().get(target, offset, length);
+  }
+}

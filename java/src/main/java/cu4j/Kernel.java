@@ -1,0 +1,176 @@
+package cu4j;
+
+import static cu4j.internal.Failures.require;
+import static java.util.Objects.requireNonNull;
+import static jcuda.driver.CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+import static jcuda.driver.CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
+
+import cu4j.Grid.Extent;
+import cu4j.internal.kernel.KernelFinder.Found;
+import cu4j.internal.kernel.Signature;
+import cu4j.internal.launch.ArgumentBlock;
+import cu4j.internal.launch.KernelLayout;
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import java.util.ArrayList;
+import java.util.List;
+import jcuda.driver.CUfunction;
+import jcuda.driver.CUlaunchAttribute;
+import jcuda.driver.CUlaunchConfig;
+import jcuda.driver.CUstream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One kernel, for quick use. {@link GpuModule#bind} checks once, and lets javac check each call.
+ *
+ * <p>An argument is a primitive value, a {@link DeviceBuffer} or a {@link CUdeviceptr} for a
+ * pointer, or a record of those for a struct, which is laid out as C does.
+ */
+public final class Kernel {
+  /** Names the kernel behind a method of a bound interface, where the method's name cannot. */
+  @Documented
+  @Retention(RetentionPolicy.RUNTIME)
+  @Target(ElementType.METHOD)
+  public @interface Name {
+    /**
+     * Names the kernel.
+     *
+     * @return a name as {@link GpuModule#kernel} takes it, such as {@code sum<float, 256>}
+     */
+    String value();
+  }
+
+  final Signature signature;
+  private final GpuModule module;
+  private final CUfunction function;
+  private final KernelLayout layout;
+  private final Occupancy occupancy;
+
+  Kernel(GpuModule module, Found found) {
+    this.module = module;
+    function = found.function();
+    signature = found.signature();
+    layout = KernelLayout.of(function);
+    occupancy = new Occupancy(function, module.context.device);
+  }
+
+  /**
+   * Checks the arguments against the kernel, and queues a launch on the current stream. An integer
+   * goes to an integer parameter of any size that holds its value.
+   *
+   * @param grid the launch's shape
+   * @param arguments one for each of the kernel's parameters
+   * @throws IllegalArgumentException if they do not fit the kernel
+   */
+  public void launch(Grid grid, Object... arguments) {
+    Object[] values = requireNonNull(arguments, "arguments").clone();
+    ArgumentType[] types = new ArgumentType[values.length];
+    for (int i = 0; i < values.length; i++) {
+      types[i] = ArgumentType.ofValue(present(values[i], i), signature.parameter(i));
+    }
+    String mismatch = signature.mismatch(ArgumentType.describe(types));
+    if (mismatch != null) {
+      throw new IllegalArgumentException(mismatch);
+    }
+    launch(grid, types, values, 0);
+  }
+
+  /**
+   * Gives this kernel to {@code jcuda.*} calls.
+   *
+   * @return a handle that is valid until the module is closed
+   */
+  public CUfunction handle() {
+    return Addresses.alias(new CUfunction(), function, module.context, module.lifetime);
+  }
+
+  @Override
+  public String toString() {
+    return signature.toString();
+  }
+
+  /** Launches with the values from index {@code first} on, whose types have been checked. */
+  void launch(Grid grid, ArgumentType[] types, Object[] values, int first) {
+    requireNonNull(grid, "grid");
+    module.context.run(
+        operation -> {
+          operation.use(module);
+          ArgumentBlock block = ArgumentBlock.acquire(layout);
+          try {
+            for (int i = 0; i < types.length; i++) {
+              types[i].put(operation, block, i, 0, present(values[first + i], i));
+            }
+            if (!grid.isEmpty()) {
+              require(launch(block, grid, operation.stream.raw));
+            }
+          } finally {
+            block.release();
+          }
+        });
+  }
+
+  private Object present(@Nullable Object value, int index) {
+    if (value == null) {
+      throw new NullPointerException(
+          "Argument "
+              + index
+              + " of "
+              + signature
+              + " is null. An empty buffer is a null pointer.");
+    }
+    return value;
+  }
+
+  private int launch(ArgumentBlock block, Grid grid, CUstream stream) {
+    occupancy.allowSharedBytes(grid.sharedBytes);
+    Extent threads = grid.threadsFor(occupancy);
+    Extent blocks = grid.blocksFor(occupancy, threads);
+    if (grid.cluster != null || grid.cooperative) {
+      return block.launchEx(configuration(grid, blocks, threads, stream), function);
+    }
+    return block.launch(
+        function,
+        (int) blocks.x(),
+        (int) blocks.y(),
+        (int) blocks.z(),
+        (int) threads.x(),
+        (int) threads.y(),
+        (int) threads.z(),
+        grid.sharedBytes,
+        stream);
+  }
+
+  private static CUlaunchConfig configuration(
+      Grid grid, Extent blocks, Extent threads, CUstream stream) {
+    List<CUlaunchAttribute> attributes = new ArrayList<>();
+    if (grid.cluster != null) {
+      CUlaunchAttribute cluster = new CUlaunchAttribute();
+      cluster.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+      cluster.value.clusterDim_x = (int) grid.cluster.x();
+      cluster.value.clusterDim_y = (int) grid.cluster.y();
+      cluster.value.clusterDim_z = (int) grid.cluster.z();
+      attributes.add(cluster);
+    }
+    if (grid.cooperative) {
+      CUlaunchAttribute cooperative = new CUlaunchAttribute();
+      cooperative.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
+      cooperative.value.cooperative = 1;
+      attributes.add(cooperative);
+    }
+    CUlaunchConfig config = new CUlaunchConfig();
+    config.gridDimX = (int) blocks.x();
+    config.gridDimY = (int) blocks.y();
+    config.gridDimZ = (int) blocks.z();
+    config.blockDimX = (int) threads.x();
+    config.blockDimY = (int) threads.y();
+    config.blockDimZ = (int) threads.z();
+    config.sharedMemBytes = grid.sharedBytes;
+    config.hStream = stream;
+    config.attrs = attributes.toArray(CUlaunchAttribute[]::new);
+    config.numAttrs = attributes.size();
+    return config;
+  }
+}

@@ -1,0 +1,28 @@
+package cu4j.internal.compile;
+
+import static cu4j.internal.Failures.require;
+import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR;
+import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR;
+
+import cu4j.internal.CudaLibraries;
+import cu4j.internal.Driver;
+import jcuda.driver.CUdevice;
+
+/**
+ * What to compile for.
+ *
+ * @param capability the compute capability as one number, such as 90
+ * @param ptxOnly whether to stop at PTX. A real device gets a cubin, because its driver refuses PTX
+ *     from a compiler newer than itself.
+ */
+public record Target(int capability, boolean ptxOnly) {
+  public static Target of(CUdevice device) {
+    int[] major = new int[1];
+    int[] minor = new int[1];
+    require(
+        Driver.cuDeviceGetAttribute(major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device));
+    require(
+        Driver.cuDeviceGetAttribute(minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device));
+    return new Target(major[0] * 10 + minor[0], CudaLibraries.isSimulator());
+  }
+}

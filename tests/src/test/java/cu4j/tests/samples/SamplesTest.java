@@ -1,0 +1,85 @@
+package cu4j.tests.samples;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import cu4j.internal.compile.CompileRequest;
+import cu4j.internal.compile.CompileService;
+import cu4j.internal.compile.SourceText;
+import cu4j.internal.compile.Target;
+import cu4j.samples.BandwidthTest;
+import cu4j.samples.DeviceQuery;
+import cu4j.samples.EventTiming;
+import cu4j.samples.GraphReplay;
+import cu4j.samples.KernelLauncherSample;
+import cu4j.samples.Mandelbrot;
+import cu4j.samples.MatrixMulDrv;
+import cu4j.samples.Pipeline;
+import cu4j.samples.Reduction;
+import cu4j.samples.SafeVectorAdd;
+import cu4j.samples.VectorAdd;
+import cu4j.tests.support.ChildJvm;
+import cu4j.tests.support.OnDevice;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.zip.InflaterInputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Runs each sample as a user does. A sample checks its own result. */
+@OnDevice
+class SamplesTest {
+  @TempDir Path temp;
+
+  @ParameterizedTest
+  @ValueSource(
+      classes = {
+        VectorAdd.class,
+        MatrixMulDrv.class,
+        EventTiming.class,
+        DeviceQuery.class,
+        BandwidthTest.class,
+        KernelLauncherSample.class,
+        SafeVectorAdd.class,
+        Reduction.class,
+        Pipeline.class,
+        GraphReplay.class
+      })
+  void runs(Class<?> sample) {
+    assertThat(ChildJvm.of(sample).run().assertSuccess()).contains("correct");
+  }
+
+  @Test
+  void mandelbrotWritesAWholePng() throws IOException {
+    Path file = temp.resolve("set.png");
+    ChildJvm.of(Mandelbrot.class, file.toString()).run().assertSuccess();
+    byte[] png = Files.readAllBytes(file);
+    assertThat(new String(png, ISO_8859_1)).startsWith("\u0089PNG\r\n").contains("IHDR", "IEND");
+    int width = ByteBuffer.wrap(png).getInt(16);
+    int height = ByteBuffer.wrap(png).getInt(20);
+    int data = new String(png, ISO_8859_1).indexOf("IDAT") + 4;
+    try (InputStream rows =
+        new InflaterInputStream(new ByteArrayInputStream(png, data, png.length))) {
+      assertThat(rows.readAllBytes().length).isPositive().isEqualTo(height * (1 + 3 * width));
+    }
+  }
+
+  @Test
+  void aSampleTakesReadyPtxAndFailsWhenItsResultIsWrong() throws IOException {
+    String subtracting =
+        Files.readString(Path.of("kernels/vector_add.cu")).replace("] + b", "] - b");
+    CompileRequest request = CompileRequest.of(SourceText.of(subtracting, "vector_add.cu"));
+    String ptx = CompileService.compile(request, new Target(75, true)).ptx();
+    Files.writeString(temp.resolve("vector_add.ptx"), ptx);
+    ChildJvm.Result result =
+        ChildJvm.of(VectorAdd.class).property("cu4j.samples.ptx", temp.toString()).run();
+    assertThat(result.exitCode()).isNotZero();
+    assertThat(result.output()).contains("Wrong result: sum 1 differs");
+  }
+}

@@ -1,0 +1,2 @@
+#include "../shared/base.cuh"
+#define FACTOR 6
