@@ -16,15 +16,19 @@ typedef struct {
 // This query succeeds, with zeros, for memory that the driver does not know, and so logs nothing.
 static Allocation allocation_at(uint64_t address) {
   Allocation found = {0};
-  CUpointer_attribute attributes[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR};
+  CUpointer_attribute attributes[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                                      CU_POINTER_ATTRIBUTE_RANGE_START_ADDR};
   void *targets[] = {&found.type, &found.start};
-  if (DRIVER(cuPointerGetAttributes)(2, attributes, targets, address) != CUDA_SUCCESS) found.type = 0;
+  if (DRIVER(cuPointerGetAttributes)(2, attributes, targets, address) != CUDA_SUCCESS)
+    found.type = 0;
   return found;
 }
 
 bool memory_is_known(uint64_t address) { return allocation_at(address).type != 0; }
 
-bool memory_is_on_host(uint64_t address) { return allocation_at(address).type == CU_MEMORYTYPE_HOST; }
+bool memory_is_on_host(uint64_t address) {
+  return allocation_at(address).type == CU_MEMORYTYPE_HOST;
+}
 
 bool memory_is_foreign(uint64_t address) {
   Allocation found = allocation_at(address);
@@ -37,8 +41,11 @@ uint16_t memory_pool_flags(CUstream stream) {
 }
 
 void memory_registered(Call *call, void *address, size_t bytes) {
-  HandleInfo info = {.kind = KIND_CUdeviceptr, .address = (uint64_t)address, .size = bytes,
-                     .context = context_owner(call), .flags = HANDLE_HOST_MEMORY};
+  HandleInfo info = {.kind = KIND_CUdeviceptr,
+                     .address = (uint64_t)address,
+                     .size = bytes,
+                     .context = context_owner(call),
+                     .flags = HANDLE_HOST_MEMORY};
   handle_give(call, NULL, CALL_CREATES, info);
   keep_with_handle(call, call->given);
 }
@@ -74,7 +81,8 @@ int64_t memory_attribute_size(CUpointer_attribute attribute) {
 }
 
 int64_t memory_pool_attribute_size(CUmemPool_attribute attribute) {
-  return attribute <= CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES ? sizeof(int32_t) : sizeof(uint64_t);
+  return attribute <= CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES ? sizeof(int32_t)
+                                                                        : sizeof(uint64_t);
 }
 
 int64_t memory_shareable_size(CUmemAllocationHandleType type) {
@@ -82,7 +90,8 @@ int64_t memory_shareable_size(CUmemAllocationHandleType type) {
   return type == CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR ? sizeof(int32_t) : sizeof(uint64_t);
 }
 
-void *memory_shareable(Call *call, const char *name, jobject pointer, CUmemAllocationHandleType type) {
+void *memory_shareable(Call *call, const char *name, jobject pointer,
+                       CUmemAllocationHandleType type) {
   HostMemory host = host_of_pointer(call, name, pointer);
   bool by_value = type != CU_MEM_HANDLE_TYPE_FABRIC;
   if (by_value && host.sort == HOST_NATIVE) return host.address;
@@ -110,7 +119,8 @@ static void *target(Call *call, jobjectArray pointers, size_t index, int64_t byt
 void **memory_range_targets(Call *call, jobjectArray pointers, const size_t *sizes, size_t count) {
   if (!argument_holds(call, "data", pointers, (int64_t)count, ARGUMENT_IN)) return NULL;
   void **targets = (void **)call_allocate(call, count * sizeof(void *), sizeof(void *));
-  for (size_t i = 0; i < count && call_open(call); i++) targets[i] = target(call, pointers, i, (int64_t)sizes[i]);
+  for (size_t i = 0; i < count && call_open(call); i++)
+    targets[i] = target(call, pointers, i, (int64_t)sizes[i]);
   return targets;
 }
 
@@ -119,10 +129,12 @@ void **memory_attribute_targets(Call *call, jobject table, const CUpointer_attri
   if (!call_require(call, "data", table)) return NULL;
   jobjectArray pointers = (*call->env)->GetObjectField(call->env, table, java.pointers);
   if (!pointers) {
-    call_throw(call, THROW_ARGUMENT, "data must be Pointer.to(...) of one Pointer for each attribute");
+    call_throw(call, THROW_ARGUMENT,
+               "data must be Pointer.to(...) of one Pointer for each attribute");
     return NULL;
   }
   size_t *sizes = call_allocate(call, count * sizeof *sizes, sizeof *sizes);
-  for (size_t i = 0; sizes && i < count; i++) sizes[i] = (size_t)memory_attribute_size(attributes[i]);
+  for (size_t i = 0; sizes && i < count; i++)
+    sizes[i] = (size_t)memory_attribute_size(attributes[i]);
   return memory_range_targets(call, pointers, sizes, count);
 }

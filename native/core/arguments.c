@@ -28,7 +28,8 @@ bool argument_holds(Call *call, const char *name, jarray array, int64_t count, u
 
 void argument_positive(Call *call, const char *name, int64_t value) {
   if (value > 0) return;
-  call_refuse(call, CUDA_ERROR_INVALID_VALUE, "%s is %" PRId64 ", and must be above 0.", name, value);
+  call_refuse(call, CUDA_ERROR_INVALID_VALUE, "%s is %" PRId64 ", and must be above 0.", name,
+              value);
 }
 
 typedef struct {

@@ -135,7 +135,8 @@ static void drop_reference(Call *call, void *data) {
 }
 
 jobject call_hold(Call *call, jobject object) {
-  jobject *held = object ? (jobject *)call_defer(call, WHEN_DONE, drop_reference, sizeof(jobject)) : NULL;
+  jobject *held =
+      object ? (jobject *)call_defer(call, WHEN_DONE, drop_reference, sizeof(jobject)) : NULL;
   if (!held) return NULL;
   *held = (*call->env)->NewGlobalRef(call->env, object);
   if (!*held) call_throw(call, THROW_MEMORY, "no memory for a reference");

@@ -22,7 +22,8 @@ static JNIEnv *attach(void) {
   // Registered after the driver's own handler, so that it runs before it.
   if (!atomic_exchange(&watches_exit, true)) (void)atexit(note_exit);
   JavaVMAttachArgs arguments = {JNI_VERSION_1_8, "cu4j callback", NULL};
-  if ((*java.vm)->AttachCurrentThreadAsDaemon(java.vm, (void **)&env, &arguments) != JNI_OK) return NULL;
+  if ((*java.vm)->AttachCurrentThreadAsDaemon(java.vm, (void **)&env, &arguments) != JNI_OK)
+    return NULL;
   (void)os_thread_at_exit(detach, NULL);
   return env;
 }

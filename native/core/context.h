@@ -4,7 +4,8 @@
 
 #include "call.h"
 
-// Asks the driver, and gives the record of the thread's context; NO_HANDLE for none or a foreign one.
+// Asks the driver, and gives the record of the thread's context; NO_HANDLE for none or a foreign
+// one.
 Handle context_current(ThreadState *thread);
 // What a resource that is made now dies with.
 Handle context_owner(Call *call);

@@ -3,9 +3,10 @@
 #include "keep.h"
 #include "transfer.h"
 
-// The driver is finished with pageable memory when a copy returns, and a registration keeps a pinned
-// buffer, so only a graph needs Java's memory for longer.
-static bool prepare(Call *call, const HostMemory *host, size_t bytes, unsigned access, CUstream stream) {
+// The driver is finished with pageable memory when a copy returns, and a registration keeps a
+// pinned buffer, so only a graph needs Java's memory for longer.
+static bool prepare(Call *call, const HostMemory *host, size_t bytes, unsigned access,
+                    CUstream stream) {
   if (!host_check(call, host, bytes, access)) return false;
   if (host->sort != HOST_NATIVE && keep_is_capturing(stream)) {
     keep_borrowed(call, host);
@@ -17,8 +18,10 @@ static bool prepare(Call *call, const HostMemory *host, size_t bytes, unsigned a
 CUresult copy_to_device(Call *call, CUdeviceptr device, const HostMemory *host, size_t bytes,
                         CUstream stream, bool async) {
   if (!prepare(call, host, bytes, ARGUMENT_IN, stream)) return call->result;
-  if (host->sort != HOST_HEAP) return transfer_memory_to_device(device, host->address, bytes, stream, async);
-  return heap_array_to_device(call->env, device, host_array(host), (size_t)host->offset, bytes, stream, async);
+  if (host->sort != HOST_HEAP)
+    return transfer_memory_to_device(device, host->address, bytes, stream, async);
+  return heap_array_to_device(call->env, device, host_array(host), (size_t)host->offset, bytes,
+                              stream, async);
 }
 
 // Compiled Java assumes that a boolean is 0 or 1.
@@ -35,9 +38,11 @@ static void normalize_booleans(JNIEnv *env, const HostMemory *host, size_t bytes
 CUresult copy_from_device(Call *call, const HostMemory *host, CUdeviceptr device, size_t bytes,
                           CUstream stream, bool async) {
   if (!prepare(call, host, bytes, ARGUMENT_OUT, stream)) return call->result;
-  if (host->sort != HOST_HEAP) return transfer_memory_from_device(host->address, device, bytes, stream, async);
+  if (host->sort != HOST_HEAP)
+    return transfer_memory_from_device(host->address, device, bytes, stream, async);
   host_written(call, host);
-  CUresult result = heap_array_from_device(call->env, host_array(host), (size_t)host->offset, device, bytes, stream, async);
+  CUresult result = heap_array_from_device(call->env, host_array(host), (size_t)host->offset,
+                                           device, bytes, stream, async);
   if (host->element == ELEMENT_BOOLEAN) normalize_booleans(call->env, host, bytes);
   return result;
 }

@@ -58,30 +58,35 @@ static void add_launches(Call *call, ThreadState *thread, Handle *named, int *co
 
 static void kernel_fault(Call *call) {
   bool caught = call->extras.waited_for_launch;
-  call_explain(call, caught ? "This launch faulted."
-                            : "The cause is an earlier launch, which faulted after it had returned.");
+  call_explain(call, caught
+                         ? "This launch faulted."
+                         : "The cause is an earlier launch, which faulted after it had returned.");
   if (!caught) {
     Handle named[MOST_KERNELS_NAMED];
     int count = 0;
     add_launches(call, call->thread, named, &count);
-    for (ThreadState *thread = guard_all_threads(); thread; thread = thread->next) add_launches(call, thread, named, &count);
+    for (ThreadState *thread = guard_all_threads(); thread; thread = thread->next)
+      add_launches(call, thread, named, &count);
   }
   call_explain(call, "The context is lost: every later call in it fails, and its memory is gone.");
-  if (!caught) call_explain(call, "Run with -Dcu4j.sync=true to have the faulting launch itself throw.");
+  if (!caught)
+    call_explain(call, "Run with -Dcu4j.sync=true to have the faulting launch itself throw.");
 }
 
 static void explain_code(Call *call) {
   switch (call->result) {
     case CUDA_ERROR_NOT_INITIALIZED:
-      call_explain(call, "Call cuInit(0) first, and then make a context with cuCtxCreate or\n"
-                         "with cuDevicePrimaryCtxRetain and cuCtxSetCurrent.");
+      call_explain(call,
+                   "Call cuInit(0) first, and then make a context with cuCtxCreate or\n"
+                   "with cuDevicePrimaryCtxRetain and cuCtxSetCurrent.");
       break;
     case CUDA_ERROR_INVALID_CONTEXT:
       no_context(call);
       break;
     case CUDA_ERROR_CONTEXT_IS_DESTROYED:
-      call_explain(call, "The context has been destroyed, reset or released for the last time.\n"
-                         "Make or retain another, and make it current.");
+      call_explain(call,
+                   "The context has been destroyed, reset or released for the last time.\n"
+                   "Make or retain another, and make it current.");
       break;
     case CUDA_ERROR_OUT_OF_MEMORY:
       if (call->function != FN_cuInit) out_of_memory(&call->extras.explanation);

@@ -54,7 +54,8 @@ uint32_t guard_enter(ThreadState *thread, const char *function, const Handle *ha
   uint32_t base = guard_depth(thread);
   uint32_t depth = base;
   for (uint32_t i = 0; i < count && depth < GUARD_SLOTS; i++) {
-    if (handles[i]) atomic_store_explicit(&thread->slots[depth++], handles[i], memory_order_release);
+    if (handles[i])
+      atomic_store_explicit(&thread->slots[depth++], handles[i], memory_order_release);
   }
   if (depth == base && depth < GUARD_SLOTS) return 0;
   atomic_store_explicit(&thread->function, function, memory_order_relaxed);

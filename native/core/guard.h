@@ -55,8 +55,8 @@ static inline void guard_leave(ThreadState *thread, uint32_t depth) {
   atomic_store_explicit(&thread->depth, depth, memory_order_release);
 }
 
-// Like handle_claim, but CLAIM_MARKED also means that no other thread is using the handle or what it
-// owns. CLAIM_CONTENDED means that `*user` was still at it after a second. Call it unpublished.
+// Like handle_claim, but CLAIM_MARKED also means that no other thread is using the handle or what
+// it owns. CLAIM_CONTENDED means that `*user` was still at it after a second. Call it unpublished.
 Claim guard_claim(ThreadState *thread, Handle handle, uint32_t references, const char *cause,
                   const char **user);
 

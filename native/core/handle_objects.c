@@ -65,21 +65,23 @@ Handle handle_object_record(Call *call, jobject object) {
   JNIEnv *env = call->env;
   bool foreign = (*env)->GetLongField(env, object, java.native_pointer) !=
                  (*env)->GetLongField(env, object, java.recorded_address);
-  return foreign ? NO_HANDLE : (Handle)(*env)->GetLongField(env, object, java.record) & ~HANDLE_OWNED;
+  return foreign ? NO_HANDLE
+                 : (Handle)(*env)->GetLongField(env, object, java.record) & ~HANDLE_OWNED;
 }
 
 void handle_object_read(Call *call, const char *name, jobject object, Kind kind, void *native) {
   if (!object) return;
   JNIEnv *env = call->env;
   uint64_t address = (uint64_t)(*env)->GetLongField(env, object, java.native_pointer);
-  if (kind == KIND_CUdeviceptr) address += (uint64_t)(*env)->GetLongField(env, object, java.byte_offset);
+  if (kind == KIND_CUdeviceptr)
+    address += (uint64_t)(*env)->GetLongField(env, object, java.byte_offset);
   Handle handle = handle_object_record(call, object);
   if (handle) call_use(call, name, kind, (jlong)address, (jlong)handle, true);
   memcpy(native, &address, kind_table[kind].width);
 }
 
 uint64_t handle_native_load(Kind kind, const void *native) {
-  if (kind_table[kind].width == sizeof(int32_t)) return (uint64_t)(int64_t) * (const int32_t *)native;
+  if (kind_table[kind].width == sizeof(int32_t)) return (uint64_t)(int64_t)*(const int32_t *)native;
   return *(const uint64_t *)native;
 }
 
@@ -145,7 +147,8 @@ void *handles_argument(Call *call, const char *name, jobjectArray objects, Kind 
 jobjectArray handles_new(Call *call, Kind kind, const void *native, size_t count, Handle owner) {
   jclass type = class_of(call, kind);
   if (!native) count = 0;
-  jobjectArray objects = type ? (*call->env)->NewObjectArray(call->env, (jsize)count, type, NULL) : NULL;
+  jobjectArray objects =
+      type ? (*call->env)->NewObjectArray(call->env, (jsize)count, type, NULL) : NULL;
   if (!call_check_java(call) || !objects) return NULL;
   write_list(call, &(ListOutput){objects, kind, native, count, owner});
   return objects;

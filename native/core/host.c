@@ -2,10 +2,10 @@
 
 #include <string.h>
 
+#include "allocations.h"
 #include "handle_objects.h"
 #include "java.h"
 #include "keep.h"
-#include "allocations.h"
 #include "uses.h"
 
 enum { SHAPE_SORT_SHIFT = 4, SHAPE_READ_ONLY = 1 << 6, ELEMENT_MASK = 15, SORT_MASK = 3 };
@@ -54,11 +54,13 @@ HostMemory host_of_parts(Call *call, const char *name, jobject storage, jint sha
   if (host.sort == HOST_NATIVE) {
     describe_native(call, &host, (uint64_t)address, (Handle)record);
   } else if (host.sort == HOST_HEAP) {
-    host.capacity = (uint64_t)(*env)->GetArrayLength(env, host.storage) * element_size(host.element);
+    host.capacity =
+        (uint64_t)(*env)->GetArrayLength(env, host.storage) * element_size(host.element);
   } else {
     uintptr_t base = (uintptr_t)(*env)->GetDirectBufferAddress(env, storage);
     host.address = (uint8_t *)(base + (uintptr_t)address);
-    host.capacity = (uint64_t)(*env)->GetDirectBufferCapacity(env, storage) * element_size(host.element);
+    host.capacity =
+        (uint64_t)(*env)->GetDirectBufferCapacity(env, storage) * element_size(host.element);
   }
   return host;
 }
@@ -69,7 +71,8 @@ HostMemory host_of_pointer(Call *call, const char *name, jobject pointer) {
   jobject storage = java_object(call, UPCALL_STORAGE, pointer);
   jint shape = (jint)java_long(call, UPCALL_SHAPE, pointer);
   jlong address = java_long(call, UPCALL_ADDRESS, pointer);
-  host = host_of_parts(call, name, storage, shape, address, (jlong)handle_object_record(call, pointer));
+  host = host_of_parts(call, name, storage, shape, address,
+                       (jlong)handle_object_record(call, pointer));
   host.storage = call_hold(call, host.storage);
   host.table = call_hold(call, host.table);
   java_pop(call);
@@ -82,8 +85,8 @@ HostMemory host_elements(Call *call, const char *name, jarray array, ElementType
   if (!call_require(call, name, array)) return host;
   jsize elements = (*call->env)->GetArrayLength(call->env, array);
   if (offset < 0 || length < 0 || length > elements - offset) {
-    call_throw(call, THROW_ARGUMENT, "%s has %d elements, and the call needs %d from offset %d", name,
-               (int)elements, (int)length, (int)offset);
+    call_throw(call, THROW_ARGUMENT, "%s has %d elements, and the call needs %d from offset %d",
+               name, (int)elements, (int)length, (int)offset);
     return host;
   }
   size_t size = element_size(type);

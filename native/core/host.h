@@ -32,7 +32,8 @@ static inline HeapArray host_array(const HostMemory *host) {
   return (HeapArray){host->storage, host->element};
 }
 
-// Throws unless the range can be read or, with ARGUMENT_OUT, written. Gives whether the call goes on.
+// Throws unless the range can be read or, with ARGUMENT_OUT, written. Gives whether the call goes
+// on.
 bool host_check(Call *call, const HostMemory *host, uint64_t bytes, unsigned access);
 // To be called once an output's write-back is deferred, so that a table's elements follow it.
 void host_written(Call *call, const HostMemory *host);

@@ -110,7 +110,8 @@ jobject java_object(Call *call, Upcall method, ...) {
   JNIEnv *env = call->env;
   va_list arguments;
   va_start(arguments, method);
-  jobject result = (*env)->CallStaticObjectMethodV(env, java.upcalls, java.methods[method], arguments);
+  jobject result =
+      (*env)->CallStaticObjectMethodV(env, java.upcalls, java.methods[method], arguments);
   va_end(arguments);
   return call_check_java(call) ? result : NULL;
 }
@@ -185,7 +186,8 @@ const char *java_text(Call *call, Upcall method, const char *argument) {
   if (!java_push(call)) return argument;
   size_t length = 0;
   jbyteArray bytes = java_bytes(call, argument);
-  const char *text = bytes ? java_copy_bytes(call, java_object(call, method, bytes), &length) : NULL;
+  const char *text =
+      bytes ? java_copy_bytes(call, java_object(call, method, bytes), &length) : NULL;
   java_pop(call);
   return text ? text : argument;
 }

@@ -8,7 +8,8 @@
 enum { MOST_PARAMETERS = 32768 };
 
 void kernel_named(Handle kernel, const char *name) {
-  if (kernel && !handle_payload(kernel, PAYLOAD_NAME)) handle_attach(kernel, PAYLOAD_NAME, text_duplicate(name));
+  if (kernel && !handle_payload(kernel, PAYLOAD_NAME))
+    handle_attach(kernel, PAYLOAD_NAME, text_duplicate(name));
 }
 
 const char *kernel_name(uint64_t address, Handle handle, bool is_kernel) {
@@ -31,8 +32,9 @@ static const ImageKernel *in_ptx(Handle handle, const char *name) {
 static CUresult ask(uint64_t address, bool is_kernel, uint32_t index, ImageParameter *parameter) {
   size_t offset = 0;
   size_t size = 0;
-  CUresult result = is_kernel ? DRIVER(cuKernelGetParamInfo)((CUkernel)address, index, &offset, &size)
-                              : DRIVER(cuFuncGetParamInfo)((CUfunction)address, index, &offset, &size);
+  CUresult result = is_kernel
+                        ? DRIVER(cuKernelGetParamInfo)((CUkernel)address, index, &offset, &size)
+                        : DRIVER(cuFuncGetParamInfo)((CUfunction)address, index, &offset, &size);
   if (result == CUDA_SUCCESS) {
     parameter->offset = (uint32_t)offset;
     parameter->size = (uint32_t)size;

@@ -6,7 +6,8 @@
 
 enum { LEGACY_BYTES = 4096 };
 
-// What the legacy calls have set so far. Like the driver's own copy, it is for one thread at a time.
+// What the legacy calls have set so far. Like the driver's own copy, it is for one thread at a
+// time.
 typedef struct {
   uint32_t declared_size;
   uint8_t written[LEGACY_BYTES / 8];

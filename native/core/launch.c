@@ -12,9 +12,9 @@ typedef struct {
   uint32_t count;
   uint32_t handle_count;
   uint32_t handles_offset;
-  uint64_t size;     // Of the one value, for BLOCK_BUFFER.
-  void **foreign;    // The program's own kernelParams.
-  uint64_t values[]; // Where each argument is. We turn these offsets into addresses.
+  uint64_t size;      // Of the one value, for BLOCK_BUFFER.
+  void **foreign;     // The program's own kernelParams.
+  uint64_t values[];  // Where each argument is. We turn these offsets into addresses.
 } ArgumentBlock;
 
 typedef struct {
@@ -72,9 +72,11 @@ void **launch_extra(Call *call, jlong block) {
 void launch_done(Call *call, Handle kernel, CUstream stream) {
   ThreadState *thread = call->thread;
   uint32_t count = atomic_load_explicit(&thread->launch_count, memory_order_relaxed);
-  Handle latest = atomic_load_explicit(&thread->launches[count % RECENT_LAUNCHES], memory_order_relaxed);
+  Handle latest =
+      atomic_load_explicit(&thread->launches[count % RECENT_LAUNCHES], memory_order_relaxed);
   if (kernel && kernel != latest) {
-    atomic_store_explicit(&thread->launches[++count % RECENT_LAUNCHES], kernel, memory_order_relaxed);
+    atomic_store_explicit(&thread->launches[++count % RECENT_LAUNCHES], kernel,
+                          memory_order_relaxed);
     atomic_store_explicit(&thread->launch_count, count, memory_order_relaxed);
   }
   if (!launch_synchronously || keep_is_capturing(stream)) return;
@@ -103,28 +105,36 @@ static void explain_dimensions(Call *call, const char *what, const int64_t *size
     int limit = device_limit(device, limit_of_x + axis);
     int32_t size = (int32_t)sizes[axis];
     if (size < 1 || size > limit) {
-      call_explain(call, "%sDim%c is %d, and must be from 1 to %d.", what, 'X' + axis, (int)size, limit);
+      call_explain(call, "%sDim%c is %d, and must be from 1 to %d.", what, 'X' + axis, (int)size,
+                   limit);
     }
   }
 }
 
 void launch_explain(Call *call, CUfunction kernel, const LaunchShape *shape) {
-  if (call->result != CUDA_ERROR_INVALID_VALUE && call->result != CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES) return;
+  if (call->result != CUDA_ERROR_INVALID_VALUE &&
+      call->result != CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES)
+    return;
   CUdevice device = 0;
   if (DRIVER(cuCtxGetDevice)(&device) != CUDA_SUCCESS) return;
-  call_extras(call)->subject = kernel_name((uint64_t)kernel, uses_find(call, KIND_CUfunction), false);
+  call_extras(call)->subject =
+      kernel_name((uint64_t)kernel, uses_find(call, KIND_CUfunction), false);
   explain_dimensions(call, "grid", shape->grid, device, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X);
   explain_dimensions(call, "block", shape->block, device, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X);
 
-  uint64_t threads = call_product(call_product((uint32_t)shape->block[0], (uint32_t)shape->block[1]), (uint32_t)shape->block[2]);
+  uint64_t threads =
+      call_product(call_product((uint32_t)shape->block[0], (uint32_t)shape->block[1]),
+                   (uint32_t)shape->block[2]);
   int most_threads = kernel_limit(kernel, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
   if (threads > (uint64_t)most_threads) {
-    call_explain(call, "A block has %" PRIu64 " threads, and this kernel allows %d.", threads, most_threads);
+    call_explain(call, "A block has %" PRIu64 " threads, and this kernel allows %d.", threads,
+                 most_threads);
   }
   int most_shared = kernel_limit(kernel, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
   if (shape->shared_bytes > (uint64_t)most_shared) {
     call_explain(call,
-                 "sharedMemBytes is %" PRIu64 ", and this kernel allows %d.\n"
+                 "sharedMemBytes is %" PRIu64
+                 ", and this kernel allows %d.\n"
                  "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES raises that, to %d in all.",
                  shape->shared_bytes, most_shared,
                  device_limit(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN));

@@ -11,7 +11,8 @@ void *legacy_value(Call *call, const char *name, jobject pointer, unsigned bytes
     jobject value = (*env)->GetObjectArrayElement(env, host.table, 0);
     Handle handle = value ? handle_object_record(call, value) : NO_HANDLE;
     uint64_t address = 0;
-    if (handle) handle_object_read(call, name, value, handle_kind(handle, KIND_CUdeviceptr), &address);
+    if (handle)
+      handle_object_read(call, name, value, handle_kind(handle, KIND_CUdeviceptr), &address);
   }
   return host_native(call, &host, bytes, ARGUMENT_IN);
 }
@@ -24,7 +25,8 @@ static KernelInfo *tracked(Call *call, CUfunction kernel, Handle handle) {
 void legacy_set(Call *call, CUfunction kernel, Handle handle, int offset, unsigned bytes) {
   if (offset < 0 || (uint64_t)offset + bytes > LEGACY_BYTES) {
     call_refuse(call, CUDA_ERROR_INVALID_VALUE,
-                "%u bytes at offset %d are outside the %d that a legacy launch has.", bytes, offset, LEGACY_BYTES);
+                "%u bytes at offset %d are outside the %d that a legacy launch has.", bytes, offset,
+                LEGACY_BYTES);
     return;
   }
   KernelInfo *info = tracked(call, kernel, handle);
@@ -40,7 +42,8 @@ void legacy_set_size(Call *call, CUfunction kernel, Handle handle, unsigned byte
 
 // An int stands for a 64-bit integer, as in cuLaunchKernel, and a struct may have unset padding.
 static bool is_set(const KernelInfo *info, const ImageParameter *parameter) {
-  bool whole = parameter->type == IMAGE_PARAMETER_POINTER || parameter->type == IMAGE_PARAMETER_FLOAT;
+  bool whole =
+      parameter->type == IMAGE_PARAMETER_POINTER || parameter->type == IMAGE_PARAMETER_FLOAT;
   uint32_t last = parameter->offset + (whole ? parameter->size - 1 : 0);
   return parameter->offset + parameter->size <= info->legacy.declared_size && last < LEGACY_BYTES &&
          (info->legacy.written[parameter->offset / 8] >> parameter->offset % 8 & 1) &&
@@ -53,12 +56,16 @@ void legacy_check(Call *call, CUfunction kernel, Handle handle) {
   while (info && unset < info->count && is_set(info, &info->parameters[unset])) unset++;
   if (!info || unset == info->count) return;
   const ImageParameter *last = &info->parameters[info->count - 1];
-  call_throw(call, THROW_ARGUMENT,
-             "argument %u of %s is not set where the kernel reads it. cuParamSetSize gave %u bytes, "
-             "and the kernel takes %u:",
-             unset, kernel_name((uint64_t)kernel, handle, false), info->legacy.declared_size, last->offset + last->size);
+  call_throw(
+      call, THROW_ARGUMENT,
+      "argument %u of %s is not set where the kernel reads it. cuParamSetSize gave %u bytes, "
+      "and the kernel takes %u:",
+      unset, kernel_name((uint64_t)kernel, handle, false), info->legacy.declared_size,
+      last->offset + last->size);
   for (uint32_t i = 0; i < info->count; i++) {
-    call_explain(call, "  argument %u: %u bytes at offset %u", i, info->parameters[i].size, info->parameters[i].offset);
+    call_explain(call, "  argument %u: %u bytes at offset %u", i, info->parameters[i].size,
+                 info->parameters[i].offset);
   }
-  call_explain(call, "Set a pointer with cuParamSetv and Sizeof.POINTER, at an offset from align().");
+  call_explain(call,
+               "Set a pointer with cuParamSetv and Sizeof.POINTER, at an offset from align().");
 }

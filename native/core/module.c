@@ -35,7 +35,8 @@ const void *module_image(Call *call, const char *name, jobject object) {
     return from_host(call, &host, IMAGE_FOR_MODULE, host.capacity - (uint64_t)host.offset);
   }
   Image *image = new_image(call);
-  return image ? checked(call, image, image_from_address(image, IMAGE_FOR_MODULE, host.address)) : NULL;
+  return image ? checked(call, image, image_from_address(image, IMAGE_FOR_MODULE, host.address))
+               : NULL;
 }
 
 static const char *from_file(Call *call, const char *name, jstring string, ImageUse use) {
@@ -50,7 +51,8 @@ static const char *from_file(Call *call, const char *name, jstring string, Image
 }
 
 const char *module_image_file(Call *call, const char *name, jstring path) {
-  return from_file(call, name, path, IMAGE_FOR_MODULE) ? (const char *)call->extras.image->bytes : NULL;
+  return from_file(call, name, path, IMAGE_FOR_MODULE) ? (const char *)call->extras.image->bytes
+                                                       : NULL;
 }
 
 const char *module_link_path(Call *call, const char *name, jstring path) {
@@ -60,15 +62,17 @@ const char *module_link_path(Call *call, const char *name, jstring path) {
 // The linker wants text's final NUL counted.
 static size_t link_size(const Image *image) { return image->size + (image->kind == IMAGE_PTX); }
 
-void *module_link_input(Call *call, const char *name, jobject pointer, 
-                        size_t *size) {
+void *module_link_input(Call *call, const char *name, jobject pointer, size_t *size) {
   HostMemory host = host_of_pointer(call, name, pointer);
-  void *bytes = host_check(call, &host, *size, ARGUMENT_IN) ? from_host(call, &host, IMAGE_FOR_LINKER, *size) : NULL;
+  void *bytes = host_check(call, &host, *size, ARGUMENT_IN)
+                    ? from_host(call, &host, IMAGE_FOR_LINKER, *size)
+                    : NULL;
   if (bytes) *size = link_size(call->extras.image);
   return bytes;
 }
 
-CUresult module_link_file(Call *call, CUlinkState state, CUjitInputType type, const char *path, jlong jit) {
+CUresult module_link_file(Call *call, CUlinkState state, CUjitInputType type, const char *path,
+                          jlong jit) {
   const Image *image = call->extras.image;
   return DRIVER(cuLinkAddData)(state, type, image->bytes, link_size(image), path, jit_count(jit),
                                jit_keys(jit), jit_values(jit));
@@ -109,8 +113,10 @@ void module_explain_load(Call *call) {
   if (DRIVER(cuCtxGetCurrent)(&context) == CUDA_SUCCESS && context &&
       DRIVER(cuCtxGetDevice)(&device.ordinal) == CUDA_SUCCESS) {
     DRIVER(cuDeviceGetName)(name, sizeof name, device.ordinal);
-    DRIVER(cuDeviceGetAttribute)(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device.ordinal);
-    DRIVER(cuDeviceGetAttribute)(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device.ordinal);
+    DRIVER(cuDeviceGetAttribute)(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+                                 device.ordinal);
+    DRIVER(cuDeviceGetAttribute)(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+                                 device.ordinal);
   }
   device.architecture = 10 * major + minor;
   char text[1024];
@@ -145,14 +151,17 @@ static void list_kernels(Call *call, const char *wanted, const char *const *name
   if (call->result != CUDA_ERROR_NOT_FOUND || count_of(&count, owner) != CUDA_SUCCESS) return; \
   void *list = call_allocate(call, (count + 1) * sizeof(void *), sizeof(void *));              \
   if (!list || (count && enumerate(list, count, owner) != CUDA_SUCCESS)) return;               \
-  const char **names = (const char **)call_allocate(call, (count + 1) * sizeof(char *), sizeof(char *)); \
+  const char **names =                                                                         \
+      (const char **)call_allocate(call, (count + 1) * sizeof(char *), sizeof(char *));        \
   for (unsigned i = 0; names && i < count; i++) name_of(&names[i], ((Type *)list)[i]);         \
   if (names) list_kernels(call, name, names, count)
 
 void module_explain_function(Call *call, CUmodule owner, const char *name) {
-  EXPLAIN_MISSING(CUfunction, DRIVER(cuModuleGetFunctionCount), DRIVER(cuModuleEnumerateFunctions), DRIVER(cuFuncGetName));
+  EXPLAIN_MISSING(CUfunction, DRIVER(cuModuleGetFunctionCount), DRIVER(cuModuleEnumerateFunctions),
+                  DRIVER(cuFuncGetName));
 }
 
 void module_explain_kernel(Call *call, CUlibrary owner, const char *name) {
-  EXPLAIN_MISSING(CUkernel, DRIVER(cuLibraryGetKernelCount), DRIVER(cuLibraryEnumerateKernels), DRIVER(cuKernelGetName));
+  EXPLAIN_MISSING(CUkernel, DRIVER(cuLibraryGetKernelCount), DRIVER(cuLibraryEnumerateKernels),
+                  DRIVER(cuKernelGetName));
 }

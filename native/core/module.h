@@ -24,7 +24,8 @@ const char *module_link_path(Call *call, const char *name, jstring path);
 CUresult module_load(CUmodule *module, const void *image, jlong jit);
 CUresult module_load_library(Call *call, CUlibrary *library, const void *image, jlong jit,
                              CUlibraryOption *options, void **values, unsigned count);
-CUresult module_link_file(Call *call, CUlinkState state, CUjitInputType type, const char *path, jlong jit);
+CUresult module_link_file(Call *call, CUlinkState state, CUjitInputType type, const char *path,
+                          jlong jit);
 // Keeps the PTX's parameter types with the module or library.
 void module_loaded(Call *call);
 

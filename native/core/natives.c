@@ -24,7 +24,8 @@ static void bind_library(JNIEnv *env, UNUSED jclass cls, jclass type, jint libra
   }
 }
 
-static void configure(UNUSED JNIEnv *env, UNUSED jclass cls, jint threads, jboolean checked_jni, jboolean sync) {
+static void configure(UNUSED JNIEnv *env, UNUSED jclass cls, jint threads, jboolean checked_jni,
+                      jboolean sync) {
   heap_array_configure(java.vm, threads, checked_jni);
   launch_synchronously = sync;
 }
@@ -80,12 +81,14 @@ const Native natives_of_libraries[] = {
     {NULL, NULL, NULL},
 };
 
-// It touches no class whose initialiser loads this library, or two threads could wait for each other.
+// It touches no class whose initialiser loads this library, or two threads could wait for each
+// other.
 JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *vm, UNUSED void *reserved) {
   JNIEnv *env = NULL;
   if ((*vm)->GetEnv(vm, (void **)&env, JNI_VERSION_1_8) != JNI_OK) return JNI_ERR;
   jclass core = java_load(vm, env) ? (*env)->FindClass(env, "cu4j/internal/Core") : NULL;
-  if (core && bind_table(env, core, natives_of_libraries) && bind_table(env, core, natives_of_handles)) {
+  if (core && bind_table(env, core, natives_of_libraries) &&
+      bind_table(env, core, natives_of_handles)) {
     return JNI_VERSION_1_8;
   }
   java_unload(env);

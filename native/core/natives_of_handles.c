@@ -21,8 +21,13 @@ static jstring describe(JNIEnv *env, UNUSED jclass cls, jlong handle, jlongArray
   HandleExtent context = {0};
   if (!handle_info((Handle)handle, &info)) return NULL;
   handle_extent(info.context, &context);
-  jlong values[] = {(jlong)info.address, (jlong)info.size, info.count, info.detail, (jlong)context.address,
-                    (info.flags & HANDLE_HOST_MEMORY) != 0, (info.flags & HANDLE_SHARED) != 0};
+  jlong values[] = {(jlong)info.address,
+                    (jlong)info.size,
+                    info.count,
+                    info.detail,
+                    (jlong)context.address,
+                    (info.flags & HANDLE_HOST_MEMORY) != 0,
+                    (info.flags & HANDLE_SHARED) != 0};
   (*env)->SetLongArrayRegion(env, facts, 0, sizeof values / sizeof *values, values);
   return (*env)->NewStringUTF(env, info.creator);
 }
@@ -37,7 +42,8 @@ static jobject view(JNIEnv *env, UNUSED jclass cls, jlong address, jint bytes) {
 
 // Gives the name, and the offset, size and type of each parameter or null. Null when the kernel
 // cannot be used, which the launch itself will then report.
-static jobjectArray describe_kernel(JNIEnv *env, UNUSED jclass cls, jlong address, jlong record, jboolean is_kernel) {
+static jobjectArray describe_kernel(JNIEnv *env, UNUSED jclass cls, jlong address, jlong record,
+                                    jboolean is_kernel) {
   Call call;
   call_begin(&call, env, FN_cuLaunchKernel, "cuLaunchKernel");
   call_use(&call, "f", is_kernel ? KIND_CUkernel : KIND_CUfunction, address, record, false);
@@ -45,9 +51,12 @@ static jobjectArray describe_kernel(JNIEnv *env, UNUSED jclass cls, jlong addres
   if (call_ready(&call)) {
     const KernelInfo *info = kernel_info(&call, (uint64_t)address, (Handle)record, is_kernel);
     jbyteArray name = java_bytes(&call, kernel_name((uint64_t)address, (Handle)record, is_kernel));
-    jbyteArray parameters = info ? java_bytes_of(&call, info->parameters, info->count * sizeof(ImageParameter)) : NULL;
-    description = name ? (*env)->NewObjectArray(env, 2, (*env)->GetObjectClass(env, name), name) : NULL;
-    if (call_check_java(&call) && description) (*env)->SetObjectArrayElement(env, description, 1, parameters);
+    jbyteArray parameters =
+        info ? java_bytes_of(&call, info->parameters, info->count * sizeof(ImageParameter)) : NULL;
+    description =
+        name ? (*env)->NewObjectArray(env, 2, (*env)->GetObjectClass(env, name), name) : NULL;
+    if (call_check_java(&call) && description)
+      (*env)->SetObjectArrayElement(env, description, 1, parameters);
   }
   call.result = 0;
   call_end(&call);

@@ -36,8 +36,9 @@ void node_read_kernel(Call *call, void *native, jobject object) {
   bool is_kernel = !node->func;
   Handle record = is_kernel ? record_in(call, object, "kern", "Ljcuda/driver/CUkernel;")
                             : record_in(call, object, "func", "Ljcuda/driver/CUfunction;");
-  jlong block = pack(call, is_kernel ? (uint64_t)node->kern : (uint64_t)node->func, record, is_kernel,
-                     java_get(call, object, "kernelParams", POINTER), java_get(call, object, "extra", POINTER));
+  jlong block = pack(call, is_kernel ? (uint64_t)node->kern : (uint64_t)node->func, record,
+                     is_kernel, java_get(call, object, "kernelParams", POINTER),
+                     java_get(call, object, "extra", POINTER));
   node->kernelParams = launch_parameters(call, block);
   node->extra = launch_extra(call, block);
 }
@@ -46,8 +47,8 @@ void node_read_launch(Call *call, void *native, jobject object) {
   CUDA_LAUNCH_PARAMS *launch = native;
   Handle record = record_in(call, object, "function", "Ljcuda/driver/CUfunction;");
   jobject parameters = java_get(call, object, "kernelParams", POINTER);
-  launch->kernelParams =
-      launch_parameters(call, pack(call, (uint64_t)launch->function, record, false, parameters, NULL));
+  launch->kernelParams = launch_parameters(
+      call, pack(call, (uint64_t)launch->function, record, false, parameters, NULL));
 }
 
 static const uint8_t *extra_buffer(void *const *extra) {
@@ -68,7 +69,8 @@ void node_write_kernel(Call *call, void *native, jobject object) {
   const uint8_t *buffer = extra_buffer(node->extra);
   jobject list = NULL;
   if (kernel && (node->kernelParams || buffer)) {
-    jobjectArray values = (*env)->NewObjectArray(env, (jsize)kernel->count, (*env)->FindClass(env, "[B"), NULL);
+    jobjectArray values =
+        (*env)->NewObjectArray(env, (jsize)kernel->count, (*env)->FindClass(env, "[B"), NULL);
     for (uint32_t i = 0; call_check_java(call) && i < kernel->count; i++) {
       const ImageParameter *parameter = &kernel->parameters[i];
       const void *value = buffer ? buffer + parameter->offset : node->kernelParams[i];
@@ -78,7 +80,8 @@ void node_write_kernel(Call *call, void *native, jobject object) {
     }
     list = call_open(call) ? java_object(call, UPCALL_UNPACK, values) : NULL;
   } else {
-    list = handle_object_new(call, java.pointer, KIND_CUdeviceptr, (uint64_t)node->kernelParams, NO_HANDLE);
+    list = handle_object_new(call, java.pointer, KIND_CUdeviceptr, (uint64_t)node->kernelParams,
+                             NO_HANDLE);
   }
   java_set(call, object, "kernelParams", POINTER, list);
   java_set(call, object, "extra", POINTER, java_new(call, java.pointer));

@@ -22,7 +22,8 @@ typedef struct {
 static uint64_t row_offset(const Box *box, size_t row, size_t layer) {
   uint64_t pitch = box->pitch ? box->pitch : call_sum(box->x, box->width);
   uint64_t layer_height = box->layer_height ? box->layer_height : call_sum(box->y, box->height);
-  uint64_t rows = call_sum(call_product(call_sum(box->z, layer), layer_height), call_sum(box->y, row));
+  uint64_t rows =
+      call_sum(call_product(call_sum(box->z, layer), layer_height), call_sum(box->y, row));
   return call_sum(call_product(rows, pitch), box->x);
 }
 
@@ -67,7 +68,8 @@ static void *pack(Call *call, const HostMemory *host, Box *box, unsigned access)
 // Gives the address for the driver. For a Java array, also changes the box to describe its copy.
 static void *read_side(Call *call, jobject object, const char *name, Box *box, unsigned access) {
   HostMemory host = host_of_pointer(call, name, java_get(call, object, name, POINTER));
-  if (box->width == 0 || box->height == 0 || box->depth == 0) return host_native(call, &host, 0, access);
+  if (box->width == 0 || box->height == 0 || box->depth == 0)
+    return host_native(call, &host, 0, access);
   uint64_t end = call_sum(row_offset(box, box->height - 1, box->depth - 1), box->width);
   if (!host_check(call, &host, end, access)) return NULL;
   keep_borrowed(call, &host);
@@ -75,20 +77,20 @@ static void *read_side(Call *call, jobject object, const char *name, Box *box, u
 }
 
 // The three structs share their field names, but not their layouts.
-#define READ_SIDE(copy, side, access, z_field, height_field, depth)                             \
-  if ((copy)->side##MemoryType == CU_MEMORYTYPE_HOST) {                                         \
-    Box box = {(copy)->side##XInBytes, (copy)->side##Y, z_field,        (copy)->side##Pitch,    \
-               height_field,           (copy)->WidthInBytes, (copy)->Height, depth};            \
-    (copy)->side##Host = read_side(call, object, #side "Host", &box, access);                   \
-    (copy)->side##XInBytes = box.x;                                                             \
-    (copy)->side##Y = box.y;                                                                    \
-    (copy)->side##Pitch = box.pitch;                                                            \
-    (z_field) = box.z;                                                                          \
-    (height_field) = box.layer_height;                                                          \
+#define READ_SIDE(copy, side, access, z_field, height_field, depth)                               \
+  if ((copy)->side##MemoryType == CU_MEMORYTYPE_HOST) {                                           \
+    Box box = {(copy)->side##XInBytes, (copy)->side##Y,      z_field,        (copy)->side##Pitch, \
+               height_field,           (copy)->WidthInBytes, (copy)->Height, depth};              \
+    (copy)->side##Host = read_side(call, object, #side "Host", &box, access);                     \
+    (copy)->side##XInBytes = box.x;                                                               \
+    (copy)->side##Y = box.y;                                                                      \
+    (copy)->side##Pitch = box.pitch;                                                              \
+    (z_field) = box.z;                                                                            \
+    (height_field) = box.layer_height;                                                            \
   }
 
-#define READ_3D(copy)                                                                     \
-  READ_SIDE(copy, src, ARGUMENT_IN, (copy)->srcZ, (copy)->srcHeight, (copy)->Depth)       \
+#define READ_3D(copy)                                                               \
+  READ_SIDE(copy, src, ARGUMENT_IN, (copy)->srcZ, (copy)->srcHeight, (copy)->Depth) \
   READ_SIDE(copy, dst, ARGUMENT_OUT, (copy)->dstZ, (copy)->dstHeight, (copy)->Depth)
 
 void pitched_read_2d(Call *call, void *native, jobject object) {
@@ -109,7 +111,8 @@ void pitched_read_peer(Call *call, void *native, jobject object) {
 }
 
 static void write_side(Call *call, jobject object, const char *name, const void *address) {
-  jobject pointer = handle_object_new(call, java.pointer, KIND_CUdeviceptr, (uint64_t)address, NO_HANDLE);
+  jobject pointer =
+      handle_object_new(call, java.pointer, KIND_CUdeviceptr, (uint64_t)address, NO_HANDLE);
   java_set(call, object, name, POINTER, pointer);
 }
 

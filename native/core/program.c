@@ -26,5 +26,6 @@ void program_explain(Call *call, nvrtcProgram program) {
   size_t size = 0;
   if (DRIVER(nvrtcGetProgramLogSize)(program, &size) != NVRTC_SUCCESS || size <= 1) return;
   char *log = call_allocate(call, size + 1, 1);
-  if (log && DRIVER(nvrtcGetProgramLog)(program, log) == NVRTC_SUCCESS) call_explain(call, "%s", log);
+  if (log && DRIVER(nvrtcGetProgramLog)(program, log) == NVRTC_SUCCESS)
+    call_explain(call, "%s", log);
 }

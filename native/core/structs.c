@@ -44,9 +44,10 @@ static bool in_use(const Pair *pair, const FieldInfo *field) {
   return field->tag_values == 0 || (tag < 64 && (field->tag_values & TAG(tag)));
 }
 
-#define SCALARS(X) \
-  X(BYTE, Byte, jbyte) X(SHORT, Short, jshort) X(INT, Int, jint) X(LONG, Long, jlong) \
-  X(FLOAT, Float, jfloat) X(DOUBLE, Double, jdouble)
+#define SCALARS(X)                                                                       \
+  X(BYTE, Byte, jbyte)                                                                   \
+  X(SHORT, Short, jshort) X(INT, Int, jint) X(LONG, Long, jlong) X(FLOAT, Float, jfloat) \
+      X(DOUBLE, Double, jdouble)
 
 static void read_scalar(JNIEnv *env, jobject object, jfieldID id, ElementType element, void *at) {
 #define READ(ELEMENT, Name, type) \
@@ -54,7 +55,8 @@ static void read_scalar(JNIEnv *env, jobject object, jfieldID id, ElementType el
   SCALARS(READ)
 }
 
-static void write_scalar(JNIEnv *env, jobject object, jfieldID id, ElementType element, const void *at) {
+static void write_scalar(JNIEnv *env, jobject object, jfieldID id, ElementType element,
+                         const void *at) {
 #define WRITE(ELEMENT, Name, type) \
   if (element == ELEMENT_##ELEMENT) (*env)->Set##Name##Field(env, object, id, *(const type *)at);
   SCALARS(WRITE)
@@ -92,14 +94,17 @@ static void read_reference(Call *call, const Pair *pair, const FieldInfo *field,
       *(void **)at = structs_argument(call, field->name, value, field->type, count, ARGUMENT_IN);
       break;
     case FIELD_HANDLE_LIST:
-      *(void **)at = handles_argument(call, field->name, value, field->kind, count, ARGUMENT_IN, NO_HANDLE);
+      *(void **)at =
+          handles_argument(call, field->name, value, field->kind, count, ARGUMENT_IN, NO_HANDLE);
       break;
     case FIELD_STRUCT_POINTER:
-      *(void **)at = struct_argument(call, field->name, value, field->type, ARGUMENT_IN | ARGUMENT_NULLABLE, NO_TAG);
+      *(void **)at = struct_argument(call, field->name, value, field->type,
+                                     ARGUMENT_IN | ARGUMENT_NULLABLE, NO_TAG);
       break;
     case FIELD_HANDLE_POINTER:
       if (count < 0 || count > 1) {
-        call_throw(call, THROW_ARGUMENT, "%s holds one handle, and the call needs %" PRId64, field->name, count);
+        call_throw(call, THROW_ARGUMENT, "%s holds one handle, and the call needs %" PRId64,
+                   field->name, count);
       }
       *(void **)at = call_allocate(call, sizeof(uint64_t), sizeof(uint64_t));
       if (call_open(call)) handle_object_read(call, field->name, value, field->kind, *(void **)at);
@@ -133,7 +138,8 @@ static void read_struct(Call *call, const Pair *pair) {
       if (plain == (pass == 0) && !field->out && in_use(pair, field)) read_field(call, pair, field);
     }
   }
-  if (pair->type->after_read && call_open(call)) pair->type->after_read(call, pair->native, pair->object);
+  if (pair->type->after_read && call_open(call))
+    pair->type->after_read(call, pair->native, pair->object);
   java_pop(call);
 }
 
@@ -175,12 +181,15 @@ static jobject write_array(Call *call, const FieldInfo *field, jarray array, con
     array = new_array(env, field->element, field->length);
     if (!call_check_java(call)) return NULL;
   }
-  heap_array_write(env, (HeapArray){array, field->element}, 0, field->length * element_size(field->element), at);
+  heap_array_write(env, (HeapArray){array, field->element}, 0,
+                   field->length * element_size(field->element), at);
   return array;
 }
 
-// Gives the field's new value. A handle is always a new object, since the old one may own something.
-static jobject write_reference(Call *call, const Pair *pair, const FieldInfo *field, jobject value) {
+// Gives the field's new value. A handle is always a new object, since the old one may own
+// something.
+static jobject write_reference(Call *call, const Pair *pair, const FieldInfo *field,
+                               jobject value) {
   uint8_t *at = pair->native + field->offset;
   size_t count = (size_t)member_value(pair, field->count, 1);
   Pair inner = {field->type, at, value, tag_of(pair, field), pair->reports_only};
@@ -189,8 +198,8 @@ static jobject write_reference(Call *call, const Pair *pair, const FieldInfo *fi
       return write_array(call, field, value, at);
     case FIELD_HANDLE:
     case FIELD_ADDRESS:
-      return handle_object_new(call, field->shape == FIELD_ADDRESS ? java.pointer : NULL, field->kind,
-                               handle_native_load(field->kind, at), NO_HANDLE);
+      return handle_object_new(call, field->shape == FIELD_ADDRESS ? java.pointer : NULL,
+                               field->kind, handle_native_load(field->kind, at), NO_HANDLE);
     case FIELD_STRUCT:
       return write_into(call, inner);
     case FIELD_STRUCT_LIST:
@@ -198,13 +207,15 @@ static jobject write_reference(Call *call, const Pair *pair, const FieldInfo *fi
       if (!pair->reports_only) inner.object = NULL;
       return inner.object || !pair->reports_only ? write_list(call, inner, count) : NULL;
     case FIELD_HANDLE_LIST:
-      return handles_new(call, field->kind, *(void **)at, count, field->finds ? call->given : NO_HANDLE);
+      return handles_new(call, field->kind, *(void **)at, count,
+                         field->finds ? call->given : NO_HANDLE);
     case FIELD_STRUCT_POINTER:
       inner.native = *(uint8_t **)at;
       return inner.native ? write_into(call, inner) : NULL;
     case FIELD_HANDLE_POINTER:
       at = *(uint8_t **)at;
-      return handle_object_new(call, NULL, field->kind, at && count ? handle_native_load(field->kind, at) : 0, NO_HANDLE);
+      return handle_object_new(call, NULL, field->kind,
+                               at && count ? handle_native_load(field->kind, at) : 0, NO_HANDLE);
   }
   return NULL;
 }
@@ -215,7 +226,8 @@ static void write_field(Call *call, const Pair *pair, FieldInfo *field) {
   if (id && is_scalar(field)) {
     write_scalar(env, pair->object, id, field->element, pair->native + field->offset);
   } else if (id && java_push(call)) {
-    jobject value = write_reference(call, pair, field, (*env)->GetObjectField(env, pair->object, id));
+    jobject value =
+        write_reference(call, pair, field, (*env)->GetObjectField(env, pair->object, id));
     if (call_open(call)) (*env)->SetObjectField(env, pair->object, id, value);
     java_pop(call);
   }
@@ -237,7 +249,8 @@ static void write_output(Call *call, void *data) { write_struct(call, data); }
 void *struct_argument(Call *call, const char *name, jobject object, StructInfo *type,
                       unsigned access, int64_t tag) {
   if ((!object && (access & ARGUMENT_NULLABLE)) || !call_require(call, name, object)) return NULL;
-  Pair pair = {type, call_allocate(call, type->size, type->alignment), object, tag, access & ARGUMENT_REPORTS};
+  Pair pair = {type, call_allocate(call, type->size, type->alignment), object, tag,
+               access & ARGUMENT_REPORTS};
   if (!pair.native) return NULL;
   if (access & ARGUMENT_IN) read_struct(call, &pair);
   if (access & (ARGUMENT_OUT | ARGUMENT_REPORTS)) {
@@ -265,7 +278,8 @@ void *structs_argument(Call *call, const char *name, jobjectArray objects, Struc
   for (jsize i = 0; (access & ARGUMENT_IN) && i < count && call_open(call); i++) {
     jobject object = (*env)->GetObjectArrayElement(env, objects, i);
     if (!object) call_throw(call, THROW_NULL, "%s[%d] is null", name, (int)i);
-    if (object) read_struct(call, &(Pair){type, native + (size_t)i * type->size, object, NO_TAG, false});
+    if (object)
+      read_struct(call, &(Pair){type, native + (size_t)i * type->size, object, NO_TAG, false});
     (*env)->DeleteLocalRef(env, object);
   }
   if (access & ARGUMENT_OUT) {
@@ -278,7 +292,8 @@ void *structs_argument(Call *call, const char *name, jobjectArray objects, Struc
 void structs_give(Call *call, const char *name, jobjectArray result, StructInfo *type,
                   const void *native, size_t count) {
   if (!argument_holds(call, name, result, 1, ARGUMENT_NULLABLE)) return;
-  jobjectArray objects = write_list(call, (Pair){type, (uint8_t *)native, NULL, NO_TAG, false}, count);
+  jobjectArray objects =
+      write_list(call, (Pair){type, (uint8_t *)native, NULL, NO_TAG, false}, count);
   (*call->env)->SetObjectArrayElement(call->env, result, 0, objects);
   call_check_java(call);
 }

@@ -30,15 +30,17 @@ static void check_dead(Call *call, const Use *use, Handle handle) {
 static void check_range(Call *call, const Use *use, Handle handle) {
   HandleExtent extent;
   if (use->address == 0) {
-    call_refuse(call, CUDA_ERROR_INVALID_VALUE,
-                "%s is a null pointer: no call has allocated it, or the call that should have failed.",
-                use->name);
+    call_refuse(
+        call, CUDA_ERROR_INVALID_VALUE,
+        "%s is a null pointer: no call has allocated it, or the call that should have failed.",
+        use->name);
   }
-  if (!handle_extent(handle, &extent) || extent.size == 0 || (extent.flags & HANDLE_VIRTUAL)) return;
+  if (!handle_extent(handle, &extent) || extent.size == 0 || (extent.flags & HANDLE_VIRTUAL))
+    return;
   uint64_t offset = use->address - extent.address;
   // A view may have been moved into another allocation, whose bounds the driver checks.
-  bool fits = offset < extent.size ? use->bytes <= extent.size - offset
-                                   : memory_is_known(use->address);
+  bool fits =
+      offset < extent.size ? use->bytes <= extent.size - offset : memory_is_known(use->address);
   if (!fits) {
     call_refuse(call, CUDA_ERROR_INVALID_VALUE,
                 "%s is at offset %" PRId64 " in an allocation of %" PRIu64

@@ -13,9 +13,6 @@ static jint cuLibraryLoadData_call(JNIEnv *env, UNUSED jclass cls, jobject j_lib
       ELEMENT_INT, (int64_t)numLibraryOptions, ARGUMENT_IN);
   void **libraryOptionValues = host_argument(&call, "libraryOptionValues", j_libraryOptionValues,
       (int64_t)(8LL * numLibraryOptions), ARGUMENT_IN);
-  CUjit_option *jitOptions = jit_keys(jit);
-  void **jitOptionsValues = jit_values(jit);
-  unsigned int numJitOptions = jit_count(jit);
   if (call_ready(&call)) {
     const void *code = module_image(&call, "code", j_code);
     if (call_ok(&call)) call.result = module_load_library(&call, &library, code, jit,
@@ -36,10 +33,7 @@ static jint cuLibraryLoadData_jit(JNIEnv *env, UNUSED jclass cls, jobject j_libr
   call_begin(&call, env, FN_cuLibraryLoadData, "cuLibraryLoadData");
   CUlibrary library = 0;
   call_require(&call, "library", j_library);
-  unsigned int numJitOptions = jit_count(jit);
   unsigned int numLibraryOptions = 0;
-  CUjit_option *jitOptions = jit_keys(jit);
-  void **jitOptionsValues = jit_values(jit);
   CUlibraryOption *libraryOptions = NULL;
   void **libraryOptionValues = NULL;
   if (call_ready(&call)) {
@@ -69,9 +63,6 @@ static jint cuLibraryLoadFromFile_call(JNIEnv *env, UNUSED jclass cls, jobject j
   void **libraryOptionValues = host_argument(&call, "libraryOptionValues", j_libraryOptionValues,
       (int64_t)(8LL * numLibraryOptions), ARGUMENT_IN);
   const char *fileName = module_image_file(&call, "fileName", j_fileName);
-  CUjit_option *jitOptions = jit_keys(jit);
-  void **jitOptionsValues = jit_values(jit);
-  unsigned int numJitOptions = jit_count(jit);
   if (call_ready(&call)) call.result = module_load_library(&call, &library, fileName, jit,
       libraryOptions, libraryOptionValues, numLibraryOptions);
   if (call_failed(&call)) module_explain_load(&call);
@@ -89,11 +80,8 @@ static jint cuLibraryLoadFromFile_jit(JNIEnv *env, UNUSED jclass cls, jobject j_
   call_begin(&call, env, FN_cuLibraryLoadFromFile, "cuLibraryLoadFromFile");
   CUlibrary library = 0;
   call_require(&call, "library", j_library);
-  unsigned int numJitOptions = jit_count(jit);
   unsigned int numLibraryOptions = 0;
   const char *fileName = module_image_file(&call, "fileName", j_fileName);
-  CUjit_option *jitOptions = jit_keys(jit);
-  void **jitOptionsValues = jit_values(jit);
   CUlibraryOption *libraryOptions = NULL;
   void **libraryOptionValues = NULL;
   if (call_ready(&call)) call.result = module_load_library(&call, &library, fileName, jit,

@@ -283,9 +283,6 @@ static jint cuLinkAddFile_call(JNIEnv *env, UNUSED jclass cls, jlong j_state, jl
   CUlinkState state = (CUlinkState)call_use(&call, "state", KIND_CUlinkState, j_state, state_record,
       false);
   const char *path = module_link_path(&call, "path", j_path);
-  unsigned int numOptions = jit_count(jit);
-  CUjit_option *options = jit_keys(jit);
-  void **optionValues = jit_values(jit);
   if (call_ready(&call)) call.result = module_link_file(&call, state, type, path, jit);
   return call_end(&call);
 }

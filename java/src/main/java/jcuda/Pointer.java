@@ -134,8 +134,8 @@ public class Pointer extends NativePointerObject {
   }
 
   /**
-   * Gives a view in native order of pinned or managed memory, or of bytes in Java. The pointer's own
-   * offset is ignored. A view of CUDA's memory must not be used after that is freed.
+   * Gives a view in native order of pinned or managed memory, or of bytes in Java. The pointer's
+   * own offset is ignored. A view of CUDA's memory must not be used after that is freed.
    *
    * @return null for other memory, such as the device's
    * @throws IllegalArgumentException if the range is outside the memory, or above 2 GiB

@@ -4,6 +4,7 @@ import cu4j.generator.emit.Constants;
 import cu4j.generator.emit.EntryPoints;
 import cu4j.generator.emit.FunctionClasses;
 import cu4j.generator.emit.Output;
+import cu4j.generator.emit.SimulatorGaps;
 import cu4j.generator.emit.Tables;
 import cu4j.generator.emit.TypeClasses;
 import cu4j.generator.header.Clang;
@@ -44,6 +45,8 @@ public final class Main {
     FunctionClasses.write(api, rulesFolder, output);
     TypeClasses.write(api, output);
     Constants.write(api, output);
+    Path simulated = root.resolve("native/simulator/driver/entry_points.def");
+    SimulatorGaps.write(api.libraries().get(0), simulated, output);
     if (!rules.unused().isEmpty()) {
       throw new RuleException(String.join("\n", rules.unused()));
     }

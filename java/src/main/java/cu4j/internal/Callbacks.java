@@ -15,10 +15,12 @@ final class Callbacks {
   private Callbacks() {}
 
   static void host(long id) {
-    run(id, entry -> {
-      ((CUhostFn) entry.value()).call(entry.payload());
-      return 0;
-    });
+    run(
+        id,
+        entry -> {
+          ((CUhostFn) entry.value()).call(entry.payload());
+          return 0;
+        });
   }
 
   /** Gives the user object's record, which the core then ends. */
@@ -30,24 +32,30 @@ final class Callbacks {
   }
 
   static void stream(long id, CUstream stream, int status) {
-    run(id, entry -> {
-      ((CUstreamCallback) entry.value()).call(stream, status, entry.payload());
-      return 0;
-    });
+    run(
+        id,
+        entry -> {
+          ((CUstreamCallback) entry.value()).call(stream, status, entry.payload());
+          return 0;
+        });
   }
 
   static void log(long id, int level, String message) {
-    run(id, entry -> {
-      ((CUlogsCallback) entry.value()).call(entry.payload(), level, message);
-      return 0;
-    });
+    run(
+        id,
+        entry -> {
+          ((CUlogsCallback) entry.value()).call(entry.payload(), level, message);
+          return 0;
+        });
   }
 
   static void notification(long id, CUasyncNotificationInfo info, CUasyncCallbackHandle handle) {
-    run(id, entry -> {
-      ((CUasyncCallback) entry.value()).call(info, entry.payload(), handle);
-      return 0;
-    });
+    run(
+        id,
+        entry -> {
+          ((CUasyncCallback) entry.value()).call(info, entry.payload(), handle);
+          return 0;
+        });
   }
 
   static long flow(long id) {

@@ -35,7 +35,8 @@ public final class Closer {
 
   private static boolean push(long address) {
     CUcontext context = Handles.wrap(new CUcontext(), address);
-    return Handles.record(context) != Core.currentContext() && Driver.cuCtxPushCurrent(context) == 0;
+    return Handles.record(context) != Core.currentContext()
+        && Driver.cuCtxPushCurrent(context) == 0;
   }
 
   public static int freeMemory(CUdeviceptr memory) {

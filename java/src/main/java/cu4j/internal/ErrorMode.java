@@ -4,9 +4,13 @@ import cu4j.internal.Failures.Failure;
 import jcuda.driver.CUresult;
 
 /** One public class's switch between exceptions and codes. */
-public final class ErrorMode {
-  public static final ErrorMode DRIVER = new ErrorMode();
-  public static final ErrorMode NVRTC = new ErrorMode();
+@SuppressWarnings("ImmutableEnumChecker") // The switches are global, as in JCuda.
+public enum ErrorMode {
+  DRIVER,
+  NVRTC,
+  RUNTIME,
+  CUBLAS,
+  CUBLAS2;
 
   private enum Mode {
     EXPLAINED,
@@ -17,7 +21,9 @@ public final class ErrorMode {
   private volatile Mode mode = initial();
 
   private static Mode initial() {
-    return "false".equalsIgnoreCase(System.getProperty("cu4j.exceptions")) ? Mode.CODES : Mode.EXPLAINED;
+    return "false".equalsIgnoreCase(System.getProperty("cu4j.exceptions"))
+        ? Mode.CODES
+        : Mode.EXPLAINED;
   }
 
   public void setEnabled(boolean enabled) {
@@ -25,8 +31,10 @@ public final class ErrorMode {
   }
 
   /** Goes back to how the program started, which only tests need. */
-  public void reset() {
-    mode = initial();
+  public static void resetAll() {
+    for (ErrorMode each : values()) {
+      each.mode = initial();
+    }
   }
 
   /** Gives the code of a call that the core has just made, or throws its failure. */

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 /** Holds each thread's latest failure, as the core explained it, until a layer throws it. */
 public final class Failures {
   /** A failed call; {@code subject} is the file or kernel that it was about, or empty. */
-  public record Failure(String function, String subject, int code, String name, String explanation) {
+  public record Failure(
+      String function, String subject, int code, String name, String explanation) {
     /** The first line says what failed, and the rest why. */
     public String text() {
       String call = subject.isEmpty() ? function : function + "(\"" + subject + "\")";
@@ -24,12 +25,14 @@ public final class Failures {
     }
 
     Failure explained(String more) {
-      return new Failure(function, subject, code, name, explanation.isEmpty() ? more : explanation + "\n" + more);
+      return new Failure(
+          function, subject, code, name, explanation.isEmpty() ? more : explanation + "\n" + more);
     }
   }
 
   /** By CudaLibrary's id. */
-  private static final List<IntFunction<String>> NAMES = List.of(CUresult::stringFor, nvrtcResult::stringFor);
+  private static final List<IntFunction<String>> NAMES =
+      List.of(CUresult::stringFor, nvrtcResult::stringFor);
 
   private static final ThreadLocal<@Nullable Failure> LATEST = new ThreadLocal<>();
 
@@ -37,7 +40,13 @@ public final class Failures {
 
   static void record(int library, int code, String function, String subject, String explanation) {
     String cause = function.equals("cuInit") ? InitDiagnosis.explainInit(code) : null;
-    LATEST.set(new Failure(function, subject, code, NAMES.get(library).apply(code), cause == null ? explanation : cause));
+    LATEST.set(
+        new Failure(
+            function,
+            subject,
+            code,
+            NAMES.get(library).apply(code),
+            cause == null ? explanation : cause));
   }
 
   /** Adds to the explanation of the call that has just failed. */
@@ -53,7 +62,8 @@ public final class Failures {
       return latest;
     }
     // The core records nothing for "not ready", since programs poll for it.
-    String explanation = code == CUresult.CUDA_ERROR_NOT_READY ? "The work has not finished yet." : "";
+    String explanation =
+        code == CUresult.CUDA_ERROR_NOT_READY ? "The work has not finished yet." : "";
     return new Failure(function, "", code, CUresult.stringFor(code), explanation);
   }
 
@@ -64,7 +74,8 @@ public final class Failures {
     }
   }
 
-  public static CudaException exception(String function, int code, String name, String explanation) {
+  public static CudaException exception(
+      String function, int code, String name, String explanation) {
     return new Failure(function, "", code, name, explanation).exception(false);
   }
 

@@ -26,6 +26,14 @@ public record HandleFacts(
     String creator = record == 0 ? null : Core.describe(record, facts);
     return creator == null
         ? null
-        : new HandleFacts(creator, facts[0], facts[1], facts[2], (int) facts[3], facts[4], facts[5] != 0, facts[6] != 0);
+        : new HandleFacts(
+            creator,
+            facts[0],
+            facts[1],
+            facts[2],
+            (int) facts[3],
+            facts[4],
+            facts[5] != 0,
+            facts[6] != 0);
   }
 }

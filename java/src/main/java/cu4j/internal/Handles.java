@@ -11,18 +11,22 @@ public final class Handles {
   /** Set in the record of the one object that must release the thing. */
   public static final long OWNED = 1L << 62;
 
-  private static final VarHandle ADDRESS = field(NativePointerObject.class, "nativePointer", long.class);
+  private static final VarHandle ADDRESS =
+      field(NativePointerObject.class, "nativePointer", long.class);
   private static final VarHandle RECORD = field(NativePointerObject.class, "record", long.class);
-  private static final VarHandle RECORDED = field(NativePointerObject.class, "recordedAddress", long.class);
+  private static final VarHandle RECORDED =
+      field(NativePointerObject.class, "recordedAddress", long.class);
 
   private Handles() {}
 
   static VarHandle field(Class<?> owner, String name, Class<?> type) {
     try {
-      return MethodHandles.privateLookupIn(owner, MethodHandles.lookup()).findVarHandle(owner, name, type);
+      return MethodHandles.privateLookupIn(owner, MethodHandles.lookup())
+          .findVarHandle(owner, name, type);
     } catch (ReflectiveOperationException shadowed) {
       throw new LinkageError(
-          owner.getName() + " is not cu4j's. JCuda's own jar is probably on the class path as"
+          owner.getName()
+              + " is not cu4j's. JCuda's own jar is probably on the class path as"
               + " well: run java -jar cu4j.jar for the exclusion to add.",
           shadowed);
     }
@@ -49,7 +53,8 @@ public final class Handles {
   }
 
   /** Points an object at what another stands for, a Pointer's offset included. It owns nothing. */
-  public static <T extends NativePointerObject> T alias(T target, @Nullable NativePointerObject source) {
+  public static <T extends NativePointerObject> T alias(
+      T target, @Nullable NativePointerObject source) {
     set(target, address(source), record(source));
     if (target instanceof Pointer view && source instanceof Pointer original) {
       Pointers.copyTarget(original, view);

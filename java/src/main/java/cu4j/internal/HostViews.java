@@ -63,7 +63,8 @@ public final class HostViews {
     HandleFacts facts = HandleFacts.of(record);
     if (record != 0 && facts == null) {
       int code = CUresult.CUDA_ERROR_INVALID_VALUE;
-      throw Failures.exception("getByteBuffer", code, CUresult.stringFor(code), "The memory has been freed.");
+      throw Failures.exception(
+          "getByteBuffer", code, CUresult.stringFor(code), "The memory has been freed.");
     }
     return facts;
   }
@@ -76,11 +77,18 @@ public final class HostViews {
   private static void check(long capacity, long offset, long size) {
     if (offset < 0 || size < 0 || size > capacity - offset) {
       throw new IllegalArgumentException(
-          "The memory holds " + capacity + " bytes, and " + size + " are wanted from offset " + offset);
+          "The memory holds "
+              + capacity
+              + " bytes, and "
+              + size
+              + " are wanted from offset "
+              + offset);
     }
     if (size > Integer.MAX_VALUE) {
       throw new IllegalArgumentException(
-          "A ByteBuffer holds less than 2 GiB, and " + size + " bytes are wanted. Take parts with getByteBuffer(offset, size).");
+          "A ByteBuffer holds less than 2 GiB, and "
+              + size
+              + " bytes are wanted. Take parts with getByteBuffer(offset, size).");
     }
   }
 }

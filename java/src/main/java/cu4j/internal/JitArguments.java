@@ -60,7 +60,9 @@ final class JitArguments {
 
     keys = List.copyOf(values.keySet());
     int keysAt = valueAt(keys.size());
-    block = ByteBuffer.allocateDirect(keysAt + Integer.BYTES * keys.size()).order(ByteOrder.nativeOrder());
+    block =
+        ByteBuffer.allocateDirect(keysAt + Integer.BYTES * keys.size())
+            .order(ByteOrder.nativeOrder());
     block.putLong(keys.size()).putLong(address() + keysAt).putLong(address() + HEAD_BYTES);
     values.values().forEach(block::putLong);
     keys.forEach(block::putInt);
@@ -74,7 +76,8 @@ final class JitArguments {
     return options == null ? none() : new JitArguments(JitOption.from(options));
   }
 
-  static JitArguments of(String function, int count, int @Nullable [] keys, @Nullable Pointer values) {
+  static JitArguments of(
+      String function, int count, int @Nullable [] keys, @Nullable Pointer values) {
     return new JitArguments(JitOption.from(function, count, keys, values));
   }
 
@@ -89,9 +92,16 @@ final class JitArguments {
       values.remove(key);
     } else if (memory == null
         || Pointers.isOnHeap(memory)
-        || HostViews.at(memory, (int) Math.min(Long.BYTES * Integer.toUnsignedLong((int) length), Integer.MAX_VALUE)) == null) {
+        || HostViews.at(
+                memory,
+                (int)
+                    Math.min(Long.BYTES * Integer.toUnsignedLong((int) length), Integer.MAX_VALUE))
+            == null) {
       throw new IllegalArgumentException(
-          CUjit_option.stringFor(key) + " needs a Pointer to " + length + " addresses in native host memory");
+          CUjit_option.stringFor(key)
+              + " needs a Pointer to "
+              + length
+              + " addresses in native host memory");
     } else {
       values.put(key, Pointers.nativeAddress(memory, "", ""));
     }
@@ -130,7 +140,10 @@ final class JitArguments {
       }
       deliver(log, length);
       if (result != 0 && length > 0 && log.key == CU_JIT_ERROR_LOG_BUFFER) {
-        Failures.append(result, "The JIT's log:\n" + UTF_8.decode(log.written.slice(0, length)).toString().indent(2).stripTrailing());
+        Failures.append(
+            result,
+            "The JIT's log:\n"
+                + UTF_8.decode(log.written.slice(0, length)).toString().indent(2).stripTrailing());
       }
     }
   }

@@ -32,17 +32,24 @@ record JitOption(int key, long value, @Nullable Pointer memory, LongConsumer out
           key == CU_JIT_WALL_TIME
               ? bits -> options.putFloat(key, Float.intBitsToFloat((int) bits))
               : value -> options.putInt(key, (int) value);
-      list.add(new JitOption(key, Integer.toUnsignedLong(options.getInt(key)), bytes == null ? null : Pointer.to(bytes), output));
+      list.add(
+          new JitOption(
+              key,
+              Integer.toUnsignedLong(options.getInt(key)),
+              bytes == null ? null : Pointer.to(bytes),
+              output));
     }
     return list;
   }
 
-  static List<JitOption> from(String function, int count, int @Nullable [] keys, @Nullable Pointer values) {
+  static List<JitOption> from(
+      String function, int count, int @Nullable [] keys, @Nullable Pointer values) {
     if (count == 0) {
       return List.of();
     }
     if (keys == null || values == null) {
-      throw new NullPointerException(function + (keys == null ? ": options" : ": optionValues") + " is null");
+      throw new NullPointerException(
+          function + (keys == null ? ": options" : ": optionValues") + " is null");
     }
     Object storage = Pointers.storage(values);
     int slots = Pointers.address(values) == 0 ? slots(storage) : 0;
@@ -53,7 +60,10 @@ record JitOption(int key, long value, @Nullable Pointer memory, LongConsumer out
     }
     List<JitOption> list = new ArrayList<>();
     for (int i = 0; i < count; i++) {
-      list.add(storage instanceof NativePointerObject[] table ? ofElement(keys[i], table[i]) : ofNumber(keys[i], storage, i));
+      list.add(
+          storage instanceof NativePointerObject[] table
+              ? ofElement(keys[i], table[i])
+              : ofNumber(keys[i], storage, i));
     }
     return list;
   }
@@ -86,9 +96,11 @@ record JitOption(int key, long value, @Nullable Pointer memory, LongConsumer out
     if (array instanceof long[] longs) {
       return new JitOption(key, longs[index], null, value -> longs[index] = value);
     } else if (array instanceof int[] ints) {
-      return new JitOption(key, Integer.toUnsignedLong(ints[index]), null, value -> ints[index] = (int) value);
+      return new JitOption(
+          key, Integer.toUnsignedLong(ints[index]), null, value -> ints[index] = (int) value);
     }
-    throw new IllegalArgumentException("The value of " + CUjit_option.stringFor(key) + " is a list, not a number");
+    throw new IllegalArgumentException(
+        "The value of " + CUjit_option.stringFor(key) + " is a list, not a number");
   }
 
   /** Where a log of this size goes; without a size, all of the memory. */
@@ -98,7 +110,8 @@ record JitOption(int key, long value, @Nullable Pointer memory, LongConsumer out
       target = size == null ? HostViews.whole(memory) : HostViews.at(memory, (int) size.value);
     }
     if (target == null || target.isReadOnly()) {
-      throw new IllegalArgumentException(CUjit_option.stringFor(key) + " needs a byte[] or other writable host bytes");
+      throw new IllegalArgumentException(
+          CUjit_option.stringFor(key) + " needs a byte[] or other writable host bytes");
     }
     return target;
   }

@@ -22,7 +22,9 @@ final class Leaks {
   private Leaks() {}
 
   static synchronized void note(String function, NativePointerObject resource) {
-    origins.put(Handles.record(resource), new Throwable(resource.getClass().getSimpleName() + " from " + function));
+    origins.put(
+        Handles.record(resource),
+        new Throwable(resource.getClass().getSimpleName() + " from " + function));
     if (origins.size() > nextSweep) {
       sweep();
       nextSweep = Math.max(FIRST_SWEEP, 2 * origins.size());
@@ -30,10 +32,13 @@ final class Leaks {
   }
 
   private static void sweep() {
-    origins.keySet().removeIf(record -> {
-      HandleFacts facts = HandleFacts.of(record);
-      return facts == null || facts.references() == 0;
-    });
+    origins
+        .keySet()
+        .removeIf(
+            record -> {
+              HandleFacts facts = HandleFacts.of(record);
+              return facts == null || facts.references() == 0;
+            });
   }
 
   /** Writes to standard error, since the logging system closes its handlers at exit. */
@@ -44,7 +49,9 @@ final class Leaks {
         (record, origin) -> {
           HandleFacts facts = HandleFacts.of(record);
           long bytes = facts == null || !facts.creator().contains("Mem") ? 0 : facts.size();
-          text.append("  ").append(origin.getMessage()).append(bytes > 0 ? ", " + bytes + " bytes\n" : "\n");
+          text.append("  ")
+              .append(origin.getMessage())
+              .append(bytes > 0 ? ", " + bytes + " bytes\n" : "\n");
           Arrays.stream(origin.getStackTrace())
               .dropWhile(frame -> frame.getClassName().startsWith("cu4j.internal."))
               .forEach(frame -> text.append("    at ").append(frame).append('\n'));

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 public final class Pointers {
   private static final VarHandle OFFSET = Handles.field(Pointer.class, "byteOffset", long.class);
   private static final VarHandle BUFFER = Handles.field(Pointer.class, "buffer", Buffer.class);
-  private static final VarHandle TABLE = Handles.field(Pointer.class, "pointers", NativePointerObject[].class);
+  private static final VarHandle TABLE =
+      Handles.field(Pointer.class, "pointers", NativePointerObject[].class);
 
   // The core's HostSort and read-only flag, above its ElementType.
   private static final int DIRECT = 1 << 4;
@@ -54,7 +55,9 @@ public final class Pointers {
     if (buffer == null) {
       return (NativePointerObject[]) TABLE.get(pointer) == null ? 0 : LIST;
     }
-    return elementType(buffer) | (buffer.isDirect() ? DIRECT : HEAP) | (buffer.isReadOnly() ? READ_ONLY : 0);
+    return elementType(buffer)
+        | (buffer.isDirect() ? DIRECT : HEAP)
+        | (buffer.isReadOnly() ? READ_ONLY : 0);
   }
 
   static @Nullable Buffer buffer(Pointer pointer) {
@@ -91,7 +94,8 @@ public final class Pointers {
   }
 
   /** The address of a handle, of native memory or in a direct buffer; 0 for null. */
-  public static long nativeAddress(@Nullable NativePointerObject object, String function, String parameter) {
+  public static long nativeAddress(
+      @Nullable NativePointerObject object, String function, String parameter) {
     if (!(object instanceof Pointer pointer)) {
       return Handles.address(object);
     }
@@ -109,7 +113,8 @@ public final class Pointers {
         + " from cuMemAlloc, or host memory from cuMemAllocHost or cuMemAllocManaged.";
   }
 
-  static long[] readTable(@Nullable NativePointerObject[] table, String function, String parameter) {
+  static long[] readTable(
+      @Nullable NativePointerObject[] table, String function, String parameter) {
     long[] addresses = new long[table.length];
     String element = "an element of " + parameter;
     for (int i = 0; i < table.length; i++) {
@@ -135,7 +140,8 @@ public final class Pointers {
           : (NativePointerObject) type.getConstructor().newInstance();
     } catch (ReflectiveOperationException unavailable) {
       throw new IllegalArgumentException(
-          "The list has a null element, and " + type.getName() + " has no public constructor", unavailable);
+          "The list has a null element, and " + type.getName() + " has no public constructor",
+          unavailable);
     }
   }
 

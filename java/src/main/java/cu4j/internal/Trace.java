@@ -42,7 +42,8 @@ public final class Trace {
     for (Object argument : arguments) {
       call.add(describe(argument));
     }
-    Loggers.CALLS.log(Level.INFO, String.format(Locale.ROOT, "%s = %d in %.1f us", call, result, microseconds));
+    Loggers.CALLS.log(
+        Level.INFO, String.format(Locale.ROOT, "%s = %d in %.1f us", call, result, microseconds));
   }
 
   public static void warn(String message) {
@@ -53,7 +54,9 @@ public final class Trace {
   static String describe(@Nullable Object value) {
     if (value instanceof String text) {
       int shown = Math.min(text.length(), MOST_CHARACTERS);
-      return "\"" + text.substring(0, shown).replace("\n", "\\n") + (shown < text.length() ? "...\"" : "\"");
+      return "\""
+          + text.substring(0, shown).replace("\n", "\\n")
+          + (shown < text.length() ? "...\"" : "\"");
     } else if (value == null || !value.getClass().isArray()) {
       return String.valueOf(value);
     }
@@ -62,6 +65,7 @@ public final class Trace {
     for (int i = 0; i < Math.min(length, MOST_ELEMENTS); i++) {
       elements.add(describe(Array.get(value, i)));
     }
-    return (length > MOST_ELEMENTS ? elements.add("... " + length + " in all") : elements).toString();
+    return (length > MOST_ELEMENTS ? elements.add("... " + length + " in all") : elements)
+        .toString();
   }
 }

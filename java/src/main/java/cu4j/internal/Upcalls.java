@@ -17,7 +17,12 @@ import org.jspecify.annotations.Nullable;
 final class Upcalls {
   private Upcalls() {}
 
-  static void failed(int library, int code, byte[] function, byte @Nullable [] subject, byte @Nullable [] explanation) {
+  static void failed(
+      int library,
+      int code,
+      byte[] function,
+      byte @Nullable [] subject,
+      byte @Nullable [] explanation) {
     Failures.record(library, code, decode(function), decode(subject), decode(explanation));
   }
 
@@ -33,12 +38,20 @@ final class Upcalls {
     Thread thread = Thread.currentThread();
     if (thread.getClass().getName().endsWith("VirtualThread")) {
       return encode(
-          "The virtual thread " + thread + decode(fact) + "\n"
-              + "A context belongs to an OS thread, which a virtual thread changes. Use cu4j.Gpu, or a\n"
+          "The virtual thread "
+              + thread
+              + decode(fact)
+              + "\n"
+              + "A context belongs to an OS thread, which a virtual thread changes. Use cu4j.Gpu,"
+              + " or a\n"
               + "platform thread that has called cuCtxSetCurrent.");
     }
     return encode(
-        "The thread \"" + thread.getName() + "\"" + decode(fact) + "\n"
+        "The thread \""
+            + thread.getName()
+            + "\""
+            + decode(fact)
+            + "\n"
             + "Each thread needs its own call to cuCtxSetCurrent, or to cuCtxCreate.");
   }
 
@@ -81,8 +94,15 @@ final class Upcalls {
     Pointers.writeTable((NativePointerObject[]) table, addresses);
   }
 
-  static byte[] pack(byte[] function, long kernel, long record, boolean isKernel, @Nullable Pointer parameters, @Nullable Pointer extra) {
-    return KernelArguments.packToArray(decode(function), kernel, record, isKernel, parameters, extra);
+  static byte[] pack(
+      byte[] function,
+      long kernel,
+      long record,
+      boolean isKernel,
+      @Nullable Pointer parameters,
+      @Nullable Pointer extra) {
+    return KernelArguments.packToArray(
+        decode(function), kernel, record, isKernel, parameters, extra);
   }
 
   static Pointer unpack(byte[][] values) {

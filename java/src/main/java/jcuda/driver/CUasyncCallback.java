@@ -6,5 +6,6 @@ import org.jspecify.annotations.Nullable;
 @FunctionalInterface
 public interface CUasyncCallback {
   /** Gets one notification. */
-  void call(CUasyncNotificationInfo info, @Nullable Object userData, CUasyncCallbackHandle callback);
+  void call(
+      CUasyncNotificationInfo info, @Nullable Object userData, CUasyncCallbackHandle callback);
 }

@@ -7,8 +7,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Options for the JIT compiler and the linker, by their {@link CUjit_option}. A call writes its logs
- * and other outputs back here, also when it fails.
+ * Options for the JIT compiler and the linker, by their {@link CUjit_option}. A call writes its
+ * logs and other outputs back here, also when it fails.
  */
 public final class JITOptions {
   private final Map<Integer, @Nullable Object> values = new LinkedHashMap<>();

@@ -21,11 +21,13 @@ public final class Constants {
     api.header().enums.keySet().stream().filter(name -> name.matches(BOUND)).forEach(names::add);
     for (String name : names) {
       Rule rule = api.rules().find("enum", name);
-      Map<String, Long> values = new LinkedHashMap<>(api.header().enums.getOrDefault(name, Map.of()));
+      Map<String, Long> values =
+          new LinkedHashMap<>(api.header().enums.getOrDefault(name, Map.of()));
       if (rule.attributes().has("macros")) {
         values.putAll(macros(api, rule.attributes().get("macros") + ".*"));
       }
-      rule.members().forEach((key, words) -> values.putIfAbsent(key, Long.valueOf(words.get("is"))));
+      rule.members()
+          .forEach((key, words) -> values.putIfAbsent(key, Long.valueOf(words.get("is"))));
       String packageName = rule.attributes().getOr("package", api.packageOf(name));
       output.javaClass(packageName, name, enumClass(name, values));
     }

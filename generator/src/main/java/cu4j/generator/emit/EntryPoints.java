@@ -41,8 +41,7 @@ public final class EntryPoints {
     Map<String, List<Form>> groups = new TreeMap<>();
     for (Form form : library.forms()) {
       if (!form.attributes().has("handwritten")) {
-        String section = form.group().startsWith("CUDA_") ? form.group().substring(4) : "";
-        String group = library.id() + section.replaceAll("_DEPRECATED|_DRIVER", "");
+        String group = (library.id() + " " + form.area()).strip().replace(' ', '_');
         groups.computeIfAbsent(group.toLowerCase(Locale.ROOT), g -> new ArrayList<>()).add(form);
       }
     }
@@ -82,7 +81,8 @@ public final class EntryPoints {
     text.line("");
     text.open("static jint " + form.nativeName() + "(" + parameters + ")");
     text.line("Call call;");
-    text.line("call_begin(&call, env, FN_%s, \"%s\");".formatted(form.symbol().id(), form.javaName()));
+    text.line(
+        "call_begin(&call, env, FN_%s, \"%s\");".formatted(form.symbol().id(), form.javaName()));
     if (form.attributes().has("outputsOnFailure")) {
       text.line("call.outputs_on_failure = true;");
     }

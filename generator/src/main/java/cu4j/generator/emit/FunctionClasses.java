@@ -29,8 +29,12 @@ public final class FunctionClasses {
   private static String facade(Api api, Library library, List<Form> forms, List<String> members) {
     Text text = new Text();
     text.line("/**");
-    text.line(" * The functions of {@code " + library.attributes().get("headers") + "}. Each gives a");
-    text.line(" * {@link " + library.resultType() + "}; see {@link #setExceptionsEnabled} for when it throws instead.");
+    text.line(
+        " * The functions of {@code " + library.attributes().get("headers") + "}. Each gives a");
+    text.line(
+        " * {@link "
+            + library.resultType()
+            + "}; see {@link #setExceptionsEnabled} for when it throws instead.");
     text.line(" */");
     text.open("public class " + library.facade());
     if (library.id().equals("DRIVER")) {
@@ -81,9 +85,13 @@ public final class FunctionClasses {
       page += "group__" + form.group().replace("_", "__") + ".html";
     }
     text.line("/**");
-    text.line(" * {@code %s %s(%s)}.".formatted(library.resultType(), symbol.name(), symbol.parameterList()));
+    text.line(
+        " * {@code %s %s(%s)}."
+            .formatted(library.resultType(), symbol.name(), symbol.parameterList()));
     if (symbol.version() > 0) {
-      text.line(" * In this form since CUDA %d.%d.".formatted(symbol.version() / 1000, symbol.version() % 1000 / 10));
+      text.line(
+          " * In this form since CUDA %d.%d."
+              .formatted(symbol.version() / 1000, symbol.version() % 1000 / 10));
     }
     text.line(" *");
     for (Binding binding : form.bindings()) {
@@ -97,7 +105,8 @@ public final class FunctionClasses {
 
   private static String declaration(Form form) {
     return "public static int %s(%s)"
-        .formatted(form.javaName(), Text.join(form.javaParameters(), p -> p.type() + " " + p.name()));
+        .formatted(
+            form.javaName(), Text.join(form.javaParameters(), p -> p.type() + " " + p.name()));
   }
 
   private static String arguments(Form form) {
@@ -106,7 +115,10 @@ public final class FunctionClasses {
 
   private static String inner(Library library, List<Form> forms) {
     Text text = new Text();
-    text.line("/** The functions of " + library.facade() + ", returning codes whatever its switch says. */");
+    text.line(
+        "/** The functions of "
+            + library.facade()
+            + ", returning codes whatever its switch says. */");
     text.open("public final class " + library.inner());
     text.open("static");
     text.line("Startup.bind(%s.class, CudaLibrary.%s);".formatted(library.inner(), library.id()));
@@ -123,7 +135,11 @@ public final class FunctionClasses {
                   form.nativeName(),
                   Text.join(
                       form.nativeArguments(),
-                      a -> (a.type().equals("Object") ? "@Nullable " : "") + a.type() + " " + a.name())));
+                      a ->
+                          (a.type().equals("Object") ? "@Nullable " : "")
+                              + a.type()
+                              + " "
+                              + a.name())));
     }
     text.close();
     return text.toString();
@@ -136,14 +152,18 @@ public final class FunctionClasses {
     form.rule().each("first").forEach(statement -> text.line(statement + ";"));
     for (Binding binding : form.bindings()) {
       if (binding.checksNull) {
-        text.line("Failures.requireArgument(%s, %s, \"%1$s\");".formatted(binding.parameter.name(), function));
+        text.line(
+            "Failures.requireArgument(%s, %s, \"%1$s\");"
+                .formatted(binding.parameter.name(), function));
       }
     }
     text.line("long began = Trace.begin();");
     if (attributes.has("shortcut")) {
       text.line("if (began == 0 && " + attributes.get("shortcut") + ") return 0;");
     }
-    String call = "outcome = %s(%s);".formatted(form.nativeName(), Text.join(form.nativeArguments(), a -> a.value()));
+    String call =
+        "outcome = %s(%s);"
+            .formatted(form.nativeName(), Text.join(form.nativeArguments(), a -> a.value()));
     List<String> adapter = form.adapter();
     if (adapter.isEmpty()) {
       text.line("int " + call);
@@ -159,14 +179,20 @@ public final class FunctionClasses {
       text.line(adapter.get(1) + ".release();");
       text.close();
     }
-    form.rule().each("then").forEach(statement -> text.line("if (outcome == 0) " + statement + ";"));
+    form.rule()
+        .each("then")
+        .forEach(statement -> text.line("if (outcome == 0) " + statement + ";"));
     form.rule().each("always").forEach(statement -> text.line(statement + ";"));
     for (Binding binding : form.bindings()) {
       if (binding.acquires) {
-        text.line("if (Leaks.TRACKED && outcome == 0) Leaks.note(%s, %s);".formatted(function, binding.parameter.name()));
+        text.line(
+            "if (Leaks.TRACKED && outcome == 0) Leaks.note(%s, %s);"
+                .formatted(function, binding.parameter.name()));
       }
     }
-    text.line("if (began != 0) Trace.end(began, %s, outcome, new Object[] {%s});".formatted(function, arguments(form)));
+    text.line(
+        "if (began != 0) Trace.end(began, %s, outcome, new Object[] {%s});"
+            .formatted(function, arguments(form)));
     text.line("return outcome;");
     text.close();
   }

@@ -47,7 +47,9 @@ public final class Tables {
         String type = symbol.pointerType();
         types.add(
             "typedef "
-                + (type.contains("(*)") ? type.replace("(*)", "(*" + name + ")") : type + " " + name)
+                + (type.contains("(*)")
+                    ? type.replace("(*)", "(*" + name + ")")
+                    : type + " " + name)
                 + ";");
         table.line(
             "{\"%s\", %d, LIBRARY_%s},".formatted(symbol.name(), symbol.version(), library.id()));
@@ -74,7 +76,9 @@ public final class Tables {
     for (String name : api.types().handles()) {
       Words kind = api.types().handle(name);
       kind.allowOnly(
-          Set.of("untracked handwritten zeroable nullable invalid dead close from twin".split(" ", -1)),
+          Set.of(
+              "untracked handwritten zeroable nullable invalid dead close from twin"
+                  .split(" ", -1)),
           name);
       String invalid = kind.getOr("invalid", "CUDA_ERROR_INVALID_HANDLE");
       header.line("KIND_" + name + ",");
@@ -155,7 +159,9 @@ public final class Tables {
     if (!field.tagValues().isEmpty()) {
       parts.add(".tag_values = " + field.tagValues());
     }
-    List.of("out", "finds").stream().filter(words::has).forEach(w -> parts.add("." + w + " = true"));
+    List.of("out", "finds").stream()
+        .filter(words::has)
+        .forEach(w -> parts.add("." + w + " = true"));
     return "{" + String.join(", ", parts) + "},";
   }
 

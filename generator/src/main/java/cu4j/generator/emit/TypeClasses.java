@@ -19,7 +19,12 @@ public final class TypeClasses {
         output.javaClass(api.packageOf(name), name, handle(name, kind));
       }
       for (String twin : kind.list("twin")) {
-        String body = "/** JCuda's other name for {@link %s}. */\npublic class %s extends %1$s {\n  /** Makes a handle that refers to nothing yet. */\n  public %2$s() {}\n}\n";
+        String body =
+            "/** JCuda's other name for {@link %s}. */\n"
+                + "public class %s extends %1$s {\n"
+                + "  /** Makes a handle that refers to nothing yet. */\n"
+                + "  public %2$s() {}\n"
+                + "}\n";
         output.javaClass(api.packageOf(name), twin, body.formatted(name, twin));
       }
     }
@@ -53,7 +58,8 @@ public final class TypeClasses {
     }
     if (kind.has("close")) {
       text.line("");
-      text.line("/** Releases what this object created or retained, unless that is already dead. */");
+      text.line(
+          "/** Releases what this object created or retained, unless that is already dead. */");
       text.line("@Override");
       text.open("public void close()");
       text.line("Closer.close(this, " + kind.get("close") + ");");
@@ -125,7 +131,8 @@ public final class TypeClasses {
     if (!given.isEmpty()) {
       text.line("");
       text.line("/** Makes one with these fields. */");
-      text.open("public " + name + "(" + Text.join(given, f -> f.javaType() + " " + f.name()) + ")");
+      text.open(
+          "public " + name + "(" + Text.join(given, f -> f.javaType() + " " + f.name()) + ")");
       given.forEach(field -> text.line("this.%s = %1$s;".formatted(field.name())));
       text.close();
     }

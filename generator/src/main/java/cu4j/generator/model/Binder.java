@@ -144,7 +144,8 @@ final class Binder {
         object(type.name() + (many ? "[]" : ""), mayBeNull);
         String tag = words.has("tagged") ? size(words.get("tagged")) : "NO_TAG";
         if (many) {
-          convert("structs_argument(%s, &STRUCT_%s, %s, %s)", source(), type.name(), amount, access);
+          convert(
+              "structs_argument(%s, &STRUCT_%s, %s, %s)", source(), type.name(), amount, access);
         } else {
           convert("struct_argument(%s, &STRUCT_%s, %s, %s)", source(), type.name(), access, tag);
         }
@@ -283,7 +284,8 @@ final class Binder {
     object(type.name() + "[][]", true);
     binding.setup.add(cType.pointee().declare(name) + " = NULL;");
     binding.argument = "j_%s ? &%1$s : NULL".formatted(name);
-    String give = type.sort() == Sort.HANDLE ? "handles_give(%s, KIND_" : "structs_give(%s, &STRUCT_";
+    String give =
+        type.sort() == Sort.HANDLE ? "handles_give(%s, KIND_" : "structs_give(%s, &STRUCT_";
     binding.results.add(
         give.formatted(source()) + "%s, %s, %s);".formatted(type.name(), name, words.get("list")));
     binding.note = "element 0 gets a new array; may be null";
@@ -329,7 +331,8 @@ final class Binder {
       String reader = words[1].equals("record") ? "Handles." : "Pointers.";
       names.add(name + "_" + words[1]);
       binding.nativeArguments.add(
-          new NativeArgument(words[0], name + "_" + words[1], reader + words[1] + "(" + name + ")"));
+          new NativeArgument(
+              words[0], name + "_" + words[1], reader + words[1] + "(" + name + ")"));
     }
     binding.setup.add(
         "HostMemory %s = host_of_parts(&call, \"%1$s\", %s);"
@@ -369,7 +372,9 @@ final class Binder {
     }
     // A helper that stands in for the call may have no use for the value.
     String helper = rule.attributes().get("calls");
-    if (helper.isEmpty() || !binding.nativeArguments.isEmpty() || helper.matches(".*\\b" + name + "\\b.*")) {
+    if (helper.isEmpty()
+        || !binding.nativeArguments.isEmpty()
+        || helper.matches(".*\\b" + name + "\\b.*")) {
       convert("%s", words.get("value"));
     }
   }
@@ -403,10 +408,13 @@ final class Binder {
     if (expression.matches("\\d+")) {
       return expression;
     }
-    return expression.matches("\\*?\\w+") ? "(int64_t)" + expression : "(int64_t)(" + expression + ")";
+    return expression.matches("\\*?\\w+")
+        ? "(int64_t)" + expression
+        : "(int64_t)(" + expression + ")";
   }
 
-  @SuppressWarnings("AnnotateFormatMethod") // The annotation would be this module's only need of it.
+  @SuppressWarnings(
+      "AnnotateFormatMethod") // The annotation would be this module's only need of it.
   private void convert(String format, Object... parts) {
     binding.setup.add(cType.declare(name) + " = " + format.formatted(parts) + ";");
   }

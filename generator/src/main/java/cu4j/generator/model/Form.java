@@ -5,6 +5,7 @@ import cu4j.generator.rules.Rule;
 import cu4j.generator.rules.Words;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Collectors;
 
 /**
@@ -35,6 +36,12 @@ public record Form(Symbol symbol, String label, String group, Rule rule, List<Bi
 
   public Words attributes() {
     return rule.attributes();
+  }
+
+  /** The group in plain words, such as "green contexts"; empty where a header has no groups. */
+  public String area() {
+    String section = group.startsWith("CUDA_") ? group.substring("CUDA_".length()) : "";
+    return section.replaceAll("_DEPRECATED|DRIVER_", "").replace('_', ' ').toLowerCase(Locale.ROOT);
   }
 
   public String javaName() {

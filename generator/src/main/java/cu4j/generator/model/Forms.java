@@ -51,7 +51,8 @@ final class Forms {
     Map<String, List<Function>> byName = new LinkedHashMap<>();
     for (Function function : header.functions) {
       if (function.name().matches(prefix + "[A-Z].*")) {
-        byName.computeIfAbsent(Types.withoutVersion(function.name()), n -> new ArrayList<>())
+        byName
+            .computeIfAbsent(Types.withoutVersion(function.name()), n -> new ArrayList<>())
             .add(function);
       }
     }

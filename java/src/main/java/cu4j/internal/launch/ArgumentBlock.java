@@ -61,9 +61,15 @@ public final class ArgumentBlock {
     int handles = end + (layout.isKnown() ? 0 : SPARE_BYTES);
     int bytes = handles + HANDLE_BYTES * (layout.bytes() / Long.BYTES + layout.count());
     ArgumentBlock block =
-        layout.isKnown() ? take((int) Thread.currentThread().getId(), bytes, layout) : new ArgumentBlock(-1, bytes, layout);
+        layout.isKnown()
+            ? take((int) Thread.currentThread().getId(), bytes, layout)
+            : new ArgumentBlock(-1, bytes, layout);
     ByteBuffer memory = block.memory;
-    memory.putInt(FORM, 0).putInt(COUNT, values).putInt(HANDLE_COUNT, 0).putInt(HANDLES_OFFSET, handles);
+    memory
+        .putInt(FORM, 0)
+        .putInt(COUNT, values)
+        .putInt(HANDLE_COUNT, 0)
+        .putInt(HANDLES_OFFSET, handles);
     for (int i = 0; i < values; i++) {
       memory.putLong(VALUES + Long.BYTES * i, i < layout.count() ? data + layout.offset(i) : end);
     }
@@ -149,7 +155,8 @@ public final class ArgumentBlock {
   }
 
   byte[] toArray() {
-    byte[] bytes = new byte[memory.getInt(HANDLES_OFFSET) + HANDLE_BYTES * memory.getInt(HANDLE_COUNT)];
+    byte[] bytes =
+        new byte[memory.getInt(HANDLES_OFFSET) + HANDLE_BYTES * memory.getInt(HANDLE_COUNT)];
     memory.get(0, bytes);
     return bytes;
   }
@@ -159,8 +166,18 @@ public final class ArgumentBlock {
   }
 
   /** Launches, once, and gives the code. */
-  public int launch(CUfunction function, int gridX, int gridY, int gridZ, int blockX, int blockY, int blockZ, int sharedBytes, @Nullable CUstream stream) {
-    return Driver.cuLaunchKernel(function, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, stream, address);
+  public int launch(
+      CUfunction function,
+      int gridX,
+      int gridY,
+      int gridZ,
+      int blockX,
+      int blockY,
+      int blockZ,
+      int sharedBytes,
+      @Nullable CUstream stream) {
+    return Driver.cuLaunchKernel(
+        function, gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, stream, address);
   }
 
   /** Launches, once, and gives the code. */

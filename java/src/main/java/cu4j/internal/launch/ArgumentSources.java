@@ -64,11 +64,14 @@ final class ArgumentSources {
     } else if (storage instanceof char[] chars) {
       return 2L * chars.length;
     }
-    return storage instanceof Buffer direct ? (long) direct.capacity() * Pointers.elementSize(direct) : 0;
+    return storage instanceof Buffer direct
+        ? (long) direct.capacity() * Pointers.elementSize(direct)
+        : 0;
   }
 
   /** Copies bytes that are known to be there. Gives null, or what is wrong with them. */
-  static @Nullable String copy(Pointer source, @Nullable Object storage, ArgumentBlock block, int index, int size) {
+  static @Nullable String copy(
+      Pointer source, @Nullable Object storage, ArgumentBlock block, int index, int size) {
     long offset = Pointers.address(source);
     if (storage instanceof NativePointerObject[] table) {
       return copyAddresses(table, offset, block, index, size);
@@ -87,7 +90,12 @@ final class ArgumentSources {
     return null;
   }
 
-  private static @Nullable String copyAddresses(@Nullable NativePointerObject[] table, long offset, ArgumentBlock block, int index, int size) {
+  private static @Nullable String copyAddresses(
+      @Nullable NativePointerObject[] table,
+      long offset,
+      ArgumentBlock block,
+      int index,
+      int size) {
     if (offset % Long.BYTES != 0) {
       return " points into the middle of an address";
     }
@@ -107,7 +115,8 @@ final class ArgumentSources {
     return null;
   }
 
-  private static void copyArray(Object array, long offset, ArgumentBlock block, int index, int size) {
+  private static void copyArray(
+      Object array, long offset, ArgumentBlock block, int index, int size) {
     int width = width(array);
     if (width == Integer.BYTES && size == width && offset % width == 0) {
       block.putInt(index, 0, (int) bits(array, (int) (offset / width)));
@@ -146,7 +155,9 @@ final class ArgumentSources {
     return array instanceof short[] shorts ? shorts[index] : ((char[]) array)[index];
   }
 
-  /** The size_t, or the int that stands for one, that a pointer points to; -1 when there is none. */
+  /**
+   * The size_t, or the int that stands for one, that a pointer points to; -1 when there is none.
+   */
   static long number(Pointer source) {
     Object storage = Pointers.storage(source);
     long available = isOnHost(source) ? available(source) : 0;

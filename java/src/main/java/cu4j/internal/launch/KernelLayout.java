@@ -3,8 +3,8 @@ package cu4j.internal.launch;
 import cu4j.internal.Core;
 import cu4j.internal.Handles;
 import cu4j.internal.KernelName;
-import java.nio.ByteOrder;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.IntBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -37,7 +37,8 @@ public final class KernelLayout {
   private final Kind[] kinds;
   private final int bytes;
 
-  private KernelLayout(long record, String name, boolean known, int[] offsets, int[] sizes, Kind[] kinds) {
+  private KernelLayout(
+      long record, String name, boolean known, int[] offsets, int[] sizes, Kind[] kinds) {
     this.record = record;
     this.name = name;
     this.known = known;
@@ -108,7 +109,8 @@ public final class KernelLayout {
 
   /** All of the arguments as one. */
   static KernelLayout ofBuffer(String name, int bytes) {
-    return new KernelLayout(0, name, true, new int[] {0}, new int[] {bytes}, new Kind[] {Kind.BYTES});
+    return new KernelLayout(
+        0, name, true, new int[] {0}, new int[] {bytes}, new Kind[] {Kind.BYTES});
   }
 
   /** False for a dead kernel, and for a cubin's on a driver before CUDA 12.4. */

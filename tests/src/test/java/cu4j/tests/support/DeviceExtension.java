@@ -1,20 +1,91 @@
 package cu4j.tests.support;
 
+import static jcuda.driver.CUresult.CUDA_ERROR_NOT_SUPPORTED;
+import static jcuda.driver.CUresult.CUDA_SUCCESS;
 import static org.junit.jupiter.api.extension.ConditionEvaluationResult.disabled;
 import static org.junit.jupiter.api.extension.ConditionEvaluationResult.enabled;
 import static org.junit.platform.commons.support.AnnotationSupport.findAnnotation;
 
+import cu4j.internal.Driver;
+import cu4j.internal.ErrorMode;
+import cu4j.internal.Failures;
+import cu4j.tests.support.runner.Worker;
+import java.io.IOException;
+import java.nio.file.Files;
+import jcuda.CudaException;
+import jcuda.JCudaVersion;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ConditionEvaluationResult;
 import org.junit.jupiter.api.extension.ExecutionCondition;
 import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.LifecycleMethodExecutionExceptionHandler;
+import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
+import org.opentest4j.TestAbortedException;
 
 /** What {@link OnDevice} does. */
-final class DeviceExtension implements ExecutionCondition {
+final class DeviceExtension
+    implements ExecutionCondition,
+        BeforeAllCallback,
+        BeforeEachCallback,
+        AfterEachCallback,
+        TestExecutionExceptionHandler,
+        LifecycleMethodExecutionExceptionHandler {
+  private static final String GAPS = "docs/generated/simulator-gaps.md";
+
   @Override
   public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext test) {
+    if (!TestDevice.isSimulator()) {
+      return JCudaVersion.isAvailable() ? enabled("there is a GPU") : disabled("there is no GPU");
+    }
     return findAnnotation(test.getElement(), NotOnSimulator.class)
-        .filter(mark -> "simulator".equals(System.getProperty("cu4j.driver")))
         .map(mark -> disabled("the simulator leaves out " + mark.value().description))
-        .orElse(enabled("there is a device"));
+        .orElse(enabled("the simulator stands in"));
+  }
+
+  @Override
+  public void beforeAll(ExtensionContext test) {
+    TestDevice.makeCurrent();
+  }
+
+  @Override
+  public void beforeEach(ExtensionContext test) {
+    TestDevice.makeCurrent();
+  }
+
+  /** A fault in a kernel lasts as long as the process, and must not fail the tests after it. */
+  @Override
+  public void afterEach(ExtensionContext test) {
+    ErrorMode.resetAll();
+    int code = Driver.cuCtxSetCurrent(TestDevice.context());
+    code = code == CUDA_SUCCESS ? Driver.cuCtxSynchronize() : code;
+    if (code != CUDA_SUCCESS) {
+      Worker.replaceAfterThisTest();
+      Failures.require(code);
+    }
+  }
+
+  @Override
+  public void handleTestExecutionException(ExtensionContext test, Throwable problem)
+      throws Throwable {
+    throw skipIfSimulatorLacks(problem);
+  }
+
+  @Override
+  public void handleBeforeEachMethodExecutionException(ExtensionContext test, Throwable problem)
+      throws Throwable {
+    throw skipIfSimulatorLacks(problem);
+  }
+
+  private static Throwable skipIfSimulatorLacks(Throwable problem) throws IOException {
+    if (TestDevice.isSimulator()
+        && problem instanceof CudaException failure
+        && failure.getCode() == CUDA_ERROR_NOT_SUPPORTED
+        && Files.readString(TestPaths.root().resolve(GAPS))
+            .contains("`" + failure.getFunction() + "`")) {
+      return new TestAbortedException("the simulator lacks " + failure.getFunction());
+    }
+    return problem;
   }
 }
