@@ -21,10 +21,11 @@ import java.util.regex.Pattern;
  * -Xcheck:jni}.
  */
 public final class ChildJvm {
+  // NVRTC ignores SIGXFSZ while it compiles, and the JVM's check may come before we undo that.
   private static final Pattern JNI_WARNING =
       Pattern.compile(
           "(WARNING|FATAL ERROR) in native method|WARNING: JNI local refs"
-              + "|Warning: Calling other JNI functions|Warning: SIG\\w+ handler");
+              + "|Warning: Calling other JNI functions|Warning: SIG(?!XFSZ)\\w+ handler");
 
   private final List<String> arguments;
   private final List<String> options = new ArrayList<>();
