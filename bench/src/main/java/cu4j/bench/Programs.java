@@ -73,6 +73,7 @@ final class Programs {
       words.add("-Dcu4j.driver=" + driver());
     }
     words.add("-Dcu4j.bench.driver=" + driver());
+    words.add("-Dcu4j.cache.dir=" + Path.of("build", "bench-cache").toAbsolutePath());
     words.add("-Dcu4j.bench.ptx=" + ptx);
     words.add("-Dcu4j.bench.bareJni=" + LIB.resolve("libcu4j-bare-jni.so"));
     String classPath = System.getProperty("java.class.path");

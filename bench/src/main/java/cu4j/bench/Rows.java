@@ -64,6 +64,9 @@ final class Rows {
             .withBatch(BATCH));
     rows.add(againstEveryPeer("launch, 4 arguments", "launch4", timeRatio(1.05)));
     rows.add(againstEveryPeer("launch, 12 arguments", "launch12", timeRatio(1.07)));
+    rows.add(
+        Row.of("launch, bound interface", timeRatio(1.1), cu4j("Safe.launch4"), c("launch4"))
+            .withBatch(BATCH));
     rows.add(call("launch, 8 threads", "launch4", timeRatio(1.1)).withThreads(8));
     rows.add(call("graph of 100 launches", "launchGraph", timeRatio(1.1)).withBatch(10));
     rows.add(call("allocate and free 1 MiB", "allocate", Target.NO_TIME_RATIO).withBatch(10));
@@ -126,6 +129,10 @@ final class Rows {
                 c("vectorAdd"),
                 jcuda(vectorAdd.work()))
             .withBytes(3 * 256 * MIB)
+            .withStyle(Style.SWEEP));
+    Entry cold = cu4j("Safe.coldCompile").labelled("cold");
+    rows.add(
+        Row.of("cached compile", timeRatio(0.1), cu4j("Safe.cachedCompile"), cold)
             .withStyle(Style.SWEEP));
   }
 
