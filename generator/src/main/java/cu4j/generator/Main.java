@@ -11,6 +11,7 @@ import cu4j.generator.header.Clang;
 import cu4j.generator.model.Api;
 import cu4j.generator.rules.RuleException;
 import cu4j.generator.rules.Rules;
+import cu4j.generator.runtime.RuntimeClasses;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -45,6 +46,7 @@ public final class Main {
     FunctionClasses.write(api, rulesFolder, output);
     TypeClasses.write(api, output);
     Constants.write(api, output);
+    RuntimeClasses.write(include, rulesFolder, output);
     Path simulated = root.resolve("native/simulator/driver/entry_points.def");
     SimulatorGaps.write(api.libraries().get(0), simulated, output);
     if (!rules.unused().isEmpty()) {

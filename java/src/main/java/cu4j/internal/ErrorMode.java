@@ -30,6 +30,11 @@ public enum ErrorMode {
     mode = enabled ? Mode.BARE : Mode.CODES;
   }
 
+  /** Whether the program itself has asked for exceptions. */
+  public boolean isEnabled() {
+    return mode == Mode.BARE;
+  }
+
   /** Goes back to how the program started, which only tests need. */
   public static void resetAll() {
     for (ErrorMode each : values()) {

@@ -36,7 +36,7 @@ class RuntimeErrorsTest {
 
   @AfterEach
   void restoreTheDefault() {
-    ErrorMode.RUNTIME.reset();
+    ErrorMode.resetAll();
     cudaGetLastError();
   }
 
