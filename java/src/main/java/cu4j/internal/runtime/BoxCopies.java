@@ -118,6 +118,10 @@ direction.checkArrays(dst, src, cudaError.cudaErrorInvalidValue);
           cudaError.cudaErrorInvalidPitchValue,
           side + "Ptr.ysize is " + rows.ysize + ", less than the height " + extent.height + ".");
     }
+    boolean wide = rows.pitch != 0 && Arguments.product(extent.width, elementBytes) > rows.pitch - x;
+    if (wide || (extent.depth > 1 && extent.height > rows.ysize - at.y)) {
+      throw Refusal.invalid(extent + " at " + at + " does not fit in " + side + "Ptr, " + rows + ".");
+    }
     return place;
   }
 }
