@@ -125,6 +125,21 @@ static void parse_modifiers(Statement *statement) {
   if (too_many) ptx_lacks(statement);
 }
 
+// PTX's instructions that no family decodes, or only the floating-point one.
+static bool is_instruction(Text opcode) {
+  static const char OTHERS[] =
+      "alloca clusterlaunchcontrol copysign cos elect ex2 fma getctarank griddepcontrol istypep "
+      "ldmatrix lg2 mapa mbarrier mma movmatrix multimem rcp rsqrt setmaxnreg sin sqrt "
+      "stackrestore stacksave stmatrix suld suq sured sust tanh tcgen05 tensormap testp tex tld4 "
+      "txq vmad vshl vshr wgmma wmma ";
+  for (const char *name = OTHERS; *name; name += strcspn(name, " ") + 1) {
+    if (strcspn(name, " ") == opcode.size && memcmp(name, opcode.start, opcode.size) == 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
 static const Opcode *find_opcode(Statement *statement) {
   static const Opcode *const FAMILIES[] = {
       PTX_FLOAT_OPCODES,   PTX_MEMORY_OPCODES,     PTX_INTEGER_OPCODES, PTX_BIT_OPCODES,
@@ -136,7 +151,8 @@ static const Opcode *find_opcode(Statement *statement) {
       if (text_is(statement->opcode, opcode->name)) return opcode;
     }
   }
-  ptx_lacks(statement);
+  if (is_instruction(statement->opcode)) ptx_lacks(statement);
+  INVALID(statement->parser, "'%.*s' is not a PTX instruction", SHOWN(statement->opcode));
 }
 
 static void parse_guard(Statement *statement) {

@@ -75,6 +75,7 @@ static void names_what_it_lacks(void) {
   for (size_t i = 0; i < sizeof lacking / sizeof *lacking; i++) {
     refuses_body(lacking[i][0], PTX_LOAD_UNSUPPORTED, lacking[i][1]);
   }
+  refuses_body("move.u32 %r0, 1;", PTX_LOAD_INVALID, "'move' is not a PTX instruction");
   refuses(RIG_HEADER ".global .texref t;", PTX_LOAD_UNSUPPORTED, 4, "'.texref'");
   refuses(RIG_HEADER ".extern .func cudaLaunchDevice();\n.entry k() { call cudaLaunchDevice; }",
           PTX_LOAD_UNSUPPORTED, 5, "'cudaLaunchDevice'");
