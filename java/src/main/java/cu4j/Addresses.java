@@ -3,6 +3,7 @@ package cu4j;
 import static java.util.Objects.requireNonNull;
 
 import cu4j.internal.Handles;
+import cu4j.internal.Pointers;
 import jcuda.NativePointerObject;
 
 /** Converts between {@code jcuda.*} handles and the raw addresses that native libraries use. */
@@ -14,9 +15,10 @@ public final class Addresses {
    *
    * @param handle a handle, or a pointer to native or device memory
    * @return the value that C code sees, with a pointer's byte offset added
+   * @throws IllegalArgumentException for a pointer into the Java heap, which has no address
    */
   public static long of(NativePointerObject handle) {
-    return Handles.address(requireNonNull(handle, "handle"));
+    return Pointers.nativeAddress(requireNonNull(handle, "handle"), "Addresses.of", "handle");
   }
 
   /**

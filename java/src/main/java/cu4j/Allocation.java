@@ -26,6 +26,9 @@ final class Allocation {
   /** Whether {@code base.getByteBuffer} reaches the memory, at any time that it is idle. */
   final boolean hostAccessible;
 
+  /** Whether kernels reach it without being passed it, so that any stream may have work on it. */
+  private final boolean global;
+
   /** The stream that the memory was allocated and first written on. */
   private final GpuStream home;
 
@@ -37,12 +40,14 @@ final class Allocation {
       long bytes,
       Memory memory,
       boolean hostAccessible,
+      boolean global,
       ToIntFunction<Allocation> release) {
     this.context = home.context;
     this.home = home;
     this.base = base;
     this.memory = memory;
     this.hostAccessible = hostAccessible;
+    this.global = global;
     users = new GpuStream[] {home};
     lifetime =
         context.adopt(() -> "A buffer of " + bytes + " bytes", () -> release.applyAsInt(this));
@@ -54,7 +59,7 @@ final class Allocation {
     GpuContext context = stream.context;
     CUdeviceptr base = new CUdeviceptr();
     if (bytes == 0) {
-      return new Allocation(stream, base, 0, memory, false, nothing -> CUDA_SUCCESS);
+      return new Allocation(stream, base, 0, memory, false, false, nothing -> CUDA_SUCCESS);
     }
     CUmemoryPool pool = memory == Memory.DEVICE ? context.pool.get() : null;
     int result = allocate(base, bytes, memory, pool, stream);
@@ -73,24 +78,31 @@ final class Allocation {
         bytes,
         memory,
         hostAccessible,
+        false,
         pool == null ? Allocation::waitAndFree : Allocation::freeInStreamOrder);
   }
 
   /** Wraps memory that belongs to someone else, who may free it once this is closed. */
-  static Allocation borrow(GpuStream stream, CUdeviceptr base, long bytes, Runnable released) {
-    stream.refuseInCapture("wrap memory or look up a global");
+  static Allocation borrow(GpuStream stream, CUdeviceptr base, long bytes) {
+    stream.refuseInCapture("wrap memory");
+    return new Allocation(stream, base, bytes, Memory.DEVICE, false, false, Allocation::awaitUsers);
+  }
+
+  /** Wraps a module's variable, and holds the module open until the work on it is done. */
+  static Allocation ofGlobal(GpuStream stream, CUdeviceptr base, long bytes, Lifetime module) {
+    stream.refuseInCapture("look up a global");
+    module.enter();
     return new Allocation(
         stream,
         base,
         bytes,
         Memory.DEVICE,
         false,
+        true,
         allocation -> {
-          try {
-            return allocation.awaitUsers();
-          } finally {
-            released.run();
-          }
+          int result = allocation.awaitUsers();
+          module.exit();
+          return result;
         });
   }
 
@@ -121,26 +133,24 @@ final class Allocation {
         return;
       }
     }
-    addUser(stream);
+    context.require(() -> addUser(stream));
   }
 
-  private synchronized void addUser(GpuStream stream) {
-    require(home.orderBefore(stream));
-    users =
-        Stream.concat(Arrays.stream(users).filter(user -> !user.isReleased()), Stream.of(stream))
-            .distinct()
-            .toArray(GpuStream[]::new);
+  private synchronized int addUser(GpuStream stream) {
+    int result = home.orderBefore(stream);
+    if (result == CUDA_SUCCESS) {
+      users =
+          Stream.concat(Arrays.stream(users).filter(user -> !user.isReleased()), Stream.of(stream))
+              .distinct()
+              .toArray(GpuStream[]::new);
+    }
+    return result;
   }
 
   /** Makes a stream wait for all the work that has been queued on this memory. */
   int orderUsersBefore(GpuStream later) {
-    for (GpuStream user : users) {
-      int result = user.orderBefore(later);
-      if (result != CUDA_SUCCESS) {
-        return result;
-      }
-    }
-    return CUDA_SUCCESS;
+    int result = later.orderAfter(Arrays.asList(users));
+    return result == CUDA_SUCCESS && global ? later.orderAfter(context.streams()) : result;
   }
 
   private int awaitUsers() {

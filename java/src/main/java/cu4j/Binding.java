@@ -17,11 +17,26 @@ import org.jspecify.annotations.Nullable;
 
 /** Stands behind an interface whose methods launch kernels. */
 final class Binding implements InvocationHandler {
-  private record Launch(Kernel kernel, ArgumentType[] types) {}
+  /** One method's kernel. */
+  private static final class Launch {
+    final Kernel kernel;
+    final ArgumentType[] types;
+
+    /** The proxy's own copy of the method, which is quicker to recognise than to look up. */
+    @Nullable Method seen;
+
+    Launch(Kernel kernel, ArgumentType[] types) {
+      this.kernel = kernel;
+      this.types = types;
+    }
+  }
+
+  private static final Object[] NO_ARGUMENTS = {};
 
   private final Class<?> type;
   private final Map<Method, Launch> launches = new HashMap<>();
   private final Map<Method, MethodHandle> defaults = new HashMap<>();
+  private final Launch[] all;
 
   private Binding(GpuModule module, Class<?> type) {
     this.type = type;
@@ -32,6 +47,7 @@ final class Binding implements InvocationHandler {
         launches.put(method, check(module, method));
       }
     }
+    all = launches.values().toArray(Launch[]::new);
   }
 
   static <T> T create(GpuModule module, Class<T> type) {
@@ -46,12 +62,31 @@ final class Binding implements InvocationHandler {
   @Override
   public @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] given)
       throws Throwable {
-    Object[] arguments = given == null ? new Object[0] : given;
-    Launch launch = launches.get(method);
+    Object[] arguments = given == null ? NO_ARGUMENTS : given;
+    Launch launch = find(method);
     if (launch != null) {
-      launch.kernel().launch((Grid) arguments[0], launch.types(), arguments, 1);
+      launch.kernel.launch((Grid) arguments[0], launch.types, arguments, 1);
       return null;
     }
+    return invokeOther(proxy, method, arguments);
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private @Nullable Launch find(Method method) {
+    for (Launch launch : all) {
+      if (launch.seen == method) {
+        return launch;
+      }
+    }
+    Launch launch = launches.get(method);
+    if (launch != null) {
+      launch.seen = method;
+    }
+    return launch;
+  }
+
+  private @Nullable Object invokeOther(Object proxy, Method method, Object[] arguments)
+      throws Throwable {
     if (method.isDefault()) {
       MethodHandle body = defaults.get(method);
       return body == null

@@ -24,7 +24,7 @@ final class Borrowed {
     if (bytes > 0) {
       checkRange(pointer, bytes);
     }
-    Allocation allocation = Allocation.borrow(stream, pointer, bytes, () -> {});
+    Allocation allocation = Allocation.borrow(stream, pointer, bytes);
     return new DeviceBytes(new Region(allocation, bytes), true);
   }
 

@@ -193,7 +193,7 @@ public abstract sealed class DeviceBuffer<A> implements AutoCloseable
     Objects.checkFromIndexSize(offset, length(), Array.getLength(array));
     int length = (int) length();
     Allocation allocation = region.allocation();
-    allocation.context.run(
+    allocation.context.runAndWait(
         operation -> {
           region.enterFromHost(operation);
           CUstream stream = operation.stream.raw;

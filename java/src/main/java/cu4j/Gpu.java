@@ -54,7 +54,7 @@ public final class Gpu implements AutoCloseable {
       throw new IllegalArgumentException(
           "There is no GPU " + ordinal + ": the driver has " + count + ", numbered from 0");
     }
-    return PlatformThreads.callUnmoved(
+    return PlatformThreads.SHARED.call(
         () -> {
           CUdevice device = new CUdevice();
           require(Driver.cuDeviceGet(device, ordinal));
@@ -72,7 +72,7 @@ public final class Gpu implements AutoCloseable {
    */
   public static Gpu wrap(CUcontext context) {
     CUcontext alias = Addresses.alias(new CUcontext(), requireNonNull(context, "context"));
-    return PlatformThreads.callUnmoved(
+    return PlatformThreads.SHARED.call(
         () -> {
           CUdevice device = new CUdevice();
           require(Driver.cuCtxPushCurrent(alias));
@@ -89,10 +89,10 @@ public final class Gpu implements AutoCloseable {
    * Counts the GPUs.
    *
    * @return how many there are
-   * @throws CudaException if there is no driver or no GPU, saying which
+   * @throws jcuda.CudaException if there is no driver or no GPU, saying which
    */
   public static int count() {
-    return PlatformThreads.callUnmoved(
+    return PlatformThreads.SHARED.call(
         () -> {
           int[] count = new int[1];
           require(Driver.cuInit(0));
@@ -339,7 +339,7 @@ public final class Gpu implements AutoCloseable {
    *
    * @param source the source's text
    * @return the module
-   * @throws CudaException with the compiler's log, if the source does not compile
+   * @throws jcuda.CudaException with the compiler's log, if the source does not compile
    */
   public GpuModule compile(String source) {
     return compile(Source.text(source));
@@ -350,7 +350,7 @@ public final class Gpu implements AutoCloseable {
    *
    * @param source the source, with its defines, options and templates
    * @return the module
-   * @throws CudaException with the compiler's log, if the source does not compile
+   * @throws jcuda.CudaException with the compiler's log, if the source does not compile
    */
   public GpuModule compile(Source source) {
     CompileRequest request = requireNonNull(source, "source").request;
@@ -421,6 +421,7 @@ public final class Gpu implements AutoCloseable {
   /** Waits for the work on all of this Gpu's streams. */
   public void synchronize() {
     context.run(
+        context.housekeeping.waiters,
         operation -> {
           operation.stream.refuseInCapture("wait for the Gpu");
           require(context.synchronize());
@@ -546,7 +547,7 @@ public final class Gpu implements AutoCloseable {
    * Waits for the queued work, and releases all that this Gpu has made. If calls are in progress,
    * the last of them does that as it returns.
    *
-   * @throws CudaException if queued work failed. Everything is released all the same.
+   * @throws jcuda.CudaException if queued work failed. Everything is released all the same.
    */
   @Override
   public void close() {

@@ -42,6 +42,13 @@ final class GpuContext {
   /** Waits for other streams, so that the ones with real work need not. */
   final GpuStream housekeeping;
 
+  /**
+   * Whether the driver takes a launch's context from its stream, which saves switching to it. NVIDIA
+   * promises that only for library kernels, so the first launch that shows otherwise clears this.
+   * With cu4j.sync, a launch that reports a failure may have run, and cannot be tried again.
+   */
+  volatile boolean launchesNeedNoSwitch = !Boolean.getBoolean("cu4j.sync");
+
   /** Takes over a retained primary context, or borrows any other. */
   GpuContext(CUdevice device, CUcontext handle, boolean retained) {
     this.device = device;
@@ -87,18 +94,20 @@ final class GpuContext {
 
   /** Does something on the current stream, which stays open for as long as it is current. */
   void run(Consumer<Operation> work) {
-    run(current(), work);
+    run(PlatformThreads.SHARED, work);
   }
 
-  private void run(GpuStream stream, Consumer<Operation> work) {
-    if (PlatformThreads.onVirtualThread()) {
-      PlatformThreads.call(
-          () -> {
-            run(stream, work);
-            return stream;
-          });
-      return;
-    }
+  /** As {@link #run(Consumer)}, naming the threads that stand in for a virtual one. */
+  void run(PlatformThreads threads, Consumer<Operation> work) {
+    GpuStream stream = current();
+    threads.call(
+        () -> {
+          runHere(stream, work);
+          return stream;
+        });
+  }
+
+  private void runHere(GpuStream stream, Consumer<Operation> work) {
     lifetime.enter();
     try {
       Failures.require(Driver.cuCtxPushCurrent(handle));
@@ -112,6 +121,11 @@ final class GpuContext {
     }
   }
 
+  /** As {@link #run(Consumer)}, for work that waits for the current stream. */
+  void runAndWait(Consumer<Operation> work) {
+    run(current().waiters, work);
+  }
+
   /** As {@link #run(Consumer)}, with a result. */
   <T> T call(Function<Operation, T> work) {
     AtomicReference<T> result = new AtomicReference<>();
@@ -122,7 +136,7 @@ final class GpuContext {
   /** Runs work in the context for a caller that keeps it alive. Returns the first error's code. */
   int inContext(IntSupplier work) {
     if (PlatformThreads.onVirtualThread()) {
-      return PlatformThreads.call(() -> inContext(work));
+      return PlatformThreads.SHARED.call(() -> inContext(work));
     }
     int pushed = Driver.cuCtxPushCurrent(handle);
     if (pushed != CUDA_SUCCESS) {
@@ -186,15 +200,14 @@ final class GpuContext {
     streams.remove(stream);
   }
 
+  Iterable<GpuStream> streams() {
+    return streams;
+  }
+
   /** Waits for our streams. Unlike cuCtxSynchronize, this spoils no other thread's capture. */
   int synchronize() {
-    for (GpuStream stream : streams) {
-      int result = stream.orderBefore(housekeeping);
-      if (result != CUDA_SUCCESS) {
-        return result;
-      }
-    }
-    return Driver.cuStreamSynchronize(housekeeping.raw);
+    int result = housekeeping.orderAfter(streams);
+    return result != CUDA_SUCCESS ? result : Driver.cuStreamSynchronize(housekeeping.raw);
   }
 
   private void release() {

@@ -18,6 +18,7 @@ public final class GpuEvent implements AutoCloseable {
   final CUevent raw;
   private final GpuContext context;
   private final Lifetime lifetime;
+  private final PlatformThreads waiters = PlatformThreads.forWaiters();
 
   GpuEvent(GpuContext context, CUevent raw, boolean owned) {
     this.context = context;
@@ -58,6 +59,7 @@ public final class GpuEvent implements AutoCloseable {
   /** Waits until the stream has got this far. */
   public void synchronize() {
     context.run(
+        waiters,
         operation -> {
           enter(operation);
           require(Driver.cuEventSynchronize(raw));

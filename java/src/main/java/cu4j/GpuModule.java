@@ -81,7 +81,7 @@ public final class GpuModule implements AutoCloseable {
    *
    * @param name its symbol, or as much of a C++ name such as {@code ns::sum<float>} as is unique
    * @return the kernel
-   * @throws CudaException if there is none or several, listing those that there are
+   * @throws jcuda.CudaException if there is none or several, listing those that there are
    */
   public Kernel kernel(String name) {
     requireNonNull(name, "name");
@@ -159,8 +159,7 @@ public final class GpuModule implements AutoCloseable {
     CUdeviceptr address = new CUdeviceptr();
     long[] bytes = new long[1];
     require(Driver.cuModuleGetGlobal(address, bytes, raw, symbol));
-    Allocation allocation = Allocation.borrow(operation.stream, address, bytes[0], lifetime::exit);
-    lifetime.enter();
+    Allocation allocation = Allocation.ofGlobal(operation.stream, address, bytes[0], lifetime);
     return new DeviceBytes(new Region(allocation, bytes[0]), false);
   }
 

@@ -36,6 +36,7 @@ public final class GpuStream implements AutoCloseable {
   final GpuContext context;
   final CUstream raw;
   final Lifetime lifetime;
+  final PlatformThreads waiters = PlatformThreads.forWaiters();
 
   /** What the graph needs so far, if this stream exists to capture one. */
   final GpuGraph.@Nullable Needs capture;
@@ -43,7 +44,7 @@ public final class GpuStream implements AutoCloseable {
   private final boolean owned;
   private final boolean closedByUser;
   private final Set<CompletableFuture<@Nullable Void>> completions = ConcurrentHashMap.newKeySet();
-  private @Nullable CUevent marker;
+  private final CUevent marker = new CUevent();
   private volatile boolean released;
 
   private GpuStream(
@@ -98,7 +99,12 @@ public final class GpuStream implements AutoCloseable {
 
   /** Waits until all that has been queued here is done. */
   public void synchronize() {
-    perform("wait for a stream", operation -> require(Driver.cuStreamSynchronize(raw)));
+    context.run(
+        waiters,
+        operation -> {
+          enter(operation, "wait for a stream");
+          require(Driver.cuStreamSynchronize(raw));
+        });
   }
 
   /**
@@ -201,25 +207,43 @@ public final class GpuStream implements AutoCloseable {
     }
   }
 
-  /** Makes another stream wait for what is queued here now. A released stream has nothing. */
-  int orderBefore(GpuStream later) {
-    return later == this ? CUDA_SUCCESS : context.inContext(() -> markFor(later));
+  /** Tells whether the driver can find the context from this stream. A wrapped one may be null. */
+  boolean namesItsContext() {
+    return owned && capture == null;
   }
 
-  private synchronized int markFor(GpuStream later) {
-    if (released) {
+  /** Makes this stream wait for what others have queued now, and returns the first error's code. */
+  int orderAfter(Iterable<GpuStream> others) {
+    int first = CUDA_SUCCESS;
+    for (GpuStream other : others) {
+      int result = other.orderBefore(this);
+      first = first == CUDA_SUCCESS ? result : first;
+    }
+    return first;
+  }
+
+  /**
+   * Makes another stream wait for what is queued here now. A released stream has nothing, and its
+   * context may be gone. Only for platform threads.
+   */
+  int orderBefore(GpuStream later) {
+    if (later == this) {
       return CUDA_SUCCESS;
     }
-    if (marker == null) {
-      CUevent event = new CUevent();
-      int created = Driver.cuEventCreate(event, CU_EVENT_DISABLE_TIMING);
-      if (created != CUDA_SUCCESS) {
-        return created;
-      }
-      marker = event;
+    synchronized (this) {
+      return released ? CUDA_SUCCESS : context.inContext(() -> markFor(later));
     }
-    int recorded = Driver.cuEventRecord(marker, raw);
-    return recorded != CUDA_SUCCESS ? recorded : Driver.cuStreamWaitEvent(later.raw, marker, 0);
+  }
+
+  private int markFor(GpuStream later) {
+    int result =
+        Addresses.of(marker) != 0
+            ? CUDA_SUCCESS
+            : Driver.cuEventCreate(marker, CU_EVENT_DISABLE_TIMING);
+    result = result != CUDA_SUCCESS ? result : Driver.cuEventRecord(marker, raw);
+    return result != CUDA_SUCCESS
+        ? result
+        : later.context.inContext(() -> Driver.cuStreamWaitEvent(later.raw, marker, 0));
   }
 
   synchronized boolean tryFree(CUdeviceptr memory) {
@@ -279,7 +303,7 @@ public final class GpuStream implements AutoCloseable {
       // A buffer may have been freed here meanwhile, and nobody can wait for that afterwards.
       Driver.cuStreamSynchronize(raw);
       released = true;
-      if (marker != null) {
+      if (Addresses.of(marker) != 0) {
         Driver.cuEventDestroy(marker);
       }
     }

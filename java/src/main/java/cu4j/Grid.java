@@ -201,6 +201,11 @@ public final class Grid {
         + (cooperative ? ", cooperative]" : "]");
   }
 
+  /** Tells whether a launch needs no attributes. */
+  boolean isPlain() {
+    return cluster == null && !cooperative;
+  }
+
   boolean isEmpty() {
     return extent.x == 0 || extent.y == 0 || extent.z == 0;
   }

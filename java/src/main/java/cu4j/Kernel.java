@@ -4,10 +4,12 @@ import static cu4j.internal.Failures.require;
 import static java.util.Objects.requireNonNull;
 import static jcuda.driver.CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
 import static jcuda.driver.CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
+import static jcuda.driver.CUresult.CUDA_SUCCESS;
 
 import cu4j.Grid.Extent;
 import cu4j.internal.kernel.KernelFinder.Found;
 import cu4j.internal.kernel.Signature;
+import cu4j.internal.kernel.ValueType;
 import cu4j.internal.launch.ArgumentBlock;
 import cu4j.internal.launch.KernelLayout;
 import java.lang.annotation.Documented;
@@ -26,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One kernel, for quick use. {@link GpuModule#bind} checks once, and lets javac check each call.
  *
- * <p>An argument is a primitive value, a {@link DeviceBuffer} or a {@link CUdeviceptr} for a
+ * <p>An argument is a primitive value, a {@link DeviceBuffer} or a {@link jcuda.driver.CUdeviceptr} for a
  * pointer, or a record of those for a struct, which is laid out as C does.
  */
 public final class Kernel {
@@ -54,7 +56,7 @@ public final class Kernel {
     function = found.function();
     signature = found.signature();
     layout = KernelLayout.of(function);
-    occupancy = new Occupancy(function, module.context.device);
+    occupancy = new Occupancy(function, module.context);
   }
 
   /**
@@ -95,21 +97,42 @@ public final class Kernel {
   /** Launches with the values from index {@code first} on, whose types have been checked. */
   void launch(Grid grid, ArgumentType[] types, Object[] values, int first) {
     requireNonNull(grid, "grid");
-    module.context.run(
-        operation -> {
-          operation.use(module);
-          ArgumentBlock block = ArgumentBlock.acquire(layout);
-          try {
-            for (int i = 0; i < types.length; i++) {
-              types[i].put(operation, block, i, 0, present(values[first + i], i));
-            }
-            if (!grid.isEmpty()) {
-              require(launch(block, grid, operation.stream.raw));
-            }
-          } finally {
-            block.release();
-          }
-        });
+    GpuContext context = module.context;
+    GpuStream stream = context.current();
+    boolean direct = context.launchesNeedNoSwitch && stream.namesItsContext() && grid.isPlain();
+    if (direct) {
+      try (Operation operation = new Operation(stream)) {
+        operation.hold(context.lifetime);
+        if (launch(operation, grid, types, values, first) == CUDA_SUCCESS) {
+          return;
+        }
+      }
+    }
+    // Only in its context can a failure be explained.
+    context.run(operation -> require(launch(operation, grid, types, values, first)));
+    if (direct) {
+      context.launchesNeedNoSwitch = false;
+    }
+  }
+
+  private int launch(
+      Operation operation, Grid grid, ArgumentType[] types, Object[] values, int first) {
+    operation.use(module);
+    ArgumentBlock block = ArgumentBlock.acquire(layout.isKnown() ? layout : assumeLayout(types));
+    try {
+      for (int i = 0; i < types.length; i++) {
+        types[i].put(operation, block, i, 0, present(values[first + i], i));
+      }
+      return grid.isEmpty() ? CUDA_SUCCESS : launch(block, grid, operation.stream.raw);
+    } finally {
+      block.release();
+    }
+  }
+
+  /** A driver before CUDA 12.4 tells nothing about a cubin's parameters. */
+  private KernelLayout assumeLayout(ArgumentType[] types) {
+    int[] sizes = ArgumentType.describe(types).stream().mapToInt(ValueType::size).toArray();
+    return KernelLayout.assumed(layout.name(), sizes);
   }
 
   private Object present(@Nullable Object value, int index) {
@@ -128,7 +151,7 @@ public final class Kernel {
     occupancy.allowSharedBytes(grid.sharedBytes);
     Extent threads = grid.threadsFor(occupancy);
     Extent blocks = grid.blocksFor(occupancy, threads);
-    if (grid.cluster != null || grid.cooperative) {
+    if (!grid.isPlain()) {
       return block.launchEx(configuration(grid, blocks, threads, stream), function);
     }
     return block.launch(

@@ -6,9 +6,9 @@ import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR
 import static jcuda.driver.CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
 import static jcuda.driver.CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
 import static jcuda.driver.CUfunction_attribute.CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES;
+import static jcuda.driver.CUresult.CUDA_SUCCESS;
 
 import cu4j.internal.Driver;
-import jcuda.driver.CUdevice;
 import jcuda.driver.CUfunction;
 
 /** How one kernel fits the device. It remembers the last answers, as launches repeat. */
@@ -18,24 +18,24 @@ final class Occupancy {
   private record Resident(long threads, int sharedBytes, int blocks) {}
 
   private final CUfunction function;
-  private final CUdevice device;
+  private final GpuContext context;
   private volatile BestBlock best = new BestBlock(-1, 0);
   private volatile Resident resident = new Resident(0, 0, 0);
   private volatile int allowedSharedBytes;
 
-  Occupancy(CUfunction function, CUdevice device) {
+  Occupancy(CUfunction function, GpuContext context) {
     this.function = function;
-    this.device = device;
+    this.context = context;
   }
 
   /** CUDA wants to be asked before a kernel gets more than 48 KiB. */
   void allowSharedBytes(int bytes) {
     if (bytes > allowedSharedBytes) {
-      raiseSharedBytes(bytes);
+      context.require(() -> raiseSharedBytes(bytes));
     }
   }
 
-  private synchronized void raiseSharedBytes(int bytes) {
+  private synchronized int raiseSharedBytes(int bytes) {
     int allowed = functionAttribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
     if (bytes > allowed) {
       int limit =
@@ -53,14 +53,15 @@ final class Occupancy {
               function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes));
     }
     allowedSharedBytes = Math.max(bytes, allowed);
+    return CUDA_SUCCESS;
   }
 
   int bestBlockSize(int sharedBytes) {
     BestBlock known = best;
     if (known.sharedBytes() != sharedBytes) {
       int[] threads = new int[1];
-      require(
-          Driver.cuOccupancyMaxPotentialBlockSize(
+      context.require(
+          () -> Driver.cuOccupancyMaxPotentialBlockSize(
               new int[1], threads, function, null, sharedBytes, 0));
       known = new BestBlock(sharedBytes, Math.max(1, threads[0]));
       best = known;
@@ -74,8 +75,8 @@ final class Occupancy {
     if (known.threads() != threads || known.sharedBytes() != sharedBytes) {
       int[] each = new int[1];
       if (threads > 0 && threads <= functionAttribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)) {
-        require(
-            Driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(
+        context.require(
+            () -> Driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(
                 each, function, (int) threads, sharedBytes));
       }
       int blocks = each[0] * deviceAttribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
@@ -87,13 +88,13 @@ final class Occupancy {
 
   private int functionAttribute(int attribute) {
     int[] value = new int[1];
-    require(Driver.cuFuncGetAttribute(value, attribute, function));
+    context.require(() -> Driver.cuFuncGetAttribute(value, attribute, function));
     return value[0];
   }
 
   private int deviceAttribute(int attribute) {
     int[] value = new int[1];
-    require(Driver.cuDeviceGetAttribute(value, attribute, device));
+    context.require(() -> Driver.cuDeviceGetAttribute(value, attribute, context.device));
     return value[0];
   }
 }

@@ -42,8 +42,15 @@ final class Operation implements AutoCloseable {
 
   @Override
   public void close() {
-    while (count > 0) {
-      held[--count].exit();
+    try {
+      while (count > 0) {
+        held[--count].exit();
+      }
+    } finally {
+      // Releasing a Gpu throws if its work has failed.
+      if (count > 0) {
+        close();
+      }
     }
   }
 }

@@ -3,27 +3,51 @@ package cu4j;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Our own threads. A context is current on an OS thread, and a virtual thread may move to another
- * wherever it blocks, so its driver calls run here. That also frees its carrier during a wait.
+ * A limited share of our own threads. A context is current on an OS thread, and a virtual thread
+ * may move to another wherever it blocks, so its driver calls run here. That also frees its carrier
+ * during a wait.
  */
 final class PlatformThreads {
-  private static final int MAX_CALLERS = 64;
+  /** For the calls that wait for no stream in particular. */
+  static final PlatformThreads SHARED = new PlatformThreads(64);
+
+  private static final int WAITERS = 8;
   private static final int IDLE_SECONDS = 2;
   private static final MethodHandle IS_VIRTUAL = findIsVirtual();
 
-  private PlatformThreads() {}
+  /** Idle threads exit, so that they never pin a class loader. */
+  private static final Executor POOL =
+      new ThreadPoolExecutor(
+          0,
+          Integer.MAX_VALUE,
+          IDLE_SECONDS,
+          TimeUnit.SECONDS,
+          new SynchronousQueue<>(),
+          PlatformThreads::newDaemon);
+
+  private final Queue<Runnable> queued = new ArrayDeque<>(0);
+  private int spare;
+
+  private PlatformThreads(int limit) {
+    spare = limit;
+  }
+
+  /** Makes a share for those who wait for one thing, so that they hold nobody else up. */
+  static PlatformThreads forWaiters() {
+    return new PlatformThreads(WAITERS);
+  }
 
   static boolean onVirtualThread() {
     try {
@@ -33,15 +57,21 @@ final class PlatformThreads {
     }
   }
 
-  /** Runs the work on one OS thread from start to end: this one, unless it is virtual. */
-  static <T> T callUnmoved(Supplier<T> work) {
-    return onVirtualThread() ? call(work) : work.get();
+  /** Runs work that may lead to user code, which may block for as long as it likes. */
+  static void complete(Runnable work) {
+    POOL.execute(work);
   }
 
-  /** Runs the work on a platform thread, and waits for it even if interrupted. */
-  static <T extends @Nullable Object> T call(Supplier<T> work) {
+  /**
+   * Runs the work on one OS thread from start to end: this one, unless it is virtual. An interrupt
+   * does not end the wait.
+   */
+  <T extends @Nullable Object> T call(Supplier<T> work) {
+    if (!onVirtualThread()) {
+      return work.get();
+    }
     try {
-      return CompletableFuture.supplyAsync(work, Pools.CALLERS).join();
+      return CompletableFuture.supplyAsync(work, this::submit).join();
     } catch (CompletionException e) {
       if (e.getCause() instanceof RuntimeException failure) {
         failure.addSuppressed(new Exception("Called from " + Thread.currentThread()));
@@ -54,9 +84,26 @@ final class PlatformThreads {
     }
   }
 
-  /** Runs work that may lead to user code, which may block for as long as it likes. */
-  static void complete(Runnable work) {
-    Pools.COMPLETIONS.execute(work);
+  private synchronized void submit(Runnable work) {
+    if (spare > 0) {
+      POOL.execute(() -> drain(work));
+      spare--;
+    } else {
+      queued.add(work);
+    }
+  }
+
+  private void drain(Runnable first) {
+    for (Runnable work = first; work != null; work = nextOrLeave()) {
+      work.run();
+    }
+  }
+
+  private synchronized @Nullable Runnable nextOrLeave() {
+    if (queued.isEmpty()) {
+      spare++;
+    }
+    return queued.poll();
   }
 
   private static MethodHandle findIsVirtual() {
@@ -69,37 +116,9 @@ final class PlatformThreads {
     }
   }
 
-  /** Made on first use. Idle threads exit, so that they never pin a class loader. */
-  private static final class Pools {
-    static final Executor CALLERS = callers();
-    static final Executor COMPLETIONS =
-        new ThreadPoolExecutor(
-            0,
-            Integer.MAX_VALUE,
-            IDLE_SECONDS,
-            TimeUnit.SECONDS,
-            new SynchronousQueue<>(),
-            daemons("cu4j-completion"));
-
-    private static Executor callers() {
-      ThreadPoolExecutor pool =
-          new ThreadPoolExecutor(
-              MAX_CALLERS,
-              MAX_CALLERS,
-              IDLE_SECONDS,
-              TimeUnit.SECONDS,
-              new LinkedBlockingQueue<>(),
-              daemons("cu4j-caller"));
-      pool.allowCoreThreadTimeOut(true);
-      return pool;
-    }
-
-    private static ThreadFactory daemons(String name) {
-      return work -> {
-        Thread thread = new Thread(null, work, name, 0, false);
-        thread.setDaemon(true);
-        return thread;
-      };
-    }
+  private static Thread newDaemon(Runnable work) {
+    Thread thread = new Thread(null, work, "cu4j-worker", 0, false);
+    thread.setDaemon(true);
+    return thread;
   }
 }

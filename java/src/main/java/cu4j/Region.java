@@ -137,7 +137,7 @@ record Region(Allocation allocation, long offset, long bytes, CUdeviceptr pointe
   }
 
   private void fromHost(ToIntFunction<CUstream> copy) {
-    allocation.context.run(
+    allocation.context.runAndWait(
         operation -> {
           enterFromHost(operation);
           if (bytes > 0) {

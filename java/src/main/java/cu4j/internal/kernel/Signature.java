@@ -39,7 +39,7 @@ public record Signature(String name, @Nullable List<ValueType> parameters) {
   }
 
   private static @Nullable List<ValueType> fromLayout(KernelLayout layout) {
-    if (layout.count() < 0) {
+    if (!layout.isKnown()) {
       return null;
     }
     List<ValueType> types = new ArrayList<>();

@@ -16,6 +16,7 @@ import cu4j.Gpu;
 import cu4j.GpuStream;
 import cu4j.Memory;
 import cu4j.tests.support.ChildJvm;
+import cu4j.tests.support.SimulatorOnly;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -215,8 +216,9 @@ class BufferTest extends WithGpu {
   }
 
   @Test
+  @SimulatorOnly
   void memoryThatAStreamHasYetToFreeIsWaitedFor() {
-    // In a JVM of its own, since it takes all of the device.
+    // It takes all of the device, which on a real one would starve other programs.
     assertThat(ChildJvm.of(TwoHalves.class).run().assertSuccess()).contains("second: 7");
   }
 

@@ -129,7 +129,7 @@ class StreamTest extends WithGpu {
     gate.complete(null);
     // A thread that joins a future may run its dependents, so wait another way first.
     finished.await();
-    assertThat(later.join()).isEqualTo("cu4j-completion 4");
+    assertThat(later.join()).isEqualTo("cu4j-worker 4");
   }
 
   @Test

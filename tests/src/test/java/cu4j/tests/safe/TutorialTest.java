@@ -41,8 +41,9 @@ class TutorialTest {
         class Tutorial { public static void main(String[] args) { %s } }
         """
             .formatted(body));
+    // The checks would print their remarks on NVRTC's signal handlers among the output.
     String output =
-        ChildJvm.java("-cp", TestPaths.jar().toString(), program.toString()).run().assertSuccess();
+        ChildJvm.java("-cp", TestPaths.jar().toString(), program.toString()).withoutJniChecks().run().assertSuccess();
     assertThat(expected).isNotEmpty();
     assertThat(output).isEqualToNormalizingNewlines(expected.toString());
   }
