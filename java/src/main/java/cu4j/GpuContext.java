@@ -43,9 +43,9 @@ final class GpuContext {
   final GpuStream housekeeping;
 
   /**
-   * Whether the driver takes a launch's context from its stream, which saves switching to it. NVIDIA
-   * promises that only for library kernels, so the first launch that shows otherwise clears this.
-   * With cu4j.sync, a launch that reports a failure may have run, and cannot be tried again.
+   * Whether the driver takes a launch's context from its stream, which saves switching to it.
+   * NVIDIA promises that only for library kernels, so the first launch that shows otherwise clears
+   * this. With cu4j.sync, a launch that reports a failure may have run, and cannot be tried again.
    */
   volatile boolean launchesNeedNoSwitch = !Boolean.getBoolean("cu4j.sync");
 

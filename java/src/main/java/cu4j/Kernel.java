@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One kernel, for quick use. {@link GpuModule#bind} checks once, and lets javac check each call.
  *
- * <p>An argument is a primitive value, a {@link DeviceBuffer} or a {@link jcuda.driver.CUdeviceptr} for a
- * pointer, or a record of those for a struct, which is laid out as C does.
+ * <p>An argument is a primitive value, a {@link DeviceBuffer} or a {@link jcuda.driver.CUdeviceptr}
+ * for a pointer, or a record of those for a struct, which is laid out as C does.
  */
 public final class Kernel {
   /** Names the kernel behind a method of a bound interface, where the method's name cannot. */

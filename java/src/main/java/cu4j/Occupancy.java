@@ -61,8 +61,9 @@ final class Occupancy {
     if (known.sharedBytes() != sharedBytes) {
       int[] threads = new int[1];
       context.require(
-          () -> Driver.cuOccupancyMaxPotentialBlockSize(
-              new int[1], threads, function, null, sharedBytes, 0));
+          () ->
+              Driver.cuOccupancyMaxPotentialBlockSize(
+                  new int[1], threads, function, null, sharedBytes, 0));
       known = new BestBlock(sharedBytes, Math.max(1, threads[0]));
       best = known;
     }
@@ -76,8 +77,9 @@ final class Occupancy {
       int[] each = new int[1];
       if (threads > 0 && threads <= functionAttribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)) {
         context.require(
-            () -> Driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(
-                each, function, (int) threads, sharedBytes));
+            () ->
+                Driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(
+                    each, function, (int) threads, sharedBytes));
       }
       int blocks = each[0] * deviceAttribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
       known = new Resident(threads, sharedBytes, blocks);

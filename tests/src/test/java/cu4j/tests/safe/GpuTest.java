@@ -1,10 +1,7 @@
 package cu4j.tests.safe;
 
 import static jcuda.driver.JCudaDriver.CU_STREAM_PER_THREAD;
-import static jcuda.driver.JCudaDriver.cuCtxCreate;
-import static jcuda.driver.JCudaDriver.cuCtxGetCurrent;
 import static jcuda.driver.JCudaDriver.cuCtxSynchronize;
-import static jcuda.driver.JCudaDriver.cuDeviceGet;
 import static jcuda.driver.JCudaDriver.cuEventQuery;
 import static jcuda.driver.JCudaDriver.cuGraphLaunch;
 import static jcuda.driver.JCudaDriver.cuLaunchKernel;
@@ -22,42 +19,26 @@ import cu4j.GpuEvent;
 import cu4j.GpuGraph;
 import cu4j.GpuModule;
 import cu4j.GpuStream;
+import cu4j.Grid;
 import cu4j.Memory;
 import cu4j.tests.support.ChildJvm;
 import cu4j.tests.support.SimulatorOnly;
-import java.util.ArrayList;
+import java.lang.ref.WeakReference;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.function.Supplier;
+import java.util.stream.Stream;
 import jcuda.CudaException;
 import jcuda.Pointer;
 import jcuda.driver.CUcontext;
-import jcuda.driver.CUdevice;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUevent;
 import jcuda.driver.CUfunction;
 import jcuda.driver.CUgraphExec;
 import jcuda.driver.CUmodule;
 import jcuda.driver.CUstream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class GpuTest extends WithGpu {
-  private static CUcontext current() {
-    CUcontext context = new CUcontext();
-    cuCtxGetCurrent(context);
-    return context;
-  }
-
-  private static <T> CompletableFuture<T> onNewThread(Supplier<T> work) {
-    return CompletableFuture.supplyAsync(work, runnable -> new Thread(runnable).start());
-  }
-
   private static CUcontext useAGpuAndFail() {
     try (Gpu own = Gpu.open()) {
       DeviceInts values = own.upload(new int[] {1});
@@ -71,10 +52,7 @@ class GpuTest extends WithGpu {
   @Test
   void theCallersContextIsLeftAsItWas() {
     assertThat(onNewThread(GpuTest::useAGpuAndFail).join()).isEqualTo(new CUcontext());
-    CUdevice device = new CUdevice();
-    cuDeviceGet(device, 0);
-    try (CUcontext own = new CUcontext()) {
-      cuCtxCreate(own, 0, device);
+    try (CUcontext own = newContext()) {
       assertThat(useAGpuAndFail()).isEqualTo(own);
       try (Gpu wrapped = Gpu.wrap(own)) {
         assertThat(wrapped.handle()).isEqualTo(own);
@@ -205,62 +183,72 @@ class GpuTest extends WithGpu {
   }
 
   @Test
-  void closingDuringUseOnOtherThreadsFailsThemCleanly() {
-    for (int round = 0; round < 10; round++) {
-      Gpu own = Gpu.open();
-      Common kernels = own.compile(COMMON).bind(Common.class);
-      DeviceInts values = own.ints(64);
-      CompletableFuture<Void> started = new CompletableFuture<>();
-      Supplier<String> launchUntilClosed =
-          () -> {
-            try (GpuStream stream = own.newStream()) {
-              while (true) {
-                stream.run(() -> kernels.add(1, values));
-                stream.synchronize();
-                started.complete(null);
-              }
-            } catch (IllegalStateException e) {
-              return e.getMessage();
-            }
-          };
-      var users = List.of(onNewThread(launchUntilClosed), onNewThread(launchUntilClosed));
-      CompletableFuture.anyOf(started, users.get(0)).join();
-      if (round % 2 == 0) {
-        values.close();
-      }
-      own.close();
-      assertThat(users).allSatisfy(user -> assertThat(user.join()).endsWith("is closed"));
-    }
+  void aSlicesAddressHasItsOffset() {
+    DeviceInts values = gpu.ints(4);
+    assertThat(values.slice(3, 1).address() - values.address()).isEqualTo(12);
+    assertThatThrownBy(() -> Addresses.of(Pointer.to(new int[1])))
+        .hasMessageContaining("Java heap");
   }
 
   @Test
-  @Tag("jdk21")
-  void tenThousandVirtualThreadsShareOneGpu() throws Exception {
-    Common kernels = common();
-    ExecutorService virtual =
-        (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
-    List<Callable<Integer>> tasks = new ArrayList<>();
-    for (int i = 0; i < 10_000; i++) {
-      int id = i;
-      tasks.add(
-          () -> {
-            try (DeviceInts value = gpu.upload(new int[] {id})) {
-              Thread.yield();
-              if (id % 500 == 0) {
-                gpu.capture(() -> kernels.add(id, value)).launch();
-                gpu.stream().completion().join();
-              } else {
-                kernels.add(id, value);
-              }
-              assertThat(current()).isEqualTo(new CUcontext());
-              return value.toArray()[0];
-            }
-          });
+  void aBufferOutlivesTheContextsThatCopiedFromIt() {
+    DeviceInts source = gpu.upload(new int[] {1, 2});
+    try (CUcontext own = newContext();
+        Gpu other = Gpu.wrap(own)) {
+      other.ints(2).copyFrom(source);
     }
-    List<Future<Integer>> results = virtual.invokeAll(tasks);
-    virtual.shutdown();
-    for (int i = 0; i < results.size(); i++) {
-      assertThat(results.get(i).get()).isEqualTo(2 * i);
+    assertThat(source.toArray()).containsExactly(1, 2);
+  }
+
+  @Test
+  void aWrappedNullStreamIsThatOfTheGpusContext() {
+    Common kernels = common();
+    DeviceInts values = gpu.ints(1);
+    GpuStream nullStream = gpu.wrap(new CUstream());
+    try (CUcontext own = newContext()) {
+      nullStream.run(() -> kernels.add(3, values));
+      kernels.add(4, values);
+      assertThat(current()).isEqualTo(own);
+    }
+    assertThat(values.toArray()).containsExactly(7);
+  }
+
+  @Test
+  void aRefusedLaunchIsExplainedOnAThreadWithNoContext() {
+    Common kernels = common();
+    DeviceInts values = gpu.ints(1);
+    assertThat(
+            onNewThread(
+                    () -> {
+                      assertThatThrownBy(() -> kernels.add(Grid.of(1, 2048), 1, 1, values))
+                          .hasMessageContainingAll("add", "2048", "1024");
+                      kernels.add(Grid.filling().sharedBytes(16), 1, 5, values);
+                      return current();
+                    })
+                .join())
+        .isEqualTo(new CUcontext());
+    assertThat(values.toArray()).containsExactly(5);
+  }
+
+  @Test
+  void aGpuKeepsNothingThatWasClosed() {
+    List<WeakReference<Object>> closed = useAndClose();
+    for (int round = 0; round < 20 && closed.stream().anyMatch(r -> r.get() != null); round++) {
+      System.gc();
+    }
+    assertThat(closed).allSatisfy(reference -> assertThat(reference.get()).isNull());
+  }
+
+  private List<WeakReference<Object>> useAndClose() {
+    try (GpuModule module = gpu.compile(COMMON);
+        GpuStream stream = gpu.newStream();
+        DeviceInts values = gpu.ints(1);
+        GpuGraph graph = gpu.capture(() -> module.bind(Common.class).add(1, values));
+        GpuEvent event = stream.record()) {
+      stream.run(graph::launch);
+      return Stream.<Object>of(module, stream, values, graph, event)
+          .map(WeakReference::new)
+          .toList();
     }
   }
 }

@@ -11,6 +11,7 @@ import cu4j.DeviceFloats;
 import cu4j.DeviceInts;
 import cu4j.DeviceLongs;
 import cu4j.GpuModule;
+import cu4j.GpuStream;
 import cu4j.Grid;
 import cu4j.Kernel;
 import cu4j.Source;
@@ -229,6 +230,19 @@ class KernelTest extends WithGpu {
     module.close();
     assertThatThrownBy(counter::toArray).hasMessageContaining("is closed");
     assertThatThrownBy(() -> count.launch(ONE_THREAD)).hasMessage("The module is closed");
+  }
+
+  @Test
+  void readingAGlobalWaitsForKernelsOnEveryStream() {
+    GpuModule module = module();
+    module.global("table").asInts().fill(1);
+    DeviceLongs counter = module.global("ns::counter").asLongs();
+    Kernel count = module.kernel("count");
+    gpu.synchronize();
+    GpuStream other = gpu.newStream();
+    delay(other);
+    other.run(() -> count.launch(ONE_THREAD));
+    assertThat(counter.toArray()).containsExactly(6);
   }
 
   @Test

@@ -14,12 +14,15 @@ import cu4j.GpuStream;
 import cu4j.Kernel;
 import cu4j.Memory;
 import cu4j.tests.support.ChildJvm;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import jcuda.CudaException;
+import jcuda.driver.CUcontext;
 import jcuda.driver.JCudaDriver;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -242,6 +245,54 @@ class StreamTest extends WithGpu {
             });
     graph.launch();
     assertThat(values.toArray()).containsExactly(6);
+  }
+
+  @Test
+  void aCaptureSurvivesLoadingAndClosingInsideIt() {
+    DeviceInts values = gpu.ints(1);
+    DeviceInts pinned = gpu.ints(1, Memory.PINNED);
+    DeviceInts managed = gpu.ints(1, Memory.MANAGED);
+    GpuModule spare = gpu.compile(COMMON);
+    GpuStream other = gpu.newStream();
+    GpuGraph graph =
+        gpu.capture(
+            () -> {
+              values.fill(1);
+              pinned.close();
+              managed.close();
+              spare.close();
+              other.close();
+              gpu.compile(COMMON).bind(Common.class).add(2, values);
+            });
+    graph.launch();
+    gpu.capture(() -> {}).launch();
+    assertThat(values.toArray()).containsExactly(3);
+  }
+
+  @Test
+  void completionsAreAllDoneOnceTheGpuHasClosed() {
+    GpuStream stream = gpu.newStream();
+    delay(stream);
+    List<CompletableFuture<Void>> futures = Stream.generate(stream::completion).limit(50).toList();
+    gpu.close();
+    assertThat(futures).allSatisfy(future -> assertThat(future.join()).isNull());
+    assertThatThrownBy(stream::completion).hasMessage("The Gpu is closed");
+  }
+
+  @Test
+  void aCompletionEndsWhenAWrappedContextIsDestroyed() {
+    CUcontext context = newContext();
+    Gpu wrapped = Gpu.wrap(context);
+    CompletableFuture<Void> gate = new CompletableFuture<>();
+    wrapped.withContext(
+        () -> cuLaunchHostFunc(wrapped.stream().handle(), data -> gate.join(), null));
+    CompletableFuture<Void> queued = wrapped.stream().completion();
+    gate.completeOnTimeout(null, 50, TimeUnit.MILLISECONDS);
+    context.close();
+    assertThat(queued.handle((done, failure) -> "ended")).succeedsWithin(Duration.ofSeconds(20));
+    assertThatThrownBy(wrapped.stream().completion()::join).hasMessageContaining("cuCtxDestroy");
+    assertThatThrownBy(() -> wrapped.ints(1)).hasMessageContaining("cuCtxDestroy");
+    wrapped.close();
   }
 
   @Test

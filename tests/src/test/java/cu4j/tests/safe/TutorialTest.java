@@ -43,7 +43,10 @@ class TutorialTest {
             .formatted(body));
     // The checks would print their remarks on NVRTC's signal handlers among the output.
     String output =
-        ChildJvm.java("-cp", TestPaths.jar().toString(), program.toString()).withoutJniChecks().run().assertSuccess();
+        ChildJvm.java("-cp", TestPaths.jar().toString(), program.toString())
+            .withoutJniChecks()
+            .run()
+            .assertSuccess();
     assertThat(expected).isNotEmpty();
     assertThat(output).isEqualToNormalizingNewlines(expected.toString());
   }

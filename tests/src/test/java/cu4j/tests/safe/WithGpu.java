@@ -1,5 +1,8 @@
 package cu4j.tests.safe;
 
+import static jcuda.driver.JCudaDriver.cuCtxCreate;
+import static jcuda.driver.JCudaDriver.cuCtxGetCurrent;
+import static jcuda.driver.JCudaDriver.cuDeviceGet;
 import static jcuda.driver.JCudaDriver.cuLaunchHostFunc;
 
 import cu4j.DeviceInts;
@@ -11,6 +14,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import jcuda.driver.CUcontext;
+import jcuda.driver.CUdevice;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 
@@ -49,6 +55,25 @@ abstract class WithGpu {
   void closeGpu() {
     gates.forEach(gate -> gate.complete(null));
     gpu.close();
+  }
+
+  static CUcontext current() {
+    CUcontext context = new CUcontext();
+    cuCtxGetCurrent(context);
+    return context;
+  }
+
+  /** Makes another context on the first device, and leaves it current. */
+  static CUcontext newContext() {
+    CUdevice device = new CUdevice();
+    cuDeviceGet(device, 0);
+    CUcontext context = new CUcontext();
+    cuCtxCreate(context, 0, device);
+    return context;
+  }
+
+  static <T> CompletableFuture<T> onNewThread(Supplier<T> work) {
+    return CompletableFuture.supplyAsync(work, runnable -> new Thread(runnable).start());
   }
 
   /** Binds and runs the common kernels once, as loading one later might wait for a held stream. */
