@@ -4,8 +4,10 @@
 module jcuda {
   requires static org.jspecify;
 
+  exports cu4j;
   exports jcuda;
   exports jcuda.driver;
   exports jcuda.nvrtc;
   exports jcuda.runtime;
+  exports jcuda.utils;
 }
