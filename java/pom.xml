@@ -50,6 +50,15 @@
         </executions>
       </plugin>
       <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <compilerArgs>
+            <!-- The default way to join strings costs a cold JVM 30 ms at its first use. -->
+            <arg>-XDstringConcat=inline</arg>
+          </compilerArgs>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <archive>
@@ -135,6 +144,7 @@
     <profile>
       <id>release</id>
       <build>
+        <directory>${project.basedir}/../build/release/java</directory>
         <plugins>
           <plugin>
             <artifactId>maven-source-plugin</artifactId>

@@ -2,6 +2,7 @@ package cu4j.internal;
 
 import cu4j.internal.LibrarySearch.Outcome;
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.List;
@@ -76,7 +77,7 @@ public final class CudaLibraries {
   private static Outcome search(CudaLibrary library) {
     try {
       return new LibrarySearch(library).run();
-    } catch (RuntimeException e) {
+    } catch (IOException | RuntimeException e) {
       return new Outcome(null, library.title + " could not be opened (" + e + ").");
     }
   }

@@ -24,17 +24,18 @@ final class LibraryFiles {
           "nvidia/%s/bin");
 
   private final CudaLibrary library;
-  private final Pattern main;
 
   LibraryFiles(CudaLibrary library) {
     this.library = library;
-    this.main =
-        pattern(
-            switch (library) {
-              case DRIVER -> Platform.isWindows() ? "nvcuda" : "cuda";
-              case NVRTC -> "nvrtc";
-              case CUBLAS -> "cublas";
-            });
+  }
+
+  private Pattern main() {
+    return pattern(
+        switch (library) {
+          case DRIVER -> Platform.isWindows() ? "nvcuda" : "cuda";
+          case NVRTC -> "nvrtc";
+          case CUBLAS -> "cublas";
+        });
   }
 
   /** Group 1 is the major version, where the name has one. */
@@ -64,6 +65,7 @@ final class LibraryFiles {
   /** The copies in a toolkit, an environment, a site-packages or a plain folder, newest first. */
   List<File> under(File root) {
     String pipPackage = library == CudaLibrary.NVRTC ? "cuda_nvrtc" : "cublas";
+    Pattern main = main();
     List<File> found = new ArrayList<>();
     for (String layout : Platform.isWindows() ? WINDOWS_FOLDERS : LINUX_FOLDERS) {
       for (File folder : ToolkitRoots.expand(root, layout.replace("%s", pipPackage))) {
@@ -76,6 +78,7 @@ final class LibraryFiles {
 
   /** The copy that this process has already loaded, where the system tells. */
   @Nullable File loaded() {
+    Pattern main = main();
     for (String mapping : Platform.processFile("maps")) {
       int path = mapping.indexOf('/');
       if (path >= 0 && main.matcher(mapping.substring(mapping.lastIndexOf('/') + 1)).matches()) {
@@ -87,13 +90,13 @@ final class LibraryFiles {
 
   /** What the library needs from its own folder, which may not be on the loader's path. */
   List<File> companionsOf(File file) {
-    Pattern companion = pattern(library == CudaLibrary.NVRTC ? "nvrtc-builtins" : "cublasLt");
     File real = real(file);
     File folder = real.getParentFile();
     if (library == CudaLibrary.DRIVER || folder == null) {
       return List.of();
     }
-    int major = major(main, real);
+    Pattern companion = pattern(library == CudaLibrary.NVRTC ? "nvrtc-builtins" : "cublasLt");
+    int major = major(main(), real);
     List<File> found = matching(folder, companion);
     found.removeIf(other -> major != 0 && major(companion, other) != major);
     return found;

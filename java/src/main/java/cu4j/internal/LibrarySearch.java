@@ -1,7 +1,7 @@
 package cu4j.internal;
 
 import java.io.File;
-import java.net.URL;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -28,7 +28,7 @@ final class LibrarySearch {
     this.files = new LibraryFiles(library);
   }
 
-  Outcome run() {
+  Outcome run() throws IOException {
     String chosen = System.getProperty(library.property, "");
     if (library == CudaLibrary.DRIVER && chosen.equals(SIMULATOR)) {
       String problem = openSimulator();
@@ -161,22 +161,21 @@ final class LibrarySearch {
         + places;
   }
 
-  private @Nullable String openSimulator() {
+  private @Nullable String openSimulator() throws IOException {
     String devices = System.getProperty(DEVICES_PROPERTY);
     if (devices != null && !devices.matches("\\d{1,4}")) {
       return "-D" + DEVICES_PROPERTY + " must be a number of devices, not \"" + devices + "\".";
     }
-    URL resource = NativeLibrary.resource(SIMULATOR_LIBRARY);
-    if (resource == null) {
+    PackedLibrary simulator = PackedLibrary.read(SIMULATOR_LIBRARY);
+    if (simulator == null) {
       return "This build of cu4j has no simulator: it lacks "
-          + NativeLibrary.resourceName(SIMULATOR_LIBRARY)
+          + PackedLibrary.entryName(SIMULATOR_LIBRARY)
           + ".";
     }
     String failures =
         PrivateFolder.tryEach(
             folder -> {
-              String file = folder.copy(resource, NativeLibrary.fileName(SIMULATOR_LIBRARY));
-              String reason = Core.openLibrary(library.id, file);
+              String reason = Core.openLibrary(library.id, simulator.writeTo(folder));
               if (reason != null) {
                 throw new UnsatisfiedLinkError(reason);
               }

@@ -1,10 +1,13 @@
 package cu4j.internal;
 
 import java.io.File;
-import java.net.URL;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Loads our JNI library, once for each class loader. */
+/**
+ * Loads our JNI library, once for each class loader. What runs on the way to a successful {@code
+ * cuInit} uses no lambda, stream or regular expression: the first of each costs a cold JVM 10 ms.
+ */
 public final class NativeLibrary {
   private static final String NAME = "cu4j";
   private static final String PROPERTY = "cu4j.library";
@@ -31,28 +34,14 @@ public final class NativeLibrary {
             "This JVM denies native access to cu4j: start it with --enable-native-access="
                 + (module.isNamed() ? module.getName() : "ALL-UNNAMED")
                 + ".";
-      } catch (RuntimeException | LinkageError e) {
+      } catch (IOException | RuntimeException | LinkageError e) {
         problem = "cu4j's native library failed to start (" + e + ").";
       }
     }
     return problem;
   }
 
-  /** The jar's copy of one of our libraries for this platform, or null. */
-  public static @Nullable URL resource(String name) {
-    return NativeLibrary.class.getResource(resourceName(name));
-  }
-
-  /** Such as {@code libcu4j.so}. */
-  public static String fileName(String name) {
-    return Platform.isWindows() ? name + ".dll" : "lib" + name + ".so";
-  }
-
-  static String resourceName(String name) {
-    return "/cu4j/natives/" + Platform.name() + "/" + fileName(name);
-  }
-
-  private static @Nullable String loadFirstFound() {
+  private static @Nullable String loadFirstFound() throws IOException {
     if (Platform.isMac()) {
       return "CUDA does not run on macOS, for which NVIDIA makes no driver: use Linux or Windows.";
     }
@@ -60,13 +49,13 @@ public final class NativeLibrary {
     if (!chosen.isEmpty()) {
       return loadChosen(chosen);
     }
-    URL resource = resource(NAME);
-    return resource == null ? loadInstalled() : loadPrivateCopy(resource);
+    PackedLibrary packed = PackedLibrary.read(NAME);
+    return packed == null ? loadInstalled() : loadPrivateCopy(packed);
   }
 
   private static @Nullable String loadChosen(String chosen) {
     File named = new File(chosen).getAbsoluteFile();
-    File file = named.isDirectory() ? new File(named, fileName(NAME)) : named;
+    File file = named.isDirectory() ? new File(named, PackedLibrary.fileName(NAME)) : named;
     if (!file.isFile()) {
       return "-D" + PROPERTY + " names " + file + ", which does not exist.";
     }
@@ -77,15 +66,14 @@ public final class NativeLibrary {
       // The JVM lets only one class loader have a file.
       if (String.valueOf(e.getMessage()).contains("another classloader")) {
         return PrivateFolder.tryEach(
-            folder -> System.load(folder.copy(file.toURI().toURL(), fileName(NAME))));
+            folder -> System.load(folder.copy(file.toURI().toURL(), PackedLibrary.fileName(NAME))));
       }
       return "-D" + PROPERTY + " names " + file + ", which does not load (" + e.getMessage() + ").";
     }
   }
 
-  private static @Nullable String loadPrivateCopy(URL resource) {
-    String failures =
-        PrivateFolder.tryEach(folder -> System.load(folder.copy(resource, fileName(NAME))));
+  private static @Nullable String loadPrivateCopy(PackedLibrary packed) {
+    String failures = PrivateFolder.tryEach(packed);
     return failures == null
         ? null
         : "cu4j's native library loads from no temporary folder, so point -Djava.io.tmpdir at one"
@@ -104,7 +92,7 @@ public final class NativeLibrary {
       return "cu4j has no native library for "
           + Platform.name()
           + ": the jar lacks "
-          + resourceName(NAME)
+          + PackedLibrary.entryName(NAME)
           + ", -D"
           + PROPERTY
           + " is not set, and the library path gave \""

@@ -1,8 +1,10 @@
 package cu4j.internal;
 
 import java.io.File;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.URL;
 import java.net.URLConnection;
 import java.nio.file.Files;
@@ -64,13 +66,23 @@ public final class PrivateFolder {
 
   /** Copies {@code source} into the folder, and returns the copy's absolute path. */
   public String copy(URL source, String fileName) throws IOException {
-    Path file = path.resolve(fileName);
+    return write(read(source), fileName);
+  }
+
+  String write(byte[] content, String fileName) throws IOException {
+    File file = path.resolve(fileName).toFile();
+    try (OutputStream out = new FileOutputStream(file)) {
+      out.write(content);
+    }
+    return file.getPath();
+  }
+
+  static byte[] read(URL source) throws IOException {
     URLConnection connection = source.openConnection();
     connection.setUseCaches(false); // A cached jar stays open, and stale, after a redeploy.
     try (InputStream content = connection.getInputStream()) {
-      Files.copy(content, file);
+      return content.readAllBytes();
     }
-    return file.toString();
   }
 
   private static Set<String> parents() {
@@ -100,10 +112,13 @@ public final class PrivateFolder {
 
   // Windows cannot delete a loaded library, so each start clears what ended processes left.
   private static void deleteAbandoned(File parent) {
-    File[] folders = parent.listFiles((unused, name) -> name.matches(PREFIX + "[0-9a-f]+"));
-    for (File folder : folders == null ? new File[0] : folders) {
-      long age = System.currentTimeMillis() - folder.lastModified();
-      if (age > ABANDONED_AFTER_MILLISECONDS && isPlainFolder(folder.toPath())) {
+    String[] names = parent.list();
+    for (String name : names == null ? new String[0] : names) {
+      File folder = new File(parent, name);
+      if (name.startsWith(PREFIX)
+          && System.currentTimeMillis() - folder.lastModified() > ABANDONED_AFTER_MILLISECONDS
+          && name.matches(PREFIX + "[0-9a-f]+")
+          && isPlainFolder(folder.toPath())) {
         delete(folder);
       }
     }

@@ -3,10 +3,8 @@ package cu4j.internal.doctor;
 import static cu4j.internal.Failures.require;
 
 import cu4j.internal.Driver;
-import cu4j.internal.NativeLibrary;
+import cu4j.internal.PackedLibrary;
 import java.io.IOException;
-import java.io.InputStream;
-import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -66,19 +64,19 @@ public final class Doctor {
   }
 
   private static int writeAgent(String folder) {
-    URL library = NativeLibrary.resource("cu4j");
-    if (library == null) {
-      return fail("This jar has no native library for this platform.");
-    }
-    try (InputStream content = library.openStream()) {
+    try {
+      PackedLibrary library = PackedLibrary.read("cu4j");
+      if (library == null) {
+        return fail("This jar has no native library for this platform.");
+      }
       Path parent = Files.createDirectories(Path.of(folder).toAbsolutePath().normalize());
-      Path file = parent.resolve(NativeLibrary.fileName("cu4j"));
+      Path file = parent.resolve(PackedLibrary.fileName("cu4j"));
       if (file.toString().contains("=")) {
         return fail("-agentpath cannot take " + file + ": choose a folder without \"=\".");
       }
       // A new file, since writing into one that a JVM has loaded would crash that JVM.
       Files.deleteIfExists(file);
-      Files.copy(content, file);
+      Files.copy(library.open(), file);
       System.out.println("-agentpath:" + file);
       return PASSED;
     } catch (IOException | InvalidPathException e) {

@@ -43,8 +43,11 @@ class DoctorTest {
 
   @Test
   @OnDevice
-  void runsAKernelWithoutNvrtc() {
+  void runsAKernelWithoutACompiler() throws IOException {
+    // nvcc is looked for on the path and beside the headers, so these hide the machine's own.
+    Files.createFile(Files.createDirectory(folder.resolve("include")).resolve("cuda_fp16.h"));
     ChildJvm doctor = doctor().property("cu4j.nvrtc", folder.toString());
+    doctor.env("CUDA_HOME", folder.toString()).env("CUDA_PATH", null).env("PATH", "");
     assertFails(doctor, 1, "FAIL NVRTC", "ran built-in PTX", "result is right", "1 step failed");
   }
 

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import jcuda.driver.JCudaDriver;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -117,6 +118,22 @@ class NativeLibraryTest {
       Files.copy(content, zip.getPath(probe));
     }
     return jar;
+  }
+
+  @Test
+  void theWayToCuInitAvoidsWhatIsSlowOnAColdJvm() {
+    ChildJvm child = Probe.ailing(quick(ChildJvm.of(OnlyInit.class)), 0);
+    String log = child.option("-Xlog:class+load").run().assertSuccess();
+    assertThat(log.substring(log.indexOf(" jcuda.driver.JCudaDriver ")))
+        .contains(" cu4j.internal.Core ")
+        .doesNotContain("java.util.regex", "java.util.stream", ".management", "JarURLConnection")
+        .doesNotContainPattern("(cu4j|jcuda)\\S*\\$\\$Lambda");
+  }
+
+  static final class OnlyInit {
+    public static void main(String[] args) {
+      JCudaDriver.cuInit(0);
+    }
   }
 
   @Test
