@@ -25,6 +25,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+    <!-- The files that Spotless looks at, with commas between. -->
+    <cu4j.format>**/src/**/*.java</cu4j.format>
     <!-- Only the module `java` is published. -->
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
@@ -94,6 +96,24 @@
           <groupId>org.codehaus.mojo</groupId>
           <artifactId>exec-maven-plugin</artifactId>
           <version>3.6.2</version>
+        </plugin>
+        <plugin>
+          <groupId>com.diffplug.spotless</groupId>
+          <artifactId>spotless-maven-plugin</artifactId>
+          <version>3.1.0</version>
+          <configuration>
+            <java>
+              <includes>
+                <include>${cu4j.format}</include>
+              </includes>
+              <googleJavaFormat>
+                <!-- The last that runs on Java 17. -->
+                <version>1.28.0</version>
+                <reflowLongStrings>true</reflowLongStrings>
+                <reorderImports>true</reorderImports>
+              </googleJavaFormat>
+            </java>
+          </configuration>
         </plugin>
         <!-- A module that names this plugin gets its libraries in target/lib, to run without Maven. -->
         <plugin>

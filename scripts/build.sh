@@ -83,8 +83,13 @@ assemble_jar() {
 build() {
   local module modules=(java samples)
   for module; do [[ $module == samples ]] || modules+=("$module"); done
-  build_native
+  use_jdk
+  use_program cmake cmake
+  build_native &
+  local native=$!
   build_modules "${modules[@]}"
+  wait "$native"
+  use_cuda
   mkdir -p build/dist
   assemble_jar
   cp samples/target/cu4j-samples.jar build/dist/
@@ -96,18 +101,41 @@ dev_build() {
       build
       say "Built build/dist/cu4j.jar and cu4j-samples.jar"
       ;;
-    --release) build_release ;;
+    --release) build_release "${@:2}" ;;
     --native) build_native ;;
     --tests) build tests ;;
-    *) fail "build takes --release, --native or --tests, not '$1'." ;;
+    --all) build tests generator bench ;;
+    *) fail "build takes --release, --native, --tests or --all, not '$1'." ;;
   esac
 }
 
-generate() {
+generate_into() {
   use_jdk
   use_cuda
   use_clang
   build_modules generator
-  java -XX:TieredStopAtLevel=1 -cp 'generator/target/classes:generator/target/lib/*' \
-    cu4j.generator.Main "$tools/clang/bin/clang" "$cuda_include" "$PWD"
+  java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp 'generator/target/classes:generator/target/lib/*' \
+    cu4j.generator.Main "$tools/clang/bin/clang" "$cuda_include" "$1"
+}
+
+# Works on a copy, so that it changes nothing under a build that is running.
+check_generated() {
+  local copy=$PWD/build/generated-check folder folders
+  rm -rf "$copy"
+  mkdir -p "$copy"
+  git ls-files -z --cached --others --exclude-standard |
+    tar -c --null --ignore-failed-read --files-from=- | tar -x -C "$copy"
+  generate_into "$copy"
+  folders=$(cd "$copy" && find . -type d -name generated)
+  for folder in $folders; do
+    diff -r "$folder" "$copy/$folder" || fail "$folder is out of date: run ./dev generate."
+  done
+}
+
+generate() {
+  case ${1:-} in
+    '') generate_into "$PWD" ;;
+    --check) check_generated ;;
+    *) fail "generate takes --check, not '$1'." ;;
+  esac
 }

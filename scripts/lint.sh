@@ -29,18 +29,17 @@ clang_format() {
   "$tools/clang/bin/clang-format" "$@" "${c_files[@]}"
 }
 
-java_format() {
+# spotless check|apply
+spotless() {
   ((${#java_files[@]})) || return 0
-  use_java_linters
-  java -XX:TieredStopAtLevel=1 "${javac_internals[@]}" -cp "$tools/java-linters/*" \
-    com.google.googlejavaformat.java.Main "$@" "${java_files[@]}"
+  maven --non-recursive "spotless:$1" -Dcu4j.format="$(IFS=, && echo "${java_files[*]}")"
 }
 
 format() {
   use_jdk
   find_sources "$@"
   clang_format -i
-  java_format --replace
+  spotless apply
 }
 
 # Reads each file with the flags that a build gives it. Fuzzers are only in the sanitizers' build.
@@ -105,7 +104,7 @@ lint() {
   find_sources "$@"
   start_tally
   check 'C format (./dev format mends it)' clang_format --dry-run --Werror
-  check 'Java format (./dev format mends it)' java_format --dry-run --set-exit-if-changed
+  check 'Spotless (./dev format mends it)' spotless check
   check shellcheck lint_shell
   check clang-tidy clang_tidy
   check 'Error Prone and NullAway' lint_main_java

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The Java linters, which `./dev lint` fetches. These are the last versions that run on Java 17. -->
+<!-- Error Prone and NullAway, which `./dev lint` fetches. These are the last versions that run on Java 17. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>io.github.cu4j</groupId>
@@ -17,11 +17,6 @@
       <groupId>com.uber.nullaway</groupId>
       <artifactId>nullaway</artifactId>
       <version>0.13.2</version>
-    </dependency>
-    <dependency>
-      <groupId>com.google.googlejavaformat</groupId>
-      <artifactId>google-java-format</artifactId>
-      <version>1.28.0</version>
     </dependency>
     <dependency>
       <groupId>org.jspecify</groupId>

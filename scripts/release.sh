@@ -34,8 +34,8 @@ check_elf() {
   [[ $dynamic == *NODELETE* ]] || fail "$1 is not linked with -z nodelete."
 }
 
-build_release() {
-  local platform natives=build/release/resources
+build_release_natives() {
+  local platform natives=$1
   rm -rf "$natives"
   for platform in "${!zig_targets[@]}"; do
     say "Compiling for $platform"
@@ -45,14 +45,25 @@ build_release() {
   use_program readelf binutils
   for platform in "$natives"/cu4j/natives/linux-*; do
     check_elf "$platform/libcu4j.so" 'JNI_On(Load|Unload)|Agent_On(Load|Attach|Unload)' 'c|dl|pthread'
-    check_elf "$platform/libcu4j-simulator.so" 'cu[A-Z].*' 'c|dl|pthread|m'
+    check_elf "$platform/libcu4j-simulator.so" 'cu[A-Z].*|cu4jSimulator.*' 'c|dl|pthread|m'
   done
-  say "Packing the release"
-  # With these go the digests, so the next ordinary build starts afresh too.
-  rm -rf java/target samples/target build/dist
-  maven package --activate-profiles release -Dcu4j.natives="$PWD/$natives" --projects java,samples
-  mkdir -p build/dist
-  cp java/target/cu4j{.jar,-sources.jar,-javadoc.jar,.pom} samples/target/cu4j-samples.jar build/dist/
-  rm -f build/.jar-digest
-  say "Built the release in build/dist"
+}
+
+# build_release [FOLDER]: leaves the release in build/dist, or in the folder.
+build_release() {
+  local out=${1:-build/dist} natives=build/release/resources packed=build/release/java inputs
+  build_release_natives "$natives"
+  inputs=$(digest pom.xml LICENSE java/{pom.xml,src,generated} "$natives")
+  if [[ ! -f $packed/.digest || $(<"$packed/.digest") != "$inputs" ]]; then
+    say "Packing the release"
+    rm -rf "$packed"
+    maven package --activate-profiles release -Dcu4j.natives="$PWD/$natives" --projects java
+    echo "$inputs" >"$packed/.digest"
+  fi
+  build_modules samples
+  mkdir -p "$out"
+  cp "$packed"/cu4j{.jar,-sources.jar,-javadoc.jar,.pom} samples/target/cu4j-samples.jar "$out/"
+  # The next ordinary build must put its own jar back.
+  [[ ! $out -ef build/dist ]] || rm -f build/.jar-digest
+  say "Built the release in $out"
 }

@@ -4,17 +4,24 @@
 tools=${CU4J_TOOLS:-$PWD/build/tools}
 
 # install_tool NAME [OPTIONS] PACKAGES: makes $tools/NAME, unless it holds just these already.
-install_tool() {
+install_tool() { is_installed "$@" || alone "$tools/.lock" install_from_conda "$@"; }
+
+is_installed() { [[ -f $tools/$1/.installed && $(<"$tools/$1/.installed") == "${*:2}" ]]; }
+
+install_from_conda() {
+  ! is_installed "$@" || return 0
   local prefix=$tools/$1 installer
   shift
-  [[ -f $prefix/.installed && $(<"$prefix/.installed") == "$*" ]] && return
   installer=$(command -v micromamba mamba conda | head -n 1) || true
   [[ $installer ]] || fail "this needs $*, from conda-forge. Install micromamba, mamba or conda, and run it again."
   say "Installing ${prefix##*/} into $tools"
-  mkdir -p "$tools"
-  rm -rf "$prefix"
-  quietly "$installer" create --yes --prefix "$prefix" --override-channels --channel conda-forge "$@"
+  retrying '' conda_create "$installer" "$prefix" "$@"
   echo "$*" >"$prefix/.installed"
+}
+
+conda_create() {
+  rm -rf "$2"
+  "$1" create --yes --prefix "$2" --override-channels --channel conda-forge "${@:3}"
 }
 
 # use_program PROGRAM PACKAGES: puts PROGRAM on the path if it is not there.
@@ -88,8 +95,19 @@ use_java_linters() {
   cp scripts/linters.xml "$tools/java-linters/.installed"
 }
 
+# Maven's local repository is not safe for two downloads at once, so a checkout's runs take turns.
 maven() {
   use_jdk
   use_program mvn maven
-  quietly mvn --batch-mode --quiet "$@"
+  alone build/.maven-lock retrying 'Could not transfer|transfer failed|Failed to read artifact descriptor' \
+    mvn --batch-mode --quiet --update-snapshots "$@"
+}
+
+install_all_tools() {
+  use_jdk
+  use_cuda
+  use_clang
+  use_zig
+  use_shellcheck
+  use_java_linters
 }
