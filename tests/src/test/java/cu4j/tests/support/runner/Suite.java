@@ -24,6 +24,7 @@ public final class Suite {
   private Duration timeout = Duration.ofMinutes(2);
   private Path logs = Path.of("build", "test-logs");
   private Path tallyFile;
+  private String successLog;
 
   private Suite(String[] arguments) {
     for (String argument : arguments) {
@@ -36,6 +37,7 @@ public final class Suite {
         case "--timeout=" -> timeout = Duration.ofSeconds(Long.parseLong(value));
         case "--logs=" -> logs = Path.of(value);
         case "--tally=" -> tallyFile = Path.of(value);
+        case "--succeeded=" -> successLog = Path.of(value).toAbsolutePath().toString();
         default -> {
           if (argument.startsWith("-")) {
             exit("There is no option " + argument + ".");
@@ -82,7 +84,11 @@ public final class Suite {
     String name = kind + "-" + home.getFileName();
     List<String> selection = new ArrayList<>(List.of(tags));
     selection.addAll(filters);
-    new Pass(name, home, driver, selection, timeout, report).run(logs.resolve(name + ".log"));
+    Pass pass = new Pass(name, home, driver, selection, timeout, report);
+    if (!kind.equals("recording")) {
+      pass.worker().property("cu4j.trace.succeeded", successLog);
+    }
+    pass.run(logs.resolve(name + ".log"));
   }
 
   private static void exit(String reason) {
