@@ -9,4 +9,11 @@ void diagnose(Call *call);
 // For a call that asked for memory.
 void diagnose_request(Call *call, uint64_t bytes);
 
+// For calls that take a name or a path. Each puts it in the error's first line.
+void diagnose_name(Call *call, const char *name);
+void diagnose_symbol(Call *call, const char *name);
+void diagnose_reference(Call *call, const char *name);
+void diagnose_expression(Call *call, const char *expression);
+void diagnose_ordinal(Call *call, int ordinal);
+
 #endif

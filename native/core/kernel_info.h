@@ -4,13 +4,19 @@
 
 #include "call.h"
 
-enum { LEGACY_BYTES = 4096 };
+enum { LEGACY_BYTES = 4096, LEGACY_POINTERS = 32 };
+
+typedef struct {
+  uint64_t address;
+  Handle handle;
+} LegacyPointer;
 
 // What the legacy calls have set so far. Like the driver's own copy, it is for one thread at a
 // time.
 typedef struct {
   uint32_t declared_size;
   uint8_t written[LEGACY_BYTES / 8];
+  LegacyPointer pointers[LEGACY_POINTERS];  // By offset / 8. Later ones are checked only when set.
 } LegacyArguments;
 
 typedef struct {

@@ -1,8 +1,14 @@
 #include "legacy.h"
 
+#include <stdio.h>
+
 #include "handle_objects.h"
 #include "host.h"
 #include "kernel_info.h"
+#include "uses.h"
+
+// Its address tells this use from that of the host memory in which a value lies.
+static const char POINTEE[] = "the argument";
 
 void *legacy_value(Call *call, const char *name, jobject pointer, unsigned bytes) {
   JNIEnv *env = call->env;
@@ -12,7 +18,7 @@ void *legacy_value(Call *call, const char *name, jobject pointer, unsigned bytes
     Handle handle = value ? handle_object_record(call, value) : NO_HANDLE;
     uint64_t address = 0;
     if (handle)
-      handle_object_read(call, name, value, handle_kind(handle, KIND_CUdeviceptr), &address);
+      handle_object_read(call, POINTEE, value, handle_kind(handle, KIND_CUdeviceptr), &address);
   }
   return host_native(call, &host, bytes, ARGUMENT_IN);
 }
@@ -32,6 +38,12 @@ void legacy_set(Call *call, CUfunction kernel, Handle handle, int offset, unsign
   KernelInfo *info = tracked(call, kernel, handle);
   for (unsigned at = (unsigned)offset; info && at < offset + bytes; at++) {
     info->legacy.written[at / 8] |= 1U << at % 8;
+    if (at / 8 < LEGACY_POINTERS) info->legacy.pointers[at / 8].handle = NO_HANDLE;
+  }
+  if (!info || bytes != 8 || offset % 8 != 0 || offset / 8 >= LEGACY_POINTERS) return;
+  for (uint32_t i = 0; i < call->use_count; i++) {
+    if (call->uses[i].name != POINTEE) continue;
+    info->legacy.pointers[offset / 8] = (LegacyPointer){call->uses[i].address, call->handles[i]};
   }
 }
 
@@ -50,17 +62,34 @@ static bool is_set(const KernelInfo *info, const ImageParameter *parameter) {
          (info->legacy.written[last / 8] >> last % 8 & 1);
 }
 
+static void check_alive(Call *call, const KernelInfo *info, const char *kernel) {
+  for (uint32_t i = 0; i < info->count && info->parameters[i].offset / 8 < LEGACY_POINTERS; i++) {
+    LegacyPointer pointer = info->legacy.pointers[info->parameters[i].offset / 8];
+    if (!pointer.handle) continue;
+    char name[256] = "an argument";
+    if (handle_state(pointer.handle, NO_HANDLE) == HANDLE_DEAD)
+      (void)snprintf(name, sizeof name, "argument %u of %s", i, kernel);
+    Kind kind = handle_kind(pointer.handle, KIND_CUdeviceptr);
+    use_check_now(call, (Use){name, pointer.address, 0, kind}, pointer.handle);
+  }
+}
+
 void legacy_check(Call *call, CUfunction kernel, Handle handle) {
   const KernelInfo *info = tracked(call, kernel, handle);
+  if (!info) return;
+  const char *name = kernel_name((uint64_t)kernel, handle, false);
   uint32_t unset = 0;
-  while (info && unset < info->count && is_set(info, &info->parameters[unset])) unset++;
-  if (!info || unset == info->count) return;
+  while (unset < info->count && is_set(info, &info->parameters[unset])) unset++;
+  if (unset == info->count) {
+    check_alive(call, info, name);
+    return;
+  }
   const ImageParameter *last = &info->parameters[info->count - 1];
   call_throw(
       call, THROW_ARGUMENT,
       "argument %u of %s is not set where the kernel reads it. cuParamSetSize gave %u bytes, "
       "and the kernel takes %u:",
-      unset, kernel_name((uint64_t)kernel, handle, false), info->legacy.declared_size,
+      unset, name, info->legacy.declared_size,
       last->offset + last->size);
   for (uint32_t i = 0; i < info->count; i++) {
     call_explain(call, "  argument %u: %u bytes at offset %u", i, info->parameters[i].size,

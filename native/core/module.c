@@ -126,8 +126,7 @@ void module_explain_load(Call *call) {
   if (path) call_explain(call, "The file is %s", java_text(call, UPCALL_ABSOLUTE, path));
 }
 
-static void list_kernels(Call *call, const char *wanted, const char *const *names, unsigned count) {
-  call_extras(call)->subject = wanted;
+static void list_kernels(Call *call, const char *const *names, unsigned count) {
   call_explain(call, count ? "There is no kernel of that name. These are there:"
                            : "There is no kernel of that name, nor of any other.");
   bool mangled = false;
@@ -147,6 +146,7 @@ static void list_kernels(Call *call, const char *wanted, const char *const *name
 
 // Modules and libraries list their kernels alike, through functions of different types.
 #define EXPLAIN_MISSING(Type, count_of, enumerate, name_of)                                    \
+  call_extras(call)->subject = name; \
   unsigned count = 0;                                                                          \
   if (call->result != CUDA_ERROR_NOT_FOUND || count_of(&count, owner) != CUDA_SUCCESS) return; \
   void *list = call_allocate(call, (count + 1) * sizeof(void *), sizeof(void *));              \
@@ -154,7 +154,7 @@ static void list_kernels(Call *call, const char *wanted, const char *const *name
   const char **names =                                                                         \
       (const char **)call_allocate(call, (count + 1) * sizeof(char *), sizeof(char *));        \
   for (unsigned i = 0; names && i < count; i++) name_of(&names[i], ((Type *)list)[i]);         \
-  if (names) list_kernels(call, name, names, count)
+  if (names) list_kernels(call, names, count)
 
 void module_explain_function(Call *call, CUmodule owner, const char *name) {
   EXPLAIN_MISSING(CUfunction, DRIVER(cuModuleGetFunctionCount), DRIVER(cuModuleEnumerateFunctions),

@@ -3,7 +3,10 @@ package cu4j.internal;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.stream.Collectors;
 import jcuda.NativePointerObject;
+import jcuda.Pointer;
+import jcuda.driver.CUgraphNode;
 
 /** With -Dcu4j.leaks=true, reports at exit what was never released, and where it was made. */
 final class Leaks {
@@ -15,16 +18,25 @@ final class Leaks {
 
   static {
     if (TRACKED) {
-      Runtime.getRuntime().addShutdownHook(new Thread(Leaks::report, "cu4j leak report"));
+      try {
+        Runtime.getRuntime().addShutdownHook(new Thread(Leaks::report, "cu4j leak report"));
+      } catch (IllegalStateException exiting) {
+        System.err.println("cu4j: no leak report, since CUDA was first used during the exit");
+      }
     }
   }
 
   private Leaks() {}
 
   static synchronized void note(String function, NativePointerObject resource) {
-    origins.put(
-        Handles.record(resource),
-        new Throwable(resource.getClass().getSimpleName() + " from " + function));
+    // A node goes with its graph, which is reported.
+    if (resource instanceof CUgraphNode) {
+      return;
+    }
+    long record = Handles.record(resource);
+    HandleFacts facts = resource instanceof Pointer ? HandleFacts.of(record) : null;
+    String size = facts == null || facts.size() == 0 ? "" : ", " + facts.size() + " bytes";
+    origins.put(record, new Throwable(resource.getClass().getSimpleName() + " from " + function + size));
     if (origins.size() > nextSweep) {
       sweep();
       nextSweep = Math.max(FIRST_SWEEP, 2 * origins.size());
@@ -45,17 +57,16 @@ final class Leaks {
   private static synchronized void report() {
     sweep();
     StringBuilder text = new StringBuilder("cu4j: " + origins.size() + " not released at exit\n");
-    origins.forEach(
-        (record, origin) -> {
-          HandleFacts facts = HandleFacts.of(record);
-          long bytes = facts == null || !facts.creator().contains("Mem") ? 0 : facts.size();
-          text.append("  ")
-              .append(origin.getMessage())
-              .append(bytes > 0 ? ", " + bytes + " bytes\n" : "\n");
-          Arrays.stream(origin.getStackTrace())
-              .dropWhile(frame -> frame.getClassName().startsWith("cu4j.internal."))
-              .forEach(frame -> text.append("    at ").append(frame).append('\n'));
-        });
+    Map<String, Integer> counts = new LinkedHashMap<>();
+    origins.values().forEach(origin -> counts.merge(describe(origin), 1, Integer::sum));
+    counts.forEach((origin, count) -> text.append(count > 1 ? "  " + count + " x " : "  ").append(origin));
     System.err.print(text);
+  }
+
+  private static String describe(Throwable origin) {
+    return Arrays.stream(origin.getStackTrace())
+        .dropWhile(frame -> frame.getClassName().startsWith("cu4j.internal."))
+        .map(frame -> "    at " + frame + "\n")
+        .collect(Collectors.joining("", origin.getMessage() + "\n", ""));
   }
 }
