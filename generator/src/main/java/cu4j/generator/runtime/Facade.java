@@ -19,7 +19,9 @@ final class Facade {
   static String text(List<Statement> calls, Map<String, Long> macros, List<String> members) {
     Text text = new Text();
     text.line("/**");
-    text.line(" * The CUDA runtime API, built on the driver API. Each function returns a {@link cudaError}, and");
+    text.line(
+        " * The CUDA runtime API, built on the driver API. Each function returns a {@link"
+            + " cudaError}, and");
     text.line(" * <a href=\"" + REFERENCE + "\">NVIDIA's reference</a> applies.");
     text.line(" */");
     text.open("public class JCuda");
@@ -43,7 +45,8 @@ final class Facade {
       throw new RuleException("runtime.calls: cannot read " + call.rest());
     }
     String name = parts.group(1);
-    List<String> parameters = parts.group(2).isEmpty() ? List.of() : List.of(parts.group(2).split(", "));
+    List<String> parameters =
+        parts.group(2).isEmpty() ? List.of() : List.of(parts.group(2).split(", "));
     String expression = parts.group(3).replace("( ", "(");
     text.line("");
     text.line("/** " + summary(call.keyword(), name, expression) + " */");
@@ -58,7 +61,8 @@ final class Facade {
         case "nothing" -> {}
         case "driver" -> text.line("Contexts.initialise();");
         case "context" -> text.line("Contexts.bind();");
-        default -> throw new RuleException("runtime.calls: " + name + " needs " + call.keyword() + "?");
+        default ->
+            throw new RuleException("runtime.calls: " + name + " needs " + call.keyword() + "?");
       }
       text.line("code = " + expression + ";");
       text.reopen("catch (Refusal refusal)");
@@ -74,7 +78,10 @@ final class Facade {
       return "Always throws {@link UnsupportedOperationException}. Use " + expression + ".";
     }
     Matcher driver = DRIVER_CALL.matcher(expression);
-    return "{@code " + name + "}" + (driver.find() ? ", through {@code " + driver.group(1) + "}." : ".");
+    return "{@code "
+        + name
+        + "}"
+        + (driver.find() ? ", through {@code " + driver.group(1) + "}." : ".");
   }
 
   private static String declaration(String parameter) {

@@ -14,11 +14,18 @@ import java.util.regex.Pattern;
 /** The numbers in the runtime's headers, which write every value out. */
 record RuntimeHeaders(Map<String, Map<String, Long>> enums, Map<String, Long> macros) {
   private static final List<String> FILES =
-      List.of("driver_types.h", "texture_types.h", "surface_types.h", "cuda_gl_interop.h", "cuda_runtime_api.h");
+      List.of(
+          "driver_types.h",
+          "texture_types.h",
+          "surface_types.h",
+          "cuda_gl_interop.h",
+          "cuda_runtime_api.h");
   private static final String NUMBER = "(-?(?:0x\\p{XDigit}+|\\d+))\\b";
-  private static final Pattern ENUM = Pattern.compile("enum\\s+(?:__device_builtin__\\s+)?(\\w+)\\s*\\{([^}]*)\\}");
+  private static final Pattern ENUM =
+      Pattern.compile("enum\\s+(?:__device_builtin__\\s+)?(\\w+)\\s*\\{([^}]*)\\}");
   private static final Pattern CONSTANT = Pattern.compile("(\\w+)\\s*=\\s*" + NUMBER);
-  private static final Pattern MACRO = Pattern.compile("#define\\s+(\\w+)[ \\t]+(?:\\(\\(int\\))?" + NUMBER);
+  private static final Pattern MACRO =
+      Pattern.compile("#define\\s+(\\w+)[ \\t]+(?:\\(\\(int\\))?" + NUMBER);
 
   static RuntimeHeaders read(Path include) throws IOException {
     RuntimeHeaders headers = new RuntimeHeaders(new HashMap<>(), new HashMap<>());

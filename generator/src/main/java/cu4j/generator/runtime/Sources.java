@@ -43,12 +43,15 @@ record Sources(Path rules, Output output) {
   private void write(String packageName, String name, String body) {
     String code = body.replaceAll("(?s)/\\*.*?\\*/|\"[^\"]*\"", "");
     Set<String> imports = new TreeSet<>();
-    IMPORTS.stream().filter(type -> uses(code, type.substring(type.lastIndexOf('.') + 1))).forEach(imports::add);
+    IMPORTS.stream()
+        .filter(type -> uses(code, type.substring(type.lastIndexOf('.') + 1)))
+        .forEach(imports::add);
     if (uses(code, "CU[a-z]\\w+")) {
       imports.add("jcuda.driver.*");
     }
     if (name.equals("JCuda")) {
-      imports.addAll(List.of("cu4j.internal.runtime.*", "static cu4j.internal.runtime.Arguments.*"));
+      imports.addAll(
+          List.of("cu4j.internal.runtime.*", "static cu4j.internal.runtime.Arguments.*"));
     }
     StringBuilder text = new StringBuilder("package " + packageName + ";\n\n");
     imports.forEach(type -> text.append("import ").append(type).append(";\n"));

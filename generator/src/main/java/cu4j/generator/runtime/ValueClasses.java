@@ -75,9 +75,12 @@ final class ValueClasses {
     text.line("");
   }
 
-  private static void constructor(String name, Statement constructor, Map<String, String> types, Text text) {
+  private static void constructor(
+      String name, Statement constructor, Map<String, String> types, Text text) {
     String commonType = constructor.keyword().replaceAll("new|[()]", "");
-    String parameters = Text.join(constructor.words(), f -> (commonType.isEmpty() ? types.get(f) : commonType) + " " + f);
+    String parameters =
+        Text.join(
+            constructor.words(), f -> (commonType.isEmpty() ? types.get(f) : commonType) + " " + f);
     text.line("");
     text.line("/** Makes one with these fields. */");
     text.open("public " + name + "(" + parameters + ")");

@@ -1,6 +1,5 @@
 package cu4j.internal.runtime;
 
-
 import cu4j.internal.Failures;
 import cu4j.internal.Handles;
 import cu4j.internal.Pointers;
@@ -41,7 +40,8 @@ public final class Arguments {
 
   private static void requireElement(String function, String parameter, int length) {
     if (length == 0) {
-      throw new IllegalArgumentException(function + ": " + parameter + " needs 1 element, and has 0");
+      throw new IllegalArgumentException(
+          function + ": " + parameter + " needs 1 element, and has 0");
     }
   }
 
@@ -75,9 +75,13 @@ public final class Arguments {
   /** The pointer as a device address. A direct buffer has one, and a Java array is refused. */
   public static CUdeviceptr address(Pointer pointer) {
     if (isJavaMemory(pointer)) {
-      return Handles.wrap(new CUdeviceptr(), Pointers.nativeAddress(pointer, "JCuda", "a pointer used as a device address"));
+      return Handles.wrap(
+          new CUdeviceptr(),
+          Pointers.nativeAddress(pointer, "JCuda", "a pointer used as a device address"));
     }
-    return pointer instanceof CUdeviceptr device ? device : Handles.alias(new CUdeviceptr(), pointer);
+    return pointer instanceof CUdeviceptr device
+        ? device
+        : Handles.alias(new CUdeviceptr(), pointer);
   }
 
   static boolean isJavaMemory(Pointer pointer) {
@@ -89,7 +93,8 @@ public final class Arguments {
   }
 
   /** Has a driver call fill the driver's handle, and on success hands it over to the target. */
-  public static <T extends NativePointerObject> int filled(NativePointerObject target, T handle, ToIntFunction<T> call) {
+  public static <T extends NativePointerObject> int filled(
+      NativePointerObject target, T handle, ToIntFunction<T> call) {
     int code = call.applyAsInt(handle);
     if (code == cudaError.cudaSuccess) {
       Handles.move(target, handle);

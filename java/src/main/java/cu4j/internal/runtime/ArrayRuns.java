@@ -62,11 +62,20 @@ public final class ArrayRuns {
     long row = shape.Width * ChannelFormat.of(shape.Format, shape.NumChannels).elementBytes();
     long rows = Math.max(shape.Height, 1);
     boolean atRowEnd = start.x() == row;
-long x = atRowEnd ? 0 : start.x();
-long y = atRowEnd ? start.y() + 1 : start.y();
+    long x = atRowEnd ? 0 : start.x();
+    long y = atRowEnd ? start.y() + 1 : start.y();
     if (x < 0 || x >= row || y < 0 || y >= rows || count < 0 || count > (rows - y) * row - x) {
       throw Refusal.invalid(
-          count + " bytes from byte " + x + " of row " + y + " do not fit in " + rows + " rows of " + row + " bytes.");
+          count
+              + " bytes from byte "
+              + x
+              + " of row "
+              + y
+              + " do not fit in "
+              + rows
+              + " rows of "
+              + row
+              + " bytes.");
     }
     for (long done = 0; done < count; x = 0) {
       long width = Math.min(row - x, count - done);

@@ -17,7 +17,10 @@ import jcuda.runtime.cudaPitchedPtr;
 import jcuda.runtime.cudaPos;
 import org.jspecify.annotations.Nullable;
 
-/** Three-dimensional copies. Where an array takes part, widths and x positions count its elements, on both sides. */
+/**
+ * Three-dimensional copies. Where an array takes part, widths and x positions count its elements,
+ * on both sides.
+ */
 public final class BoxCopies {
   private BoxCopies() {}
 
@@ -30,9 +33,10 @@ public final class BoxCopies {
     int elementBytes = elementBytes(p.dstArray, p.srcArray);
     Place src = place("src", p.srcArray, p.srcPtr, p.srcPos, extent, elementBytes);
     Place dst = place("dst", p.dstArray, p.dstPtr, p.dstPos, extent, elementBytes);
-    if (p.kind != cudaMemcpyKind.cudaMemcpyHostToHost) { // NVIDIA's runtime lets this one pass here.
-direction.checkArrays(dst, src, cudaError.cudaErrorInvalidValue);
-}
+    if (p.kind
+        != cudaMemcpyKind.cudaMemcpyHostToHost) { // NVIDIA's runtime lets this one pass here.
+      direction.checkArrays(dst, src, cudaError.cudaErrorInvalidValue);
+    }
     CUDA_MEMCPY3D copy = new CUDA_MEMCPY3D();
     copy.srcMemoryType = src.memoryType(direction.fromDevice());
     copy.srcHost = src.pointer();
@@ -97,8 +101,13 @@ direction.checkArrays(dst, src, cudaError.cudaErrorInvalidValue);
     return Math.max(1, Math.max(target, source));
   }
 
-  private static Place place(String side, @Nullable cudaArray given, @Nullable cudaPitchedPtr rows,
-      @Nullable cudaPos position, cudaExtent extent, int elementBytes) {
+  private static Place place(
+      String side,
+      @Nullable cudaArray given,
+      @Nullable cudaPitchedPtr rows,
+      @Nullable cudaPos position,
+      cudaExtent extent,
+      int elementBytes) {
     cudaArray array = allocatedOrNull(given);
     cudaPos at = position == null ? new cudaPos() : position;
     long x = Arguments.product(at.x, elementBytes);
@@ -118,9 +127,11 @@ direction.checkArrays(dst, src, cudaError.cudaErrorInvalidValue);
           cudaError.cudaErrorInvalidPitchValue,
           side + "Ptr.ysize is " + rows.ysize + ", less than the height " + extent.height + ".");
     }
-    boolean wide = rows.pitch != 0 && Arguments.product(extent.width, elementBytes) > rows.pitch - x;
+    boolean wide =
+        rows.pitch != 0 && Arguments.product(extent.width, elementBytes) > rows.pitch - x;
     if (wide || (extent.depth > 1 && extent.height > rows.ysize - at.y)) {
-      throw Refusal.invalid(extent + " at " + at + " does not fit in " + side + "Ptr, " + rows + ".");
+      throw Refusal.invalid(
+          extent + " at " + at + " does not fit in " + side + "Ptr, " + rows + ".");
     }
     return place;
   }

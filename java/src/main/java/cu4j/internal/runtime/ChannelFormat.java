@@ -32,39 +32,64 @@ record ChannelFormat(int kind, int bits, int channels, int format) {
     for (int step = 0; step < 3; step++) {
       int channels = 1 << step;
       for (int size = 0; size < 3; size++) {
-        all.add(new ChannelFormat(cudaChannelFormatKindSigned, 8 << size, channels, CU_AD_FORMAT_SIGNED_INT8 + size));
-        all.add(new ChannelFormat(cudaChannelFormatKindUnsigned, 8 << size, channels, CU_AD_FORMAT_UNSIGNED_INT8 + size));
+        all.add(
+            new ChannelFormat(
+                cudaChannelFormatKindSigned, 8 << size, channels, CU_AD_FORMAT_SIGNED_INT8 + size));
+        all.add(
+            new ChannelFormat(
+                cudaChannelFormatKindUnsigned,
+                8 << size,
+                channels,
+                CU_AD_FORMAT_UNSIGNED_INT8 + size));
       }
       all.add(new ChannelFormat(cudaChannelFormatKindFloat, 16, channels, CU_AD_FORMAT_HALF));
       all.add(new ChannelFormat(cudaChannelFormatKindFloat, 32, channels, CU_AD_FORMAT_FLOAT));
       // Both APIs list the normalised formats in one order: unsigned 8 and 16 bits, then signed.
       for (int group = 0; group < 4; group++) {
         int index = 3 * group + step;
-        all.add(new ChannelFormat(cudaChannelFormatKindUnsignedNormalized8X1 + index, 8 << (group % 2), channels,
-            CU_AD_FORMAT_UNORM_INT8X1 + index));
+        all.add(
+            new ChannelFormat(
+                cudaChannelFormatKindUnsignedNormalized8X1 + index,
+                8 << (group % 2),
+                channels,
+                CU_AD_FORMAT_UNORM_INT8X1 + index));
       }
     }
     // And so they do with the block-compressed ones, from BC1 to BC7.
     int[] blockChannels = {4, 4, 4, 4, 4, 4, 1, 1, 2, 2, 3, 3, 4, 4};
     for (int index = 0; index < blockChannels.length; index++) {
-      all.add(new ChannelFormat(cudaChannelFormatKindUnsignedBlockCompressed1 + index, blockChannels[index] == 3 ? 16 : 8,
-          blockChannels[index], CU_AD_FORMAT_BC1_UNORM + index));
+      all.add(
+          new ChannelFormat(
+              cudaChannelFormatKindUnsignedBlockCompressed1 + index,
+              blockChannels[index] == 3 ? 16 : 8,
+              blockChannels[index],
+              CU_AD_FORMAT_BC1_UNORM + index));
     }
     all.add(new ChannelFormat(cudaChannelFormatKindNV12, 8, 3, CU_AD_FORMAT_NV12));
-    all.add(new ChannelFormat(cudaChannelFormatKindUnsignedNormalized1010102, 10, 4, CU_AD_FORMAT_UNORM_INT_101010_2));
+    all.add(
+        new ChannelFormat(
+            cudaChannelFormatKindUnsignedNormalized1010102,
+            10,
+            4,
+            CU_AD_FORMAT_UNORM_INT_101010_2));
     return List.copyOf(all);
   }
 
   static ChannelFormat of(cudaChannelFormatDesc desc) {
     for (ChannelFormat format : ALL) {
-      if (format.kind == desc.f && format.bits(0) == desc.x && format.bits(1) == desc.y
-          && format.bits(2) == desc.z && format.bits(3) == desc.w) {
+      if (format.kind == desc.f
+          && format.bits(0) == desc.x
+          && format.bits(1) == desc.y
+          && format.bits(2) == desc.z
+          && format.bits(3) == desc.w) {
         return format;
       }
     }
     throw new Refusal(
         cudaError.cudaErrorInvalidChannelDescriptor,
-        desc + " is no format. Integers have 8, 16 or 32 bits and floats 16 or 32, in 1, 2 or 4 equal channels.");
+        desc
+            + " is no format. Integers have 8, 16 or 32 bits and floats 16 or 32, in 1, 2 or 4"
+            + " equal channels.");
   }
 
   static ChannelFormat of(int driverFormat, int channels) {
@@ -75,7 +100,11 @@ record ChannelFormat(int kind, int bits, int channels, int format) {
     }
     throw new Refusal(
         cudaError.cudaErrorInvalidChannelDescriptor,
-        "The runtime has no name for " + CUarray_format.stringFor(driverFormat) + " with " + channels + " channels.");
+        "The runtime has no name for "
+            + CUarray_format.stringFor(driverFormat)
+            + " with "
+            + channels
+            + " channels.");
   }
 
   private int bits(int channel) {
@@ -102,7 +131,9 @@ record ChannelFormat(int kind, int bits, int channels, int format) {
     if (format >= CU_AD_FORMAT_BC1_UNORM && format <= CU_AD_FORMAT_NV12) {
       throw new Refusal(
           cudaError.cudaErrorNotSupported,
-          "Elements of " + cudaChannelFormatKind.stringFor(kind) + " have no size. Use the cudaMemcpy2D array calls.");
+          "Elements of "
+              + cudaChannelFormatKind.stringFor(kind)
+              + " have no size. Use the cudaMemcpy2D array calls.");
     }
     return (bits(0) + bits(1) + bits(2) + bits(3)) / Byte.SIZE;
   }

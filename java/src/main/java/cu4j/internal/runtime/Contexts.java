@@ -39,14 +39,16 @@ public final class Contexts {
   public static void bind() {
     initialise();
     int code = Driver.cuCtxGetId(null, new long[1]);
-    if (code != CUresult.CUDA_ERROR_INVALID_CONTEXT && code != CUresult.CUDA_ERROR_CONTEXT_IS_DESTROYED) {
+    if (code != CUresult.CUDA_ERROR_INVALID_CONTEXT
+        && code != CUresult.CUDA_ERROR_CONTEXT_IS_DESTROYED) {
       return; // With any other error, the call itself will report it.
     }
     CUcontext current = current();
     if (current != null && !isPrimary(current)) {
       throw new Refusal(
           cudaError.cudaErrorDeviceUninitialized,
-          "This thread's current context has been destroyed. Call cudaSetDevice to use a device's primary context.");
+          "This thread's current context has been destroyed. Call cudaSetDevice to use a device's"
+              + " primary context.");
     }
     require(Driver.cuCtxSetCurrent(primary(currentDevice())));
   }
@@ -88,10 +90,12 @@ public final class Contexts {
 
   public static int prefer(int @Nullable [] devices, int count) {
     if (count < 0 || count > Devices.count() || (devices == null && count > 0)) {
-      throw Refusal.invalid("len is " + count + ", and must be between 0 and the number of devices listed.");
+      throw Refusal.invalid(
+          "len is " + count + ", and must be between 0 and the number of devices listed.");
     }
     if (devices != null && count > devices.length) {
-      throw new IllegalArgumentException("len is " + count + ", and device_arr has " + devices.length + " elements");
+      throw new IllegalArgumentException(
+          "len is " + count + ", and device_arr has " + devices.length + " elements");
     }
     int[] listed = devices == null ? new int[0] : Arrays.copyOf(devices, count);
     Arrays.stream(listed).forEach(Devices::of);
@@ -119,7 +123,8 @@ public final class Contexts {
     if (current != null && !isPrimary(current)) {
       throw new Refusal(
           cudaError.cudaErrorIncompatibleDriverContext,
-          "The current context came from cuCtxCreate. Pass the flags there, or call cuCtxSetFlags.");
+          "The current context came from cuCtxCreate. Pass the flags there, or call"
+              + " cuCtxSetFlags.");
     }
     int device = currentDevice();
     require(setPrimaryFlags(device, flags));
@@ -157,7 +162,9 @@ public final class Contexts {
     return active[0] != 0;
   }
 
-  /** The driver has no question for this, but a primary context keeps its address through resets. */
+  /**
+   * The driver has no question for this, but a primary context keeps its address through resets.
+   */
   private static synchronized boolean isPrimary(CUcontext current) {
     if (primaryAddresses.contains(Handles.address(current))) {
       return true;
@@ -166,7 +173,8 @@ public final class Contexts {
     if (Driver.cuCtxGetDevice(device) != CUresult.CUDA_SUCCESS) {
       return false;
     }
-    if (!isActive(device) && Driver.cuCtxGetId(null, new long[1]) != CUresult.CUDA_ERROR_CONTEXT_IS_DESTROYED) {
+    if (!isActive(device)
+        && Driver.cuCtxGetId(null, new long[1]) != CUresult.CUDA_ERROR_CONTEXT_IS_DESTROYED) {
       return false;
     }
     CUcontext primary = new CUcontext();

@@ -73,7 +73,9 @@ public final class Copies {
     copy.dstPitch = dst.pitch();
     copy.WidthInBytes = width;
     copy.Height = height;
-    return queue.async() ? Driver.cuMemcpy2DAsync(copy, queue.stream()) : Driver.cuMemcpy2DUnaligned(copy);
+    return queue.async()
+        ? Driver.cuMemcpy2DAsync(copy, queue.stream())
+        : Driver.cuMemcpy2DUnaligned(copy);
   }
 
   static void checkPitch(Place place, long width) {

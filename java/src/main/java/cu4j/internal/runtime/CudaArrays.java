@@ -26,16 +26,27 @@ import org.jspecify.annotations.Nullable;
 public final class CudaArrays {
   private CudaArrays() {}
 
-  public static int allocate(cudaArray array, cudaChannelFormatDesc desc, cudaExtent extent, int flags) {
+  public static int allocate(
+      cudaArray array, cudaChannelFormatDesc desc, cudaExtent extent, int flags) {
     return filled(array, new CUarray(), a -> Driver.cuArray3DCreate(a, shape(desc, extent, flags)));
   }
 
-  public static int allocate(cudaMipmappedArray array, cudaChannelFormatDesc desc, cudaExtent extent, int levels, int flags) {
-    return filled(array, new CUmipmappedArray(), a -> Driver.cuMipmappedArrayCreate(a, shape(desc, extent, flags), levels));
+  public static int allocate(
+      cudaMipmappedArray array,
+      cudaChannelFormatDesc desc,
+      cudaExtent extent,
+      int levels,
+      int flags) {
+    return filled(
+        array,
+        new CUmipmappedArray(),
+        a -> Driver.cuMipmappedArrayCreate(a, shape(desc, extent, flags), levels));
   }
 
   public static int free(@Nullable cudaArray array) {
-    return array == null || Handles.address(array) == 0 ? cudaError.cudaSuccess : Driver.cuArrayDestroy(new CUarray(array));
+    return array == null || Handles.address(array) == 0
+        ? cudaError.cudaSuccess
+        : Driver.cuArrayDestroy(new CUarray(array));
   }
 
   public static int free(@Nullable cudaMipmappedArray array) {
@@ -44,7 +55,8 @@ public final class CudaArrays {
         : Driver.cuMipmappedArrayDestroy(Arguments.mipmap(array));
   }
 
-  private static CUDA_ARRAY3D_DESCRIPTOR shape(cudaChannelFormatDesc desc, cudaExtent extent, int flags) {
+  private static CUDA_ARRAY3D_DESCRIPTOR shape(
+      cudaChannelFormatDesc desc, cudaExtent extent, int flags) {
     if ((flags & JCuda.cudaArrayCubemap) != 0 && (extent.depth == 0 || extent.depth % 6 != 0)) {
       throw Refusal.invalid("A cubemap's depth is 6 for each layer, and not " + extent.depth + ".");
     }
@@ -65,7 +77,11 @@ public final class CudaArrays {
     return shape;
   }
 
-  public static int describe(@Nullable cudaChannelFormatDesc desc, @Nullable cudaExtent extent, int @Nullable [] flags, cudaArray array) {
+  public static int describe(
+      @Nullable cudaChannelFormatDesc desc,
+      @Nullable cudaExtent extent,
+      int @Nullable [] flags,
+      cudaArray array) {
     CUDA_ARRAY3D_DESCRIPTOR shape = shape(array);
     if (flags != null) {
       Arguments.present("cudaArrayGetInfo", "flags", flags);
@@ -82,7 +98,8 @@ public final class CudaArrays {
     return cudaError.cudaSuccess;
   }
 
-  public static int requirements(cudaArrayMemoryRequirements result, ToIntFunction<CUDA_ARRAY_MEMORY_REQUIREMENTS> query) {
+  public static int requirements(
+      cudaArrayMemoryRequirements result, ToIntFunction<CUDA_ARRAY_MEMORY_REQUIREMENTS> query) {
     CUDA_ARRAY_MEMORY_REQUIREMENTS found = new CUDA_ARRAY_MEMORY_REQUIREMENTS();
     require(query.applyAsInt(found));
     result.size = found.size;
@@ -90,7 +107,8 @@ public final class CudaArrays {
     return cudaError.cudaSuccess;
   }
 
-  public static int sparseProperties(cudaArraySparseProperties result, ToIntFunction<CUDA_ARRAY_SPARSE_PROPERTIES> query) {
+  public static int sparseProperties(
+      cudaArraySparseProperties result, ToIntFunction<CUDA_ARRAY_SPARSE_PROPERTIES> query) {
     CUDA_ARRAY_SPARSE_PROPERTIES found = new CUDA_ARRAY_SPARSE_PROPERTIES();
     require(query.applyAsInt(found));
     result.tileExtent = new cudaArraySparseProperties_tileExtent();

@@ -46,7 +46,9 @@ public final class Devices {
 
   /** With no driver installed, the version is 0. */
   public static int driverVersion(int[] version) {
-    boolean present = NativeLibrary.problem() == null && Driver.cuDriverGetVersion(version) == CUresult.CUDA_SUCCESS;
+    boolean present =
+        NativeLibrary.problem() == null
+            && Driver.cuDriverGetVersion(version) == CUresult.CUDA_SUCCESS;
     return Outcome.give(version, present ? version[0] : 0);
   }
 
@@ -75,19 +77,25 @@ public final class Devices {
     prop.uuid = new cudaUUID();
     prop.uuid.bytes = uuid.bytes;
     prop.luid = new byte[8];
-    boolean hasLuid = Driver.cuDeviceGetLuid(prop.luid, value, device) == CUresult.CUDA_SUCCESS; // Only on Windows.
+    boolean hasLuid =
+        Driver.cuDeviceGetLuid(prop.luid, value, device)
+            == CUresult.CUDA_SUCCESS; // Only on Windows.
     prop.luidDeviceNodeMask = hasLuid ? value[0] : 0;
     return cudaError.cudaSuccess;
   }
 
-  /** The first of the devices that meet most of: the name, the compute capability and the memory. */
+  /**
+   * The first of the devices that meet most of: the name, the compute capability and the memory.
+   */
   public static int choose(cudaDeviceProp wanted) {
     int best = 0;
     int bestScore = -1;
     for (int ordinal = 0, count = count(); ordinal < count; ordinal++) {
       cudaDeviceProp found = new cudaDeviceProp();
       properties(found, ordinal);
-      boolean capable = found.major > wanted.major || (found.major == wanted.major && found.minor >= wanted.minor);
+      boolean capable =
+          found.major > wanted.major
+              || (found.major == wanted.major && found.minor >= wanted.minor);
       int score =
           (found.getName().equals(wanted.getName()) ? 1 : 0)
               + (capable ? 1 : 0)

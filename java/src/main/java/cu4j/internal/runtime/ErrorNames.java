@@ -1,6 +1,5 @@
 package cu4j.internal.runtime;
 
-
 import java.util.Locale;
 import jcuda.runtime.cudaError;
 

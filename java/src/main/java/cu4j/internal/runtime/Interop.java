@@ -48,17 +48,25 @@ public final class Interop {
 
   public static CUgraphicsResource[] resources(cudaGraphicsResource[] resources, int count) {
     if (count < 0 || count > resources.length) {
-      throw new IllegalArgumentException("count is " + count + ", and resources has " + resources.length + " elements");
+      throw new IllegalArgumentException(
+          "count is " + count + ", and resources has " + resources.length + " elements");
     }
     CUgraphicsResource[] aliases = new CUgraphicsResource[count];
-    Arrays.setAll(aliases, i -> new CUgraphicsResource(Arguments.field("resources[" + i + "]", resources[i])));
+    Arrays.setAll(
+        aliases,
+        i -> new CUgraphicsResource(Arguments.field("resources[" + i + "]", resources[i])));
     return aliases;
   }
 
   public static int glDevices(int[] count, int @Nullable [] ordinals, int capacity, int list) {
     int[] found = ordinals == null ? new int[0] : ordinals;
     if (capacity < 0 || capacity > found.length) {
-      throw new IllegalArgumentException("cudaDeviceCount is " + capacity + ", and pCudaDevices has " + found.length + " elements");
+      throw new IllegalArgumentException(
+          "cudaDeviceCount is "
+              + capacity
+              + ", and pCudaDevices has "
+              + found.length
+              + " elements");
     }
     CUdevice[] devices = new CUdevice[capacity];
     Arrays.setAll(devices, i -> new CUdevice());

@@ -34,7 +34,9 @@ public final class Memory {
   }
 
   public static int allocateManaged(Pointer target, long size, int flags) {
-    return size == 0 ? nothing(target) : allocated(target, p -> Driver.cuMemAllocManaged(p, size, flags));
+    return size == 0
+        ? nothing(target)
+        : allocated(target, p -> Driver.cuMemAllocManaged(p, size, flags));
   }
 
   public static int allocatePitched(Pointer target, long[] pitch, long width, long height) {
@@ -48,7 +50,9 @@ public final class Memory {
   public static int allocateBox(cudaPitchedPtr target, cudaExtent extent) {
     long[] pitch = new long[1];
     Pointer memory = Objects.requireNonNullElseGet(target.ptr, Pointer::new);
-    require(allocatePitched(memory, pitch, extent.width, Arguments.product(extent.height, extent.depth)));
+    require(
+        allocatePitched(
+            memory, pitch, extent.width, Arguments.product(extent.height, extent.depth)));
     target.ptr = memory;
     target.pitch = pitch[0];
     target.xsize = extent.width;
@@ -70,17 +74,25 @@ public final class Memory {
     }
     CUdeviceptr start = address(Arguments.field("pitchedDevPtr.ptr", box.ptr));
     if (extent.height == box.ysize) {
-      return fillRows(start, box.pitch, value, extent.width, Arguments.product(extent.height, extent.depth), queue);
+      return fillRows(
+          start,
+          box.pitch,
+          value,
+          extent.width,
+          Arguments.product(extent.height, extent.depth),
+          queue);
     }
     // The last slice goes first, so that a box that is too deep changes nothing.
     for (long z = extent.depth - 1; z >= 0; z--) {
-      CUdeviceptr slice = start.withByteOffset(Arguments.product(z, Arguments.product(box.pitch, box.ysize)));
+      CUdeviceptr slice =
+          start.withByteOffset(Arguments.product(z, Arguments.product(box.pitch, box.ysize)));
       require(fillRows(slice, box.pitch, value, extent.width, extent.height, queue));
     }
     return cudaError.cudaSuccess;
   }
 
-  private static int fillRows(CUdeviceptr start, long pitch, byte value, long width, long height, Queue queue) {
+  private static int fillRows(
+      CUdeviceptr start, long pitch, byte value, long width, long height, Queue queue) {
     return queue.async()
         ? Driver.cuMemsetD2D8Async(start, pitch, value, width, height, queue.stream())
         : Driver.cuMemsetD2D8(start, pitch, value, width, height);
@@ -92,8 +104,11 @@ public final class Memory {
     int[] device = new int[1];
     long[] deviceAddress = new long[1];
     if (!Pointers.isOnHeap(pointer)) {
-      Pointer targets = Pointer.to(Pointer.to(type), Pointer.to(managed), Pointer.to(device), Pointer.to(deviceAddress));
-      require(Driver.cuPointerGetAttributes(DESCRIBING.length, DESCRIBING, targets, address(pointer)));
+      Pointer targets =
+          Pointer.to(
+              Pointer.to(type), Pointer.to(managed), Pointer.to(device), Pointer.to(deviceAddress));
+      require(
+          Driver.cuPointerGetAttributes(DESCRIBING.length, DESCRIBING, targets, address(pointer)));
     }
     boolean known = type[0] != 0;
     result.isManaged = managed[0] != 0 ? 1 : 0;

@@ -1,6 +1,5 @@
 package cu4j.internal.runtime;
 
-
 import cu4j.internal.ErrorMode;
 import cu4j.internal.Failures;
 import jcuda.runtime.cudaError;
@@ -13,7 +12,9 @@ public final class Outcome {
   private Outcome() {}
 
   public static int of(String function, int code) {
-    return code == cudaError.cudaSuccess ? code : failed(function, code, Failures.take(function, code).explanation());
+    return code == cudaError.cudaSuccess
+        ? code
+        : failed(function, code, Failures.take(function, code).explanation());
   }
 
   public static int refused(String function, Refusal refusal) {
@@ -21,14 +22,17 @@ public final class Outcome {
   }
 
   private static int failed(String function, int code, String explanation) {
-    Failures.Failure failure = new Failures.Failure(function, "", code, cudaError.stringFor(code), explanation);
+    Failures.Failure failure =
+        new Failures.Failure(function, "", code, cudaError.stringFor(code), explanation);
     if (code != cudaError.cudaErrorNotReady) {
       lastError.set(failure);
     }
     return ErrorMode.RUNTIME.check(failure);
   }
 
-  /** Only setExceptionsEnabled(true) makes this throw: by default the error has been thrown once. */
+  /**
+   * Only setExceptionsEnabled(true) makes this throw: by default the error has been thrown once.
+   */
   public static int lastError(boolean forget) {
     Failures.Failure failure = lastError.get();
     if (failure == null) {
@@ -47,7 +51,10 @@ public final class Outcome {
 
   public static UnsupportedOperationException absent(String function, String instead) {
     return new UnsupportedOperationException(
-        function + " needs device code that is linked into the program, which Java cannot have. Load a module"
-            + " with JCudaDriver.cuModuleLoad, and use " + instead + ".");
+        function
+            + " needs device code that is linked into the program, which Java cannot have. Load a"
+            + " module with JCudaDriver.cuModuleLoad, and use "
+            + instead
+            + ".");
   }
 }

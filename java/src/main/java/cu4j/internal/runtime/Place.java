@@ -1,6 +1,5 @@
 package cu4j.internal.runtime;
 
-
 import cu4j.internal.Handles;
 import jcuda.Pointer;
 import jcuda.driver.CUarray;
@@ -11,14 +10,16 @@ import jcuda.runtime.cudaError;
 import org.jspecify.annotations.Nullable;
 
 /** One end of a pitched copy: an array, or else rows behind a pointer. {@code x} counts bytes. */
-public record Place(@Nullable cudaArray array, Pointer pointer, long x, long y, long z, long pitch, long height) {
+public record Place(
+    @Nullable cudaArray array, Pointer pointer, long x, long y, long z, long pitch, long height) {
   public static Place of(Pointer pointer, long pitch) {
     return new Place(null, pointer, 0, 0, 0, pitch, 0);
   }
 
   public static Place of(cudaArray array, long x, long y) {
     if (Handles.address(array) == 0) {
-      throw new Refusal(cudaError.cudaErrorInvalidResourceHandle, "The array has not been allocated.");
+      throw new Refusal(
+          cudaError.cudaErrorInvalidResourceHandle, "The array has not been allocated.");
     }
     return new Place(array, new Pointer(), x, y, 0, 0, 0);
   }
@@ -35,7 +36,9 @@ public record Place(@Nullable cudaArray array, Pointer pointer, long x, long y, 
   }
 
   CUdeviceptr deviceAddress(int memoryType) {
-    return memoryType == CUmemorytype.CU_MEMORYTYPE_HOST ? new CUdeviceptr() : Arguments.address(pointer);
+    return memoryType == CUmemorytype.CU_MEMORYTYPE_HOST
+        ? new CUdeviceptr()
+        : Arguments.address(pointer);
   }
 
   CUarray driverArray() {

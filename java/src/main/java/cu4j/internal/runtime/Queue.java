@@ -1,6 +1,5 @@
 package cu4j.internal.runtime;
 
-
 import jcuda.driver.CUstream;
 import jcuda.runtime.cudaStream_t;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,5 @@
 package cu4j.internal.runtime;
 
-
 import cu4j.internal.Failures;
 import jcuda.runtime.cudaError;
 

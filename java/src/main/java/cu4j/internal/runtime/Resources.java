@@ -29,7 +29,8 @@ public final class Resources {
       case cudaResourceType.cudaResourceTypeArray ->
           resource.array_hArray = new CUarray(field("array_array", given.array_array));
       case cudaResourceType.cudaResourceTypeMipmappedArray ->
-          resource.mipmap_hMipmappedArray = Arguments.mipmap(field("mipmap_mipmap", given.mipmap_mipmap));
+          resource.mipmap_hMipmappedArray =
+              Arguments.mipmap(field("mipmap_mipmap", given.mipmap_mipmap));
       case cudaResourceType.cudaResourceTypeLinear -> {
         ChannelFormat format = ChannelFormat.of(field("linear_desc", given.linear_desc));
         resource.linear_devPtr = address(field("linear_devPtr", given.linear_devPtr));
@@ -56,9 +57,11 @@ public final class Resources {
     require(query.applyAsInt(resource));
     result.resType = resource.resType;
     switch (resource.resType) {
-      case cudaResourceType.cudaResourceTypeArray -> result.array_array = new cudaArray(resource.array_hArray);
+      case cudaResourceType.cudaResourceTypeArray ->
+          result.array_array = new cudaArray(resource.array_hArray);
       case cudaResourceType.cudaResourceTypeMipmappedArray ->
-          result.mipmap_mipmap = Handles.alias(new cudaMipmappedArray(), resource.mipmap_hMipmappedArray);
+          result.mipmap_mipmap =
+              Handles.alias(new cudaMipmappedArray(), resource.mipmap_hMipmappedArray);
       case cudaResourceType.cudaResourceTypeLinear -> {
         result.linear_devPtr = Handles.alias(new Pointer(), resource.linear_devPtr);
         result.linear_desc = format(resource).describe(new cudaChannelFormatDesc());
@@ -77,8 +80,10 @@ public final class Resources {
 
   static ChannelFormat format(CUDA_RESOURCE_DESC resource) {
     return switch (resource.resType) {
-      case cudaResourceType.cudaResourceTypeLinear -> ChannelFormat.of(resource.linear_format, resource.linear_numChannels);
-      case cudaResourceType.cudaResourceTypePitch2D -> ChannelFormat.of(resource.pitch2D_format, resource.pitch2D_numChannels);
+      case cudaResourceType.cudaResourceTypeLinear ->
+          ChannelFormat.of(resource.linear_format, resource.linear_numChannels);
+      case cudaResourceType.cudaResourceTypePitch2D ->
+          ChannelFormat.of(resource.pitch2D_format, resource.pitch2D_numChannels);
       case cudaResourceType.cudaResourceTypeArray -> format(resource.array_hArray);
       default -> {
         CUarray level = new CUarray();

@@ -21,7 +21,8 @@ public final class StreamAttributes {
     require(Driver.cuStreamGetAttribute(stream, checked(attribute), value));
     if (attribute == cudaStreamAttrID.cudaStreamAttributeAccessPolicyWindow) {
       CUaccessPolicyWindow w = value.accessPolicyWindow;
-      result.accessPolicyWindow = new cudaAccessPolicyWindow(w.base_ptr, w.num_bytes, w.hitRatio, w.hitProp, w.missProp);
+      result.accessPolicyWindow =
+          new cudaAccessPolicyWindow(w.base_ptr, w.num_bytes, w.hitRatio, w.hitProp, w.missProp);
     } else {
       result.syncPolicy = value.syncPolicy;
     }
@@ -32,7 +33,8 @@ public final class StreamAttributes {
     CUstreamAttrValue value = new CUstreamAttrValue();
     if (attribute == cudaStreamAttrID.cudaStreamAttributeAccessPolicyWindow) {
       cudaAccessPolicyWindow w = Arguments.field("accessPolicyWindow", given.accessPolicyWindow);
-      value.accessPolicyWindow = new CUaccessPolicyWindow(w.base_ptr, w.num_bytes, w.hitRatio, w.hitProp, w.missProp);
+      value.accessPolicyWindow =
+          new CUaccessPolicyWindow(w.base_ptr, w.num_bytes, w.hitRatio, w.hitProp, w.missProp);
     } else {
       value.syncPolicy = given.syncPolicy;
     }
@@ -42,7 +44,10 @@ public final class StreamAttributes {
   private static int checked(int attribute) {
     if (attribute != cudaStreamAttrID.cudaStreamAttributeAccessPolicyWindow
         && attribute != cudaStreamAttrID.cudaStreamAttributeSynchronizationPolicy) {
-      throw Refusal.invalid("cudaStreamAttrValue has no field for attribute " + attribute + ". Use the driver's call.");
+      throw Refusal.invalid(
+          "cudaStreamAttrValue has no field for attribute "
+              + attribute
+              + ". Use the driver's call.");
     }
     return attribute;
   }

@@ -27,7 +27,11 @@ import org.jspecify.annotations.Nullable;
 public final class Textures {
   private Textures() {}
 
-  public static int create(cudaTextureObject texture, cudaResourceDesc memory, cudaTextureDesc given, @Nullable cudaResourceViewDesc view) {
+  public static int create(
+      cudaTextureObject texture,
+      cudaResourceDesc memory,
+      cudaTextureDesc given,
+      @Nullable cudaResourceViewDesc view) {
     CUDA_RESOURCE_DESC resource = Resources.of(memory);
     CUDA_TEXTURE_DESC sampling = new CUDA_TEXTURE_DESC();
     sampling.addressMode = given.addressMode;
@@ -44,14 +48,18 @@ public final class Textures {
             | (given.normalizedCoords != 0 ? CU_TRSF_NORMALIZED_COORDINATES : 0)
             | (given.disableTrilinearOptimization != 0 ? CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION : 0)
             | (given.seamlessCubemap != 0 ? CU_TRSF_SEAMLESS_CUBEMAP : 0);
-    return Arguments.filled(texture, new CUtexObject(),
+    return Arguments.filled(
+        texture,
+        new CUtexObject(),
         t -> Driver.cuTexObjectCreate(t, resource, sampling, view == null ? null : viewOf(view)));
   }
 
   private static int readFlag(cudaTextureDesc given, ChannelFormat format) {
     if (given.readMode == cudaTextureReadMode.cudaReadModeNormalizedFloat) {
       if (format.bits() == Integer.SIZE) {
-        throw new Refusal(cudaError.cudaErrorInvalidNormSetting, "32-bit channels cannot be read as normalised floats.");
+        throw new Refusal(
+            cudaError.cudaErrorInvalidNormSetting,
+            "32-bit channels cannot be read as normalised floats.");
       }
       return 0;
     }
@@ -73,7 +81,10 @@ public final class Textures {
         format.isInteger()
             ? format.bits() < Integer.SIZE && (sampling.flags & CU_TRSF_READ_AS_INTEGER) == 0
             : format.kind() != cudaChannelFormatKind.cudaChannelFormatKindFloat;
-    result.readMode = normalised ? cudaTextureReadMode.cudaReadModeNormalizedFloat : cudaTextureReadMode.cudaReadModeElementType;
+    result.readMode =
+        normalised
+            ? cudaTextureReadMode.cudaReadModeNormalizedFloat
+            : cudaTextureReadMode.cudaReadModeElementType;
     result.addressMode = sampling.addressMode;
     result.borderColor = sampling.borderColor;
     result.filterMode = sampling.filterMode;
@@ -84,7 +95,8 @@ public final class Textures {
     result.maxMipmapLevelClamp = sampling.maxMipmapLevelClamp;
     result.sRGB = Integer.signum(sampling.flags & CU_TRSF_SRGB);
     result.normalizedCoords = Integer.signum(sampling.flags & CU_TRSF_NORMALIZED_COORDINATES);
-    result.disableTrilinearOptimization = Integer.signum(sampling.flags & CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION);
+    result.disableTrilinearOptimization =
+        Integer.signum(sampling.flags & CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION);
     result.seamlessCubemap = Integer.signum(sampling.flags & CU_TRSF_SEAMLESS_CUBEMAP);
     return cudaError.cudaSuccess;
   }
@@ -118,6 +130,7 @@ public final class Textures {
 
   public static int linearMaxWidth(long[] width, cudaChannelFormatDesc desc, int device) {
     ChannelFormat format = ChannelFormat.of(desc);
-    return Driver.cuDeviceGetTexture1DLinearMaxWidth(width, format.format(), format.channels(), Devices.of(device));
+    return Driver.cuDeviceGetTexture1DLinearMaxWidth(
+        width, format.format(), format.channels(), Devices.of(device));
   }
 }

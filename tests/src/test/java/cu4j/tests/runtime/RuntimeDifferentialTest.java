@@ -17,7 +17,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 @OnDevice
 class RuntimeDifferentialTest {
   @ParameterizedTest
-  @ValueSource(strings = {"devices", "properties", "errors", "memory", "copies", "arrays", "streams"})
+  @ValueSource(
+      strings = {"devices", "properties", "errors", "memory", "copies", "arrays", "streams"})
   void answersAsLibcudartDoes(String script) throws IOException {
     List<String> expected = ScriptRunner.recorded(script);
     String output = ChildJvm.of(ScriptRunner.class, script).run().assertSuccess();
@@ -27,7 +28,8 @@ class RuntimeDifferentialTest {
     List<String> differences = new ArrayList<>();
     for (int i = 0; i < expected.size(); i++) {
       if (!actual.get(i).equals(expected.get(i))) {
-        differences.add("\ncommand " + (i + 1) + ": " + actual.get(i) + ", and libcudart: " + expected.get(i));
+        differences.add(
+            "\ncommand " + (i + 1) + ": " + actual.get(i) + ", and libcudart: " + expected.get(i));
       }
     }
     assertThat(differences).isEmpty();

@@ -64,7 +64,8 @@ class RuntimeErrorsTest {
   void theSwitchIsSeparateFromTheDrivers() {
     JCuda.setExceptionsEnabled(false);
     assertThat(cudaMalloc(new Pointer(), TOO_MUCH)).isEqualTo(cudaError.cudaErrorMemoryAllocation);
-    assertThatThrownBy(() -> JCudaDriver.cuMemAlloc(new CUdeviceptr(), TOO_MUCH)).isInstanceOf(CudaException.class);
+    assertThatThrownBy(() -> JCudaDriver.cuMemAlloc(new CUdeviceptr(), TOO_MUCH))
+        .isInstanceOf(CudaException.class);
   }
 
   @Test
@@ -93,34 +94,49 @@ class RuntimeErrorsTest {
     assertThatThrownBy(() -> cudaMemcpy(small, memory, 4096, cudaMemcpyDeviceToHost))
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContainingAll("4096", "64");
-    assertThatThrownBy(() -> cudaMemcpy(small, Pointer.to(new byte[4096]), 4096, cudaMemcpyHostToHost))
+    assertThatThrownBy(
+            () -> cudaMemcpy(small, Pointer.to(new byte[4096]), 4096, cudaMemcpyHostToHost))
         .isInstanceOf(IllegalArgumentException.class);
-    assertThatThrownBy(() -> JCuda.cudaMemcpy2D(small, 60, memory, 64, 8, 2, cudaMemcpyDeviceToHost))
+    assertThatThrownBy(
+            () -> JCuda.cudaMemcpy2D(small, 60, memory, 64, 8, 2, cudaMemcpyDeviceToHost))
         .isInstanceOf(IllegalArgumentException.class);
-    assertThatThrownBy(() -> cudaMemcpy(small, memory, 4, cudaMemcpyDeviceToDevice)).hasMessageContaining("Java heap");
-    assertThatThrownBy(() -> cudaMalloc(null, 4)).isInstanceOf(NullPointerException.class).hasMessage("cudaMalloc: devPtr is null");
-    assertThatThrownBy(() -> JCuda.cudaGetDevice(new int[0])).hasMessageContaining("cudaGetDevice: device");
+    assertThatThrownBy(() -> cudaMemcpy(small, memory, 4, cudaMemcpyDeviceToDevice))
+        .hasMessageContaining("Java heap");
+    assertThatThrownBy(() -> cudaMalloc(null, 4))
+        .isInstanceOf(NullPointerException.class)
+        .hasMessage("cudaMalloc: devPtr is null");
+    assertThatThrownBy(() -> JCuda.cudaGetDevice(new int[0]))
+        .hasMessageContaining("cudaGetDevice: device");
     assertThat(cudaFree(memory)).isZero();
     assertThat(cudaFree(memory)).isEqualTo(cudaError.cudaErrorInvalidValue);
   }
 
   @Test
   void callsThatNeedLinkedDeviceCodeNameTheDriversCall() {
-    assertThatThrownBy(() -> JCuda.cudaLaunch("k")).isInstanceOf(UnsupportedOperationException.class).hasMessageContaining("cuLaunchKernel");
-    assertThatThrownBy(() -> JCuda.cudaGetSymbolSize(new long[1], "v")).hasMessageContaining("cuModuleGetGlobal");
+    assertThatThrownBy(() -> JCuda.cudaLaunch("k"))
+        .isInstanceOf(UnsupportedOperationException.class)
+        .hasMessageContaining("cuLaunchKernel");
+    assertThatThrownBy(() -> JCuda.cudaGetSymbolSize(new long[1], "v"))
+        .hasMessageContaining("cuModuleGetGlobal");
   }
 
   @Test
   void codesHaveDescriptions() {
     assertThat(JCuda.cudaGetErrorString(cudaError.cudaSuccess)).isEqualTo("no error");
-    assertThat(JCuda.cudaGetErrorString(cudaError.cudaErrorECCUncorrectable)).isEqualTo("ecc uncorrectable");
+    assertThat(JCuda.cudaGetErrorString(cudaError.cudaErrorECCUncorrectable))
+        .isEqualTo("ecc uncorrectable");
     assertThat(JCuda.cudaGetErrorString(-5)).isEqualTo("unrecognized error code");
   }
 
   @Test
   void withoutADriverTheCountAndTheVersionAreZero() {
-    String output = ChildJvm.of(NoDriver.class).property("cu4j.driver", "/no/such/libcuda.so").run().assertSuccess();
-    assertThat(output).contains("version 0", "count 0", "in cudaGetDeviceCount", "/no/such/libcuda.so");
+    String output =
+        ChildJvm.of(NoDriver.class)
+            .property("cu4j.driver", "/no/such/libcuda.so")
+            .run()
+            .assertSuccess();
+    assertThat(output)
+        .contains("version 0", "count 0", "in cudaGetDeviceCount", "/no/such/libcuda.so");
   }
 
   static final class NoDriver {
@@ -171,7 +187,10 @@ class RuntimeErrorsTest {
         Throwable thrown = wrapped.getCause();
         assertThat(thrown)
             .as(method.toString())
-            .isInstanceOfAny(NullPointerException.class, IllegalArgumentException.class, UnsupportedOperationException.class)
+            .isInstanceOfAny(
+                NullPointerException.class,
+                IllegalArgumentException.class,
+                UnsupportedOperationException.class)
             .hasMessageNotContaining("Cannot ");
       }
     }

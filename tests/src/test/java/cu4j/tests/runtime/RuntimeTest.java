@@ -69,7 +69,11 @@ import org.junit.jupiter.api.Test;
 class RuntimeTest {
   @Test
   void aDriverKernelRunsOnRuntimeMemoryInARuntimeStream() {
-    CUfunction invert = TestKernels.function("extern \"C\" __global__ void invert(float *v) { v[threadIdx.x] = 1 / v[threadIdx.x]; }", "invert");
+    CUfunction invert =
+        TestKernels.function(
+            "extern \"C\" __global__ void invert(float *v) { v[threadIdx.x] = 1 / v[threadIdx.x];"
+                + " }",
+            "invert");
     float[] values = {1, 2, 4, 8};
     Pointer memory = new Pointer();
     Pointer arguments = Pointer.to(Pointer.to(memory));
@@ -89,7 +93,8 @@ class RuntimeTest {
     cudaEventDestroy(done);
     cudaStreamDestroy(stream);
     cudaFree(memory);
-    assertThatThrownBy(() -> cuStreamQuery(new CUstream(stream))).hasMessageContaining("cuStreamDestroy");
+    assertThatThrownBy(() -> cuStreamQuery(new CUstream(stream)))
+        .hasMessageContaining("cuStreamDestroy");
   }
 
   @Test
@@ -99,7 +104,8 @@ class RuntimeTest {
     CUdeviceptr memory = new CUdeviceptr();
     cudaMalloc(memory, 4);
     long[] owner = new long[1];
-    cuPointerGetAttribute(Pointer.to(owner), CUpointer_attribute.CU_POINTER_ATTRIBUTE_CONTEXT, memory);
+    cuPointerGetAttribute(
+        Pointer.to(owner), CUpointer_attribute.CU_POINTER_ATTRIBUTE_CONTEXT, memory);
     cuCtxDestroy(context);
 
     assertThat(owner).containsExactly(Handles.address(context));
@@ -111,7 +117,9 @@ class RuntimeTest {
     CUdeviceptr memory = new CUdeviceptr();
     cudaMalloc(memory, 4);
     memory.close();
-    assertThatThrownBy(() -> cudaFree(memory)).isInstanceOf(CudaException.class).hasMessageContaining("cuMemFree");
+    assertThatThrownBy(() -> cudaFree(memory))
+        .isInstanceOf(CudaException.class)
+        .hasMessageContaining("cuMemFree");
   }
 
   @Test
@@ -162,7 +170,8 @@ class RuntimeTest {
     cudaStream_t stream = new cudaStream_t();
     cudaStreamCreate(stream);
     cudaLaunchHostFunc(stream, seen::add, "first");
-    cudaStreamAddCallback(stream, (s, status, data) -> seen.addAll(List.of(s, status, data)), "second", 0);
+    cudaStreamAddCallback(
+        stream, (s, status, data) -> seen.addAll(List.of(s, status, data)), "second", 0);
     cudaStreamSynchronize(stream);
     cudaStreamDestroy(stream);
     assertThat(seen).containsExactly("first", stream, 0, "second");
@@ -185,9 +194,26 @@ class RuntimeTest {
     assertThat(prop.uuid.bytes).isNotEqualTo(new byte[16]);
     assertThat(chosen).containsExactly(0);
     // CUDA 13 dropped these fields.
-    assertThat(new int[] {prop.clockRate, prop.deviceOverlap, prop.kernelExecTimeoutEnabled, prop.computeMode,
-          prop.memoryClockRate, prop.maxTexture1DLinear, prop.singleToDoublePrecisionPerfRatio, prop.cooperativeMultiDeviceLaunch})
-        .containsExactly(attribute(13), attribute(15), attribute(17), attribute(20), attribute(36), attribute(69), attribute(87), attribute(96));
+    assertThat(
+            new int[] {
+              prop.clockRate,
+              prop.deviceOverlap,
+              prop.kernelExecTimeoutEnabled,
+              prop.computeMode,
+              prop.memoryClockRate,
+              prop.maxTexture1DLinear,
+              prop.singleToDoublePrecisionPerfRatio,
+              prop.cooperativeMultiDeviceLaunch
+            })
+        .containsExactly(
+            attribute(13),
+            attribute(15),
+            attribute(17),
+            attribute(20),
+            attribute(36),
+            attribute(69),
+            attribute(87),
+            attribute(96));
   }
 
   private static int attribute(int number) {
@@ -218,7 +244,11 @@ class RuntimeTest {
     given.accessPolicyWindow = new cudaAccessPolicyWindow(memory, 4096, 0.5f, normal, normal);
     given.syncPolicy = 3;
     cudaStreamAttrValue found = new cudaStreamAttrValue();
-    for (int attribute : new int[] {cudaStreamAttrID.cudaStreamAttributeAccessPolicyWindow, cudaStreamAttrID.cudaStreamAttributeSynchronizationPolicy}) {
+    for (int attribute :
+        new int[] {
+          cudaStreamAttrID.cudaStreamAttributeAccessPolicyWindow,
+          cudaStreamAttrID.cudaStreamAttributeSynchronizationPolicy
+        }) {
       JCuda.cudaStreamSetAttribute(first, attribute, given);
       JCuda.cudaStreamCopyAttributes(second, first);
       JCuda.cudaStreamGetAttribute(second, attribute, found);
@@ -261,7 +291,8 @@ class RuntimeTest {
   @Test
   @SimulatorOnly
   void eachThreadWorksOnTheDeviceThatItChose() {
-    String output = ChildJvm.of(TwoDevices.class).property("cu4j.simulator.devices", "2").run().assertSuccess();
+    String output =
+        ChildJvm.of(TwoDevices.class).property("cu4j.simulator.devices", "2").run().assertSuccess();
     assertThat(output.lines()).containsExactly("preferred 1", "driver sees 0", "copied 5");
   }
 

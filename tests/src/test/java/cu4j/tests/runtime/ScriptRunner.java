@@ -60,7 +60,10 @@ final class ScriptRunner {
 
   static List<String> recorded(String script) throws IOException {
     try (InputStream text = ScriptRunner.class.getResourceAsStream("/runtime/" + script + ".txt")) {
-      return new String(text.readAllBytes(), StandardCharsets.UTF_8).lines().filter(line -> line.contains(" =>")).toList();
+      return new String(text.readAllBytes(), StandardCharsets.UTF_8)
+          .lines()
+          .filter(line -> line.contains(" =>"))
+          .toList();
     }
   }
 
@@ -171,7 +174,10 @@ final class ScriptRunner {
   private static Object read(Object owner, String path) throws Exception {
     Object value = owner;
     for (String step : path.split("[.\\[\\]]")) {
-      value = step.matches("\\d+") ? Array.get(value, Integer.parseInt(step)) : value.getClass().getField(step).get(value);
+      value =
+          step.matches("\\d+")
+              ? Array.get(value, Integer.parseInt(step))
+              : value.getClass().getField(step).get(value);
     }
     return value;
   }
@@ -180,7 +186,8 @@ final class ScriptRunner {
     for (String assignment : assignments) {
       String[] parts = assignment.replace("]", "").split("=", 2);
       int last = Math.max(parts[0].lastIndexOf('.'), parts[0].lastIndexOf('['));
-      Object owner = last < 0 ? variables.get(name) : read(variables.get(name), parts[0].substring(0, last));
+      Object owner =
+          last < 0 ? variables.get(name) : read(variables.get(name), parts[0].substring(0, last));
       String step = parts[0].substring(last + 1);
       if (owner instanceof int[] elements) {
         elements[Integer.parseInt(step)] = Integer.parseInt(parts[1]);
@@ -203,7 +210,8 @@ final class ScriptRunner {
   private static void launchFaultingKernel() {
     CUmodule module = new CUmodule();
     CUfunction function = new CUfunction();
-    JCudaDriver.cuModuleLoadData(module, ".version 7.0\n.target sm_75\n.address_size 64\n.entry k() { trap; }");
+    JCudaDriver.cuModuleLoadData(
+        module, ".version 7.0\n.target sm_75\n.address_size 64\n.entry k() { trap; }");
     JCudaDriver.cuModuleGetFunction(function, module, "k");
     JCudaDriver.cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, null, null, null);
   }
