@@ -27,12 +27,14 @@ public abstract sealed class DeviceBuffer<A> implements AutoCloseable
   private static final int HOST_CHUNK = 1 << 27;
 
   final Region region;
+  private final Element<A, ?> element;
   private final int elementSize;
   private final boolean owner;
 
-  DeviceBuffer(Region region, int elementSize, boolean owner) {
+  DeviceBuffer(Region region, Element<A, ?> element, boolean owner) {
     this.region = region;
-    this.elementSize = elementSize;
+    this.element = element;
+    elementSize = element.size();
     this.owner = owner;
   }
 
@@ -63,7 +65,7 @@ public abstract sealed class DeviceBuffer<A> implements AutoCloseable
     if (length() > MAX_ARRAY_LENGTH) {
       throw new IllegalStateException(this + " is longer than a Java array. Slice it first.");
     }
-    A array = newArray((int) length());
+    A array = element.array().apply((int) length());
     copyTo(array);
     return array;
   }
@@ -162,16 +164,6 @@ public abstract sealed class DeviceBuffer<A> implements AutoCloseable
     return getClass().getSimpleName() + "[" + length() + "]";
   }
 
-  abstract A newArray(int length);
-
-  abstract int upload(A source, int offset, int length, CUstream stream);
-
-  abstract int download(A target, int offset, int length, CUstream stream);
-
-  abstract void put(ByteBuffer target, A source, int offset, int length);
-
-  abstract void get(ByteBuffer source, A target, int offset, int length);
-
   final Region sliceRegion(long start, long length) {
     Objects.checkFromIndexSize(start, length, length());
     return region.slice(start * elementSize, length * elementSize);
@@ -201,8 +193,8 @@ public abstract sealed class DeviceBuffer<A> implements AutoCloseable
           if (!pinned && length > 0) {
             require(
                 toBuffer
-                    ? upload(array, offset, length, stream)
-                    : download(array, offset, length, stream));
+                    ? element.upload().copy(region.pointer(), array, offset, length, stream)
+                    : element.download().copy(array, offset, length, region.pointer(), stream));
           }
           require(Driver.cuStreamSynchronize(stream));
           if (pinned) {
@@ -215,11 +207,7 @@ public abstract sealed class DeviceBuffer<A> implements AutoCloseable
     for (int done = 0; done < length; ) {
       int count = Math.min(HOST_CHUNK, length - done);
       ByteBuffer view = region.hostView((long) done * elementSize, (long) count * elementSize);
-      if (toBuffer) {
-        put(view, array, offset + done, count);
-      } else {
-        get(view, array, offset + done, count);
-      }
+      (toBuffer ? element.put() : element.get()).copy(view, array, offset + done, count);
       done += count;
     }
   }

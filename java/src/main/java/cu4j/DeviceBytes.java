@@ -2,15 +2,13 @@ package cu4j;
 
 import static java.util.Objects.requireNonNull;
 
-import cu4j.internal.Driver;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
-import jcuda.driver.CUstream;
 
 /** Bytes for kernels, which may see them as any type. */
 public final class DeviceBytes extends DeviceBuffer<byte[]> {
   DeviceBytes(Region region, boolean owner) {
-    super(region, Byte.BYTES, owner);
+    super(region, Element.BYTES, owner);
   }
 
   @Override
@@ -90,30 +88,5 @@ public final class DeviceBytes extends DeviceBuffer<byte[]> {
               .formatted(elementSize, this));
     }
     return region;
-  }
-
-  @Override
-  byte[] newArray(int length) {
-    return new byte[length];
-  }
-
-  @Override
-  int upload(byte[] source, int offset, int length, CUstream stream) {
-    return Driver.cuMemcpyHtoDAsync(region.pointer(), source, offset, length, stream);
-  }
-
-  @Override
-  int download(byte[] target, int offset, int length, CUstream stream) {
-    return Driver.cuMemcpyDtoHAsync(target, offset, length, region.pointer(), stream);
-  }
-
-  @Override
-  void put(ByteBuffer target, byte[] source, int offset, int length) {
-    target.put(source, offset, length);
-  }
-
-  @Override
-  void get(ByteBuffer source, byte[] target, int offset, int length) {
-    source.get(target, offset, length);
   }
 }

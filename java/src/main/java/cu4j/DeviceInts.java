@@ -2,16 +2,13 @@ package cu4j;
 
 import static java.util.Objects.requireNonNull;
 
-import cu4j.internal.Driver;
-import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
 import java.util.function.Consumer;
-import jcuda.driver.CUstream;
 
 /** 32-bit integers for kernels, signed or not. */
 public final class DeviceInts extends DeviceBuffer<int[]> {
   DeviceInts(Region region, boolean owner) {
-    super(region, Integer.BYTES, owner);
+    super(region, Element.INTS, owner);
   }
 
   @Override
@@ -37,30 +34,5 @@ public final class DeviceInts extends DeviceBuffer<int[]> {
   public void onHost(Consumer<IntBuffer> action) {
     requireNonNull(action, "action");
     region.onHost(bytes -> action.accept(bytes.asIntBuffer()));
-  }
-
-  @Override
-  int[] newArray(int length) {
-    return new int[length];
-  }
-
-  @Override
-  int upload(int[] source, int offset, int length, CUstream stream) {
-    return Driver.cuMemcpyHtoDAsync(region.pointer(), source, offset, length, stream);
-  }
-
-  @Override
-  int download(int[] target, int offset, int length, CUstream stream) {
-    return Driver.cuMemcpyDtoHAsync(target, offset, length, region.pointer(), stream);
-  }
-
-  @Override
-  void put(ByteBuffer target, int[] source, int offset, int length) {
-    target.asIntBuffer().put(source, offset, length);
-  }
-
-  @Override
-  void get(ByteBuffer source, int[] target, int offset, int length) {
-    source.asIntBuffer().get(target, offset, length);
   }
 }

@@ -2,16 +2,13 @@ package cu4j;
 
 import static java.util.Objects.requireNonNull;
 
-import cu4j.internal.Driver;
-import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
 import java.util.function.Consumer;
-import jcuda.driver.CUstream;
 
 /** 64-bit integers for kernels, signed or not. */
 public final class DeviceLongs extends DeviceBuffer<long[]> {
   DeviceLongs(Region region, boolean owner) {
-    super(region, Long.BYTES, owner);
+    super(region, Element.LONGS, owner);
   }
 
   @Override
@@ -37,30 +34,5 @@ public final class DeviceLongs extends DeviceBuffer<long[]> {
   public void onHost(Consumer<LongBuffer> action) {
     requireNonNull(action, "action");
     region.onHost(bytes -> action.accept(bytes.asLongBuffer()));
-  }
-
-  @Override
-  long[] newArray(int length) {
-    return new long[length];
-  }
-
-  @Override
-  int upload(long[] source, int offset, int length, CUstream stream) {
-    return Driver.cuMemcpyHtoDAsync(region.pointer(), source, offset, length, stream);
-  }
-
-  @Override
-  int download(long[] target, int offset, int length, CUstream stream) {
-    return Driver.cuMemcpyDtoHAsync(target, offset, length, region.pointer(), stream);
-  }
-
-  @Override
-  void put(ByteBuffer target, long[] source, int offset, int length) {
-    target.asLongBuffer().put(source, offset, length);
-  }
-
-  @Override
-  void get(ByteBuffer source, long[] target, int offset, int length) {
-    source.asLongBuffer().get(target, offset, length);
   }
 }

@@ -154,7 +154,7 @@ public final class Gpu implements AutoCloseable {
    * @return a buffer of zeros
    */
   public DeviceBytes bytes(long length, Memory memory) {
-    return new DeviceBytes(allocate(length, Byte.BYTES, memory, true), true);
+    return Element.BYTES.zeros(context, length, memory);
   }
 
   /**
@@ -164,9 +164,7 @@ public final class Gpu implements AutoCloseable {
    * @return a new buffer that holds them
    */
   public DeviceBytes upload(byte[] values) {
-    Region region =
-        allocate(requireNonNull(values, "values").length, Byte.BYTES, Memory.DEVICE, false);
-    return filled(new DeviceBytes(region, true), values);
+    return Element.BYTES.copyOf(context, values);
   }
 
   /**
@@ -187,7 +185,7 @@ public final class Gpu implements AutoCloseable {
    * @return a buffer of zeros
    */
   public DeviceShorts shorts(long length, Memory memory) {
-    return new DeviceShorts(allocate(length, Short.BYTES, memory, true), true);
+    return Element.SHORTS.zeros(context, length, memory);
   }
 
   /**
@@ -197,9 +195,7 @@ public final class Gpu implements AutoCloseable {
    * @return a new buffer that holds them
    */
   public DeviceShorts upload(short[] values) {
-    Region region =
-        allocate(requireNonNull(values, "values").length, Short.BYTES, Memory.DEVICE, false);
-    return filled(new DeviceShorts(region, true), values);
+    return Element.SHORTS.copyOf(context, values);
   }
 
   /**
@@ -220,7 +216,7 @@ public final class Gpu implements AutoCloseable {
    * @return a buffer of zeros
    */
   public DeviceInts ints(long length, Memory memory) {
-    return new DeviceInts(allocate(length, Integer.BYTES, memory, true), true);
+    return Element.INTS.zeros(context, length, memory);
   }
 
   /**
@@ -230,9 +226,7 @@ public final class Gpu implements AutoCloseable {
    * @return a new buffer that holds them
    */
   public DeviceInts upload(int[] values) {
-    Region region =
-        allocate(requireNonNull(values, "values").length, Integer.BYTES, Memory.DEVICE, false);
-    return filled(new DeviceInts(region, true), values);
+    return Element.INTS.copyOf(context, values);
   }
 
   /**
@@ -253,7 +247,7 @@ public final class Gpu implements AutoCloseable {
    * @return a buffer of zeros
    */
   public DeviceLongs longs(long length, Memory memory) {
-    return new DeviceLongs(allocate(length, Long.BYTES, memory, true), true);
+    return Element.LONGS.zeros(context, length, memory);
   }
 
   /**
@@ -263,9 +257,7 @@ public final class Gpu implements AutoCloseable {
    * @return a new buffer that holds them
    */
   public DeviceLongs upload(long[] values) {
-    Region region =
-        allocate(requireNonNull(values, "values").length, Long.BYTES, Memory.DEVICE, false);
-    return filled(new DeviceLongs(region, true), values);
+    return Element.LONGS.copyOf(context, values);
   }
 
   /**
@@ -286,7 +278,7 @@ public final class Gpu implements AutoCloseable {
    * @return a buffer of zeros
    */
   public DeviceFloats floats(long length, Memory memory) {
-    return new DeviceFloats(allocate(length, Float.BYTES, memory, true), true);
+    return Element.FLOATS.zeros(context, length, memory);
   }
 
   /**
@@ -296,9 +288,7 @@ public final class Gpu implements AutoCloseable {
    * @return a new buffer that holds them
    */
   public DeviceFloats upload(float[] values) {
-    Region region =
-        allocate(requireNonNull(values, "values").length, Float.BYTES, Memory.DEVICE, false);
-    return filled(new DeviceFloats(region, true), values);
+    return Element.FLOATS.copyOf(context, values);
   }
 
   /**
@@ -319,7 +309,7 @@ public final class Gpu implements AutoCloseable {
    * @return a buffer of zeros
    */
   public DeviceDoubles doubles(long length, Memory memory) {
-    return new DeviceDoubles(allocate(length, Double.BYTES, memory, true), true);
+    return Element.DOUBLES.zeros(context, length, memory);
   }
 
   /**
@@ -329,9 +319,7 @@ public final class Gpu implements AutoCloseable {
    * @return a new buffer that holds them
    */
   public DeviceDoubles upload(double[] values) {
-    Region region =
-        allocate(requireNonNull(values, "values").length, Double.BYTES, Memory.DEVICE, false);
-    return filled(new DeviceDoubles(region, true), values);
+    return Element.DOUBLES.copyOf(context, values);
   }
 
   /**
@@ -552,31 +540,5 @@ public final class Gpu implements AutoCloseable {
   @Override
   public void close() {
     context.lifetime.close();
-  }
-
-  private Region allocate(long length, int elementSize, Memory memory, boolean zeroed) {
-    requireNonNull(memory, "memory");
-    if (length < 0 || length > Long.MAX_VALUE / elementSize) {
-      throw new IllegalArgumentException("A buffer cannot have " + length + " elements");
-    }
-    long bytes = length * elementSize;
-    return context.call(
-        operation -> {
-          Region region = new Region(Allocation.create(operation.stream, bytes, memory), bytes);
-          if (zeroed) {
-            region.fill(operation, 0, elementSize);
-          }
-          return region;
-        });
-  }
-
-  private static <A, B extends DeviceBuffer<A>> B filled(B buffer, A values) {
-    try {
-      buffer.copyFrom(values);
-      return buffer;
-    } catch (RuntimeException e) {
-      buffer.close();
-      throw e;
-    }
   }
 }

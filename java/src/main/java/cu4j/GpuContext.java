@@ -1,6 +1,7 @@
 package cu4j;
 
 import static java.util.Objects.requireNonNull;
+import static jcuda.driver.CUresult.CUDA_ERROR_NOT_PERMITTED;
 import static jcuda.driver.CUresult.CUDA_SUCCESS;
 import static jcuda.driver.CUstream_flags.CU_STREAM_DEFAULT;
 import static jcuda.driver.CUstream_flags.CU_STREAM_NON_BLOCKING;
@@ -172,13 +173,24 @@ final class GpuContext {
               synchronized (children) {
                 children.remove(self.get());
               }
-              inContext(release);
+              releaseChild(release);
             });
     self.set(child);
     synchronized (children) {
       children.add(child);
     }
     return child;
+  }
+
+  /** A driver's callback may not call CUDA, so what is closed in one is released elsewhere. */
+  private void releaseChild(IntSupplier release) {
+    if (inContext(release) == CUDA_ERROR_NOT_PERMITTED && lifetime.tryEnter()) {
+      PlatformThreads.complete(
+          () -> {
+            inContext(release);
+            lifetime.exit();
+          });
+    }
   }
 
   /** Closes a child, unless the Gpu is closed and so sees to that itself. */

@@ -340,6 +340,8 @@ public class KernelLauncher {
               parameters,
               null));
       require(Driver.cuStreamSynchronize(stream));
+    } catch (IllegalArgumentException refused) {
+      throw new CudaException(String.valueOf(refused.getMessage()), refused);
     } finally {
       Driver.cuCtxPopCurrent(null);
     }

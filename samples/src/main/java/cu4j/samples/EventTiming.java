@@ -2,34 +2,25 @@ package cu4j.samples;
 
 import static jcuda.driver.CUevent_flags.CU_EVENT_DEFAULT;
 import static jcuda.driver.CUresult.CUDA_ERROR_NOT_READY;
-import static jcuda.driver.JCudaDriver.cuCtxCreate;
-import static jcuda.driver.JCudaDriver.cuCtxDestroy;
-import static jcuda.driver.JCudaDriver.cuDeviceGet;
 import static jcuda.driver.JCudaDriver.cuEventCreate;
 import static jcuda.driver.JCudaDriver.cuEventDestroy;
 import static jcuda.driver.JCudaDriver.cuEventElapsedTime;
 import static jcuda.driver.JCudaDriver.cuEventQuery;
 import static jcuda.driver.JCudaDriver.cuEventRecord;
-import static jcuda.driver.JCudaDriver.cuInit;
 import static jcuda.driver.JCudaDriver.cuLaunchKernel;
 import static jcuda.driver.JCudaDriver.cuMemAlloc;
 import static jcuda.driver.JCudaDriver.cuMemFree;
 import static jcuda.driver.JCudaDriver.cuMemcpyDtoH;
 import static jcuda.driver.JCudaDriver.cuMemsetD32;
-import static jcuda.driver.JCudaDriver.cuModuleGetFunction;
-import static jcuda.driver.JCudaDriver.cuModuleLoad;
-import static jcuda.driver.JCudaDriver.cuModuleUnload;
 
 import java.io.IOException;
 import java.util.Arrays;
 import jcuda.Pointer;
 import jcuda.Sizeof;
-import jcuda.driver.CUcontext;
 import jcuda.driver.CUdevice;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUevent;
 import jcuda.driver.CUfunction;
-import jcuda.driver.CUmodule;
 
 /** Times kernels with events, on the GPU's own clock, while the CPU is free to do other things. */
 public final class EventTiming {
@@ -39,17 +30,12 @@ public final class EventTiming {
   private EventTiming() {}
 
   public static void main(String[] args) throws IOException {
-    cuInit(0);
-    CUdevice device = new CUdevice();
-    cuDeviceGet(device, 0);
-    CUcontext context = new CUcontext();
-    cuCtxCreate(context, 0, device);
+    try (LoadedKernel kernel = new LoadedKernel("saxpy", "saxpy")) {
+      run(kernel.device, kernel.function);
+    }
+  }
 
-    CUmodule module = new CUmodule();
-    cuModuleLoad(module, Samples.moduleFile("saxpy", device));
-    CUfunction saxpy = new CUfunction();
-    cuModuleGetFunction(saxpy, module, "saxpy");
-
+  private static void run(CUdevice device, CUfunction saxpy) {
     int n = Samples.isSimulator(Samples.name(device)) ? 1 << 15 : 1 << 24;
     long bytes = (long) n * Sizeof.FLOAT;
     CUdeviceptr x = new CUdeviceptr();
@@ -86,8 +72,6 @@ public final class EventTiming {
     cuEventDestroy(stop);
     cuMemFree(x);
     cuMemFree(y);
-    cuModuleUnload(module);
-    cuCtxDestroy(context);
 
     float[] expected = new float[n];
     Arrays.fill(expected, 2 * LAUNCHES);

@@ -1,11 +1,7 @@
 package cu4j.samples;
 
 import static jcuda.driver.JCudaDriver.align;
-import static jcuda.driver.JCudaDriver.cuCtxCreate;
-import static jcuda.driver.JCudaDriver.cuCtxDestroy;
-import static jcuda.driver.JCudaDriver.cuDeviceGet;
 import static jcuda.driver.JCudaDriver.cuFuncSetBlockShape;
-import static jcuda.driver.JCudaDriver.cuInit;
 import static jcuda.driver.JCudaDriver.cuLaunchGrid;
 import static jcuda.driver.JCudaDriver.cuLaunchKernel;
 import static jcuda.driver.JCudaDriver.cuMemAlloc;
@@ -13,9 +9,6 @@ import static jcuda.driver.JCudaDriver.cuMemFree;
 import static jcuda.driver.JCudaDriver.cuMemcpyDtoH;
 import static jcuda.driver.JCudaDriver.cuMemcpyHtoD;
 import static jcuda.driver.JCudaDriver.cuMemsetD32;
-import static jcuda.driver.JCudaDriver.cuModuleGetFunction;
-import static jcuda.driver.JCudaDriver.cuModuleLoad;
-import static jcuda.driver.JCudaDriver.cuModuleUnload;
 import static jcuda.driver.JCudaDriver.cuParamSetSize;
 import static jcuda.driver.JCudaDriver.cuParamSeti;
 import static jcuda.driver.JCudaDriver.cuParamSetv;
@@ -24,11 +17,9 @@ import java.io.IOException;
 import java.util.Random;
 import jcuda.Pointer;
 import jcuda.Sizeof;
-import jcuda.driver.CUcontext;
 import jcuda.driver.CUdevice;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUfunction;
-import jcuda.driver.CUmodule;
 
 /**
  * Multiplies two matrices in tiles through shared memory: once with {@code cuLaunchKernel}, and
@@ -47,17 +38,12 @@ public final class MatrixMulDrv {
   private MatrixMulDrv() {}
 
   public static void main(String[] args) throws IOException {
-    cuInit(0);
-    CUdevice device = new CUdevice();
-    cuDeviceGet(device, 0);
-    CUcontext context = new CUcontext();
-    cuCtxCreate(context, 0, device);
+    try (LoadedKernel kernel = new LoadedKernel("matrix_mul", "matrixMul")) {
+      run(kernel.device, kernel.function);
+    }
+  }
 
-    CUmodule module = new CUmodule();
-    cuModuleLoad(module, Samples.moduleFile("matrix_mul", device));
-    CUfunction matrixMul = new CUfunction();
-    cuModuleGetFunction(matrixMul, module, "matrixMul");
-
+  private static void run(CUdevice device, CUfunction matrixMul) {
     Random random = new Random(1);
     float[] a = randomMatrix(random, HEIGHT_A * WIDTH_A);
     float[] b = randomMatrix(random, WIDTH_A * WIDTH_B);
@@ -78,8 +64,6 @@ public final class MatrixMulDrv {
     cuMemFree(deviceA);
     cuMemFree(deviceB);
     cuMemFree(deviceC);
-    cuModuleUnload(module);
-    cuCtxDestroy(context);
   }
 
   private static void launch(CUfunction kernel, CUdeviceptr c, CUdeviceptr a, CUdeviceptr b) {

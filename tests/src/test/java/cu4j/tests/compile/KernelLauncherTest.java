@@ -127,6 +127,9 @@ class KernelLauncherTest {
     assertThatThrownBy(() -> store.call(out, 1L << 40)).hasMessageContaining("1099511627776");
     assertThatThrownBy(() -> store.call(out, null)).hasMessageContaining("is null");
     assertThatThrownBy(() -> store.call(new int[1], 1)).hasMessageContaining("int[]");
+    assertThatThrownBy(() -> store.call(Pointer.to(new int[1]), 1))
+        .isInstanceOf(CudaException.class)
+        .hasMessageContaining("Java heap");
     assertThatThrownBy(() -> every.call(out, 0, 0, 0, 0, 1.0, 1.0, 0))
         .isInstanceOf(CudaException.class)
         .hasMessageContainingAll("Argument 5", "float (4 bytes)", "double (8 bytes)");

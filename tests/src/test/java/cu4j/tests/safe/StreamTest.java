@@ -23,6 +23,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import jcuda.CudaException;
 import jcuda.driver.CUcontext;
+import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -293,6 +294,22 @@ class StreamTest extends WithGpu {
     assertThatThrownBy(wrapped.stream().completion()::join).hasMessageContaining("cuCtxDestroy");
     assertThatThrownBy(() -> wrapped.ints(1)).hasMessageContaining("cuCtxDestroy");
     wrapped.close();
+  }
+
+  @Test
+  void whatIsClosedInAHostFunctionIsReleased() {
+    GpuStream stream = gpu.newStream();
+    CUstream handle = stream.handle();
+    gpu.withContext(() -> cuLaunchHostFunc(handle, data -> stream.close(), null));
+    gpu.synchronize();
+    assertThatThrownBy(
+            () -> {
+              while (true) {
+                JCudaDriver.cuStreamQuery(handle);
+                Thread.sleep(1);
+              }
+            })
+        .hasMessageContaining("cuStreamDestroy");
   }
 
   @Test

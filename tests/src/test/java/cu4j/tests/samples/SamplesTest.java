@@ -1,6 +1,7 @@
 package cu4j.tests.samples;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import cu4j.internal.compile.CompileRequest;
@@ -21,8 +22,10 @@ import cu4j.samples.VectorAdd;
 import cu4j.tests.support.ChildJvm;
 import cu4j.tests.support.OnDevice;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.PrintStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,7 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Runs each sample as a user does. A sample checks its own result. */
+/** Runs each sample, which checks its own result. Most share this JVM, to save time. */
 @OnDevice
 class SamplesTest {
   @TempDir Path temp;
@@ -46,19 +49,36 @@ class SamplesTest {
         DeviceQuery.class,
         BandwidthTest.class,
         KernelLauncherSample.class,
-        SafeVectorAdd.class,
         Reduction.class,
         Pipeline.class,
         GraphReplay.class
       })
-  void runs(Class<?> sample) {
-    assertThat(ChildJvm.of(sample).run().assertSuccess()).contains("correct");
+  void runs(Class<?> sample) throws ReflectiveOperationException {
+    assertThat(outputOf(sample)).contains("correct");
+  }
+
+  private static String outputOf(Class<?> sample, String... arguments)
+      throws ReflectiveOperationException {
+    PrintStream console = System.out;
+    ByteArrayOutputStream output = new ByteArrayOutputStream();
+    System.setOut(new PrintStream(output, true, UTF_8));
+    try {
+      sample.getMethod("main", String[].class).invoke(null, (Object) arguments);
+    } finally {
+      System.setOut(console);
+    }
+    return output.toString(UTF_8);
   }
 
   @Test
-  void mandelbrotWritesAWholePng() throws IOException {
+  void theSafeVectorAddStartsFromNothing() {
+    assertThat(ChildJvm.of(SafeVectorAdd.class).run().assertSuccess()).contains("correct");
+  }
+
+  @Test
+  void mandelbrotWritesAWholePng() throws IOException, ReflectiveOperationException {
     Path file = temp.resolve("set.png");
-    ChildJvm.of(Mandelbrot.class, file.toString()).run().assertSuccess();
+    assertThat(outputOf(Mandelbrot.class, file.toString())).contains("correct");
     byte[] png = Files.readAllBytes(file);
     assertThat(new String(png, ISO_8859_1)).startsWith("\u0089PNG\r\n").contains("IHDR", "IEND");
     int width = ByteBuffer.wrap(png).getInt(16);
