@@ -3,8 +3,13 @@ package cu4j.tests.driver;
 import static cu4j.tests.support.OutOfScope.CLUSTERS;
 import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR;
 import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
+import static jcuda.driver.CUevent_flags.CU_EVENT_DISABLE_TIMING;
 import static jcuda.driver.CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+import static jcuda.driver.CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT;
+import static jcuda.driver.CUresult.CUDA_ERROR_NOT_READY;
 import static jcuda.driver.JCudaDriver.CU_STREAM_LEGACY;
+import static jcuda.driver.JCudaDriver.cuEventCreate;
+import static jcuda.driver.JCudaDriver.cuEventQuery;
 import static jcuda.driver.JCudaDriver.cuFuncSetBlockShape;
 import static jcuda.driver.JCudaDriver.cuFuncSetSharedSize;
 import static jcuda.driver.JCudaDriver.cuLaunch;
@@ -31,6 +36,7 @@ import jcuda.Pointer;
 import jcuda.Sizeof;
 import jcuda.driver.CUDA_LAUNCH_PARAMS;
 import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUevent;
 import jcuda.driver.CUfunction;
 import jcuda.driver.CUlaunchAttribute;
 import jcuda.driver.CUlaunchConfig;
@@ -88,6 +94,26 @@ class LaunchTest extends DriverFixture {
     CUfunction swap = kernel(source, "swap");
     cuLaunchKernelEx(config(4, 1, clustersOf(2)), swap, Pointer.to(Pointer.to(data)), null);
     assertHolds(data, 2, 1, 4, 3);
+  }
+
+  @Test
+  @NotOnSimulator(CLUSTERS)
+  void aLaunchRecordsTheEventInItsAttributes() {
+    CUfunction add = add();
+    assertAdds(add);
+    var attribute = new CUlaunchAttribute();
+    attribute.id = CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT;
+    CUevent launched = own(new CUevent(), made -> cuEventCreate(made, CU_EVENT_DISABLE_TIMING));
+    attribute.value.launchCompletionEvent_event = launched;
+    CUlaunchConfig config = config(1, 1, attribute);
+    config.hStream = stream();
+    CUdeviceptr data = zeros(1);
+    try (Gate unused = new Gate(config.hStream)) {
+      cuLaunchKernelEx(config, add, addArguments(data, 1), null);
+      assertThat(cuEventQuery(launched)).isEqualTo(CUDA_ERROR_NOT_READY);
+    }
+    assertHolds(data, 1);
+    assertThat(cuEventQuery(launched)).isZero();
   }
 
   @Test

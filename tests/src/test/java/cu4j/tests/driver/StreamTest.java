@@ -1,6 +1,9 @@
 package cu4j.tests.driver;
 
+import static jcuda.driver.CUaccessProperty.CU_ACCESS_PROPERTY_PERSISTING;
+import static jcuda.driver.CUaccessProperty.CU_ACCESS_PROPERTY_STREAMING;
 import static jcuda.driver.CUevent_record_flags.CU_EVENT_RECORD_DEFAULT;
+import static jcuda.driver.CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW;
 import static jcuda.driver.CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY;
 import static jcuda.driver.CUresult.CUDA_ERROR_INVALID_HANDLE;
 import static jcuda.driver.CUresult.CUDA_ERROR_NOT_READY;
@@ -39,6 +42,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import cu4j.internal.Handles;
 import jcuda.Pointer;
+import jcuda.driver.CUaccessPolicyWindow;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdevice;
 import jcuda.driver.CUdeviceptr;
@@ -78,6 +82,24 @@ class StreamTest extends DriverFixture {
     cuStreamCopyAttributes(to, from);
     assertThat(filled(new CUstreamAttrValue(), v -> cuStreamGetAttribute(to, attribute, v)).syncPolicy)
         .isEqualTo(CU_SYNC_POLICY_YIELD);
+  }
+
+  @Test
+  void keepsAWindowOfMemoryToCache() {
+    CUstream stream = stream();
+    CUdeviceptr memory = zeros(1024);
+    var value = new CUstreamAttrValue();
+    value.accessPolicyWindow =
+        new CUaccessPolicyWindow(
+            memory, 4096, 0.5f, CU_ACCESS_PROPERTY_PERSISTING, CU_ACCESS_PROPERTY_STREAMING);
+    cuStreamSetAttribute(stream, CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW, value);
+    var found = new CUstreamAttrValue();
+    cuStreamGetAttribute(stream, CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW, found);
+    assertThat(Handles.address(found.accessPolicyWindow.base_ptr)).isEqualTo(Handles.address(memory));
+    assertThat(found.accessPolicyWindow)
+        .usingRecursiveComparison()
+        .ignoringFields("base_ptr")
+        .isEqualTo(value.accessPolicyWindow);
   }
 
   @Test
