@@ -24,9 +24,21 @@ static void bind_library(JNIEnv *env, UNUSED jclass cls, jclass type, jint libra
   }
 }
 
-static void configure(UNUSED JNIEnv *env, UNUSED jclass cls, jint threads, jboolean checked_jni,
-                      jboolean sync) {
-  heap_array_configure(java.vm, threads, checked_jni);
+// Under -Xcheck:jni each entry to a critical section gets its own copy of the array. Errs towards
+// yes, which only costs some speed.
+static bool critical_sections_copy(JNIEnv *env) {
+  jbyteArray array = (*env)->NewByteArray(env, 1);
+  void *outer = array ? (*env)->GetPrimitiveArrayCritical(env, array, NULL) : NULL;
+  if (!outer) return true;
+  void *inner = (*env)->GetPrimitiveArrayCritical(env, array, NULL);
+  bool copies = inner != outer;
+  if (inner) (*env)->ReleasePrimitiveArrayCritical(env, array, inner, JNI_ABORT);
+  (*env)->ReleasePrimitiveArrayCritical(env, array, outer, JNI_ABORT);
+  return copies;
+}
+
+static void configure(JNIEnv *env, UNUSED jclass cls, jint threads, jboolean sync) {
+  heap_array_configure(java.vm, threads, critical_sections_copy(env));
   launch_synchronously = sync;
 }
 
@@ -73,7 +85,7 @@ static jbyteArray nvrtc_error(JNIEnv *env, UNUSED jclass cls, jint result) {
 
 const Native natives_of_libraries[] = {
     {"bind", "(Ljava/lang/Class;I)V", (void *)bind_library},
-    {"configure", "(IZZ)V", (void *)configure},
+    {"configure", "(IZ)V", (void *)configure},
     {"open", "(I[B)[B", (void *)open_library},
     {"setMissing", "(I[B)V", (void *)set_missing},
     {"configureSimulator", "(I)V", (void *)configure_simulator},

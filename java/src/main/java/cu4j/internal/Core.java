@@ -35,7 +35,7 @@ public final class Core {
 
   static native void bind(Class<?> functions, int library);
 
-  static native void configure(int copyThreads, boolean checkedJni, boolean synchronous);
+  static native void configure(int copyThreads, boolean synchronous);
 
   static native void configureSimulator(int devices);
 

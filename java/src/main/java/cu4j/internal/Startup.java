@@ -1,7 +1,5 @@
 package cu4j.internal;
 
-import java.lang.reflect.Method;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import jcuda.driver.CUresult;
@@ -25,7 +23,7 @@ public final class Startup {
   private static synchronized void configure() {
     if (!configured) {
       configured = true;
-      Core.configure(copyThreads(), isJniChecked(), Boolean.getBoolean("cu4j.sync"));
+      Core.configure(copyThreads(), Boolean.getBoolean("cu4j.sync"));
     }
   }
 
@@ -40,22 +38,6 @@ public final class Startup {
     }
     Trace.warn("-D" + COPY_THREADS + "=" + limit + " is ignored: it takes a number from 1 up.");
     return processors;
-  }
-
-  /** Errs towards yes, which only costs some speed. */
-  private static boolean isJniChecked() {
-    try {
-      Object bean =
-          Class.forName("java.lang.management.ManagementFactory")
-              .getMethod("getRuntimeMXBean")
-              .invoke(null);
-      Method arguments =
-          Class.forName("java.lang.management.RuntimeMXBean").getMethod("getInputArguments");
-      return ((List<?>) arguments.invoke(bean))
-          .stream().anyMatch(a -> a.equals("-Xcheck:jni") || a.equals("-XX:+CheckJNICalls"));
-    } catch (ReflectiveOperationException withoutManagement) {
-      return true;
-    }
   }
 
   /** Without its natives the binding cannot even return a code, so this throws in every mode. */
