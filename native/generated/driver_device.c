@@ -8,6 +8,7 @@ static jint cuDeviceGet_call(JNIEnv *env, UNUSED jclass cls, jobject j_device, j
   CUdevice device = 0;
   call_require(&call, "device", j_device);
   if (call_ready(&call)) call.result = DRIVER(cuDeviceGet)(&device, ordinal);
+  if (call_failed(&call)) diagnose_ordinal(&call, ordinal);
   if (call_ok(&call)) handle_give(&call, j_device, CALL_ALIASES, (HandleInfo){.kind = KIND_CUdevice,
       .address = (uint64_t)device});
   return call_end(&call);

@@ -15,6 +15,7 @@ static jint cuGetProcAddress_call(JNIEnv *env, UNUSED jclass cls, jobject j_symb
       j_symbolStatus, ELEMENT_INT, 1, ARGUMENT_OUT | ARGUMENT_NULLABLE);
   if (call_ready(&call)) call.result = DRIVER(cuGetProcAddress)(symbol, &pfn, cudaVersion, flags,
       symbolStatus);
+  if (call_failed(&call)) diagnose_name(&call, symbol);
   if (call_has_outputs(&call)) handle_give(&call, j_pfn, CALL_ALIASES,
       (HandleInfo){.kind = KIND_CUdeviceptr, .address = (uint64_t)pfn});
   return call_end(&call);

@@ -1129,6 +1129,7 @@ static jint cuGraphDebugDotPrint_call(JNIEnv *env, UNUSED jclass cls, jlong j_hG
   CUgraph hGraph = (CUgraph)call_use(&call, "hGraph", KIND_CUgraph, j_hGraph, hGraph_record, false);
   const char *path = string_argument(&call, "path", j_path, false);
   if (call_ready(&call)) call.result = DRIVER(cuGraphDebugDotPrint)(hGraph, path, flags);
+  if (call_failed(&call)) diagnose_name(&call, path);
   return call_end(&call);
 }
 

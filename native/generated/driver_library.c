@@ -201,6 +201,7 @@ static jint cuLibraryGetGlobal_call(JNIEnv *env, UNUSED jclass cls, jobject j_dp
   const char *name = string_argument(&call, "name", j_name, false);
   if (call_ready(&call)) call.result = DRIVER(cuLibraryGetGlobal)(j_dptr ? &dptr : NULL, bytes,
       library, name);
+  if (call_failed(&call)) diagnose_symbol(&call, name);
   if (call_ok(&call)) handle_give(&call, j_dptr, CALL_FINDS, (HandleInfo){.kind = KIND_CUdeviceptr,
       .address = (uint64_t)dptr, .owner = library_record, .context = context_owner(&call),
       .size = *bytes});
@@ -219,6 +220,7 @@ static jint cuLibraryGetManaged_call(JNIEnv *env, UNUSED jclass cls, jobject j_d
   const char *name = string_argument(&call, "name", j_name, false);
   if (call_ready(&call)) call.result = DRIVER(cuLibraryGetManaged)(j_dptr ? &dptr : NULL, bytes,
       library, name);
+  if (call_failed(&call)) diagnose_symbol(&call, name);
   if (call_ok(&call)) handle_give(&call, j_dptr, CALL_FINDS, (HandleInfo){.kind = KIND_CUdeviceptr,
       .address = (uint64_t)dptr, .owner = library_record, .size = *bytes,
       .flags = HANDLE_HOST_MEMORY});
@@ -235,6 +237,7 @@ static jint cuLibraryGetUnifiedFunction_call(JNIEnv *env, UNUSED jclass cls, job
   call_require(&call, "fptr", j_fptr);
   const char *symbol = string_argument(&call, "symbol", j_symbol, false);
   if (call_ready(&call)) call.result = DRIVER(cuLibraryGetUnifiedFunction)(&fptr, library, symbol);
+  if (call_failed(&call)) diagnose_symbol(&call, symbol);
   if (call_ok(&call)) handle_give(&call, j_fptr, CALL_ALIASES,
       (HandleInfo){.kind = KIND_CUdeviceptr, .address = (uint64_t)fptr});
   return call_end(&call);

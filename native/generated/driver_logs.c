@@ -50,6 +50,7 @@ static jint cuLogsDumpToFile_call(JNIEnv *env, UNUSED jclass cls, jobject j_iter
       ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
   const char *pathToFile = string_argument(&call, "pathToFile", j_pathToFile, false);
   if (call_ready(&call)) call.result = DRIVER(cuLogsDumpToFile)(iterator, pathToFile, flags);
+  if (call_failed(&call)) diagnose_name(&call, pathToFile);
   return call_end(&call);
 }
 

@@ -193,6 +193,7 @@ static jint cuDeviceGetByPCIBusId_call(JNIEnv *env, UNUSED jclass cls, jobject j
   call_require(&call, "dev", j_dev);
   const char *pciBusId = string_argument(&call, "pciBusId", j_pciBusId, false);
   if (call_ready(&call)) call.result = DRIVER(cuDeviceGetByPCIBusId)(&dev, pciBusId);
+  if (call_failed(&call)) diagnose_name(&call, pciBusId);
   if (call_ok(&call)) handle_give(&call, j_dev, CALL_ALIASES, (HandleInfo){.kind = KIND_CUdevice,
       .address = (uint64_t)dev});
   return call_end(&call);

@@ -232,6 +232,7 @@ static jint cuModuleGetGlobal_call(JNIEnv *env, UNUSED jclass cls, jobject j_dpt
   const char *name = string_argument(&call, "name", j_name, false);
   if (call_ready(&call)) call.result = DRIVER(cuModuleGetGlobal)(j_dptr ? &dptr : NULL, bytes, hmod,
       name);
+  if (call_failed(&call)) diagnose_symbol(&call, name);
   if (call_ok(&call)) handle_give(&call, j_dptr, CALL_FINDS, (HandleInfo){.kind = KIND_CUdeviceptr,
       .address = (uint64_t)dptr, .owner = hmod_record, .size = *bytes});
   return call_end(&call);
@@ -323,6 +324,7 @@ static jint cuModuleGetTexRef_call(JNIEnv *env, UNUSED jclass cls, jobject j_pTe
   call_require(&call, "pTexRef", j_pTexRef);
   const char *name = string_argument(&call, "name", j_name, false);
   if (call_ready(&call)) call.result = DRIVER(cuModuleGetTexRef)(&pTexRef, hmod, name);
+  if (call_failed(&call)) diagnose_reference(&call, name);
   if (call_ok(&call)) handle_give(&call, j_pTexRef, CALL_FINDS, (HandleInfo){.kind = KIND_CUtexref,
       .address = (uint64_t)pTexRef, .owner = hmod_record});
   return call_end(&call);
@@ -337,6 +339,7 @@ static jint cuModuleGetSurfRef_call(JNIEnv *env, UNUSED jclass cls, jobject j_pS
   call_require(&call, "pSurfRef", j_pSurfRef);
   const char *name = string_argument(&call, "name", j_name, false);
   if (call_ready(&call)) call.result = DRIVER(cuModuleGetSurfRef)(&pSurfRef, hmod, name);
+  if (call_failed(&call)) diagnose_reference(&call, name);
   if (call_ok(&call)) handle_give(&call, j_pSurfRef, CALL_FINDS,
       (HandleInfo){.kind = KIND_CUsurfref, .address = (uint64_t)pSurfRef, .owner = hmod_record});
   return call_end(&call);

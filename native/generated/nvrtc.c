@@ -253,6 +253,7 @@ static jint nvrtcGetLoweredName_call(JNIEnv *env, UNUSED jclass cls, jlong j_pro
   const char **lowered_name = string_result(&call, "lowered_name", j_lowered_name);
   if (call_ready(&call)) call.result = DRIVER(nvrtcGetLoweredName)(prog, name_expression,
       lowered_name);
+  if (call_failed(&call)) diagnose_expression(&call, name_expression);
   return call_end(&call);
 }
 
