@@ -36,11 +36,17 @@ public final class Trace {
 
   /** Gives 0 while tracing is off. */
   public static long begin() {
-    return tracing ? System.nanoTime() | 1 : 0;
+    return tracing || SuccessLog.KEPT ? System.nanoTime() | 1 : 0;
   }
 
   /** Logs a call with its arguments as it left them. */
   public static void end(long began, String function, int result, @Nullable Object[] arguments) {
+    if (SuccessLog.KEPT && result == 0) {
+      SuccessLog.note(function);
+    }
+    if (!tracing) {
+      return;
+    }
     double microseconds = (System.nanoTime() - began) / 1e3;
     StringJoiner call = new StringJoiner(", ", function + "(", ")");
     for (Object argument : arguments) {
