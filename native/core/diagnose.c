@@ -16,6 +16,7 @@ void diagnose_request(Call *call, uint64_t bytes) {
   Text *text = &call_extras(call)->explanation;
   if (bytes > INT64_MAX || (bytes == 0 && call->result == CUDA_ERROR_INVALID_VALUE)) {
     text_line(text, "The size is %" PRId64 ", and must be above 0.", (int64_t)bytes);
+    text_line(text, "A product of ints overflows at 2 GiB: write (long) n * Sizeof.FLOAT.");
   } else if (call->result == CUDA_ERROR_OUT_OF_MEMORY) {
     text_line(text, "The call asked for ");
     add_size(text, bytes);

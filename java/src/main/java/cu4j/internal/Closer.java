@@ -63,7 +63,17 @@ public final class Closer {
     if (facts.creator().equals("cuDevicePrimaryCtxRetain")) {
       return Driver.cuDevicePrimaryCtxRelease(device(facts));
     }
-    return facts.references() > 1 ? Driver.cuCtxDetach(context) : Driver.cuCtxDestroy(context);
+    return facts.references() > 1 ? detach(context) : Driver.cuCtxDestroy(context);
+  }
+
+  /** Only the current context can be detached. */
+  private static int detach(CUcontext context) {
+    boolean pushed = push(Handles.address(context));
+    int result = Driver.cuCtxDetach(context);
+    if (pushed) {
+      Driver.cuCtxPopCurrent(null);
+    }
+    return result;
   }
 
   /** The size of a user object's record is the count that it was created with. */
