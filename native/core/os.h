@@ -52,6 +52,11 @@ uint32_t os_cpu_count(void);
 // A monotonic clock.
 uint64_t os_nanoseconds(void);
 
+// Brackets a library call that tampers with the process's signal handlers. When the last such call
+// has ended, they are as they were before the first.
+void os_signals_save(void);
+void os_signals_restore(void);
+
 // Zeroed whole pages, or NULL.
 void *os_pages_allocate(size_t bytes);
 void os_pages_free(void *pages, size_t bytes);

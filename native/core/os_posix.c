@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -121,6 +122,28 @@ uint32_t os_cpu_count(void) {
                       ? CPU_COUNT_S(sizeof sets, sets)
                       : sysconf(_SC_NPROCESSORS_ONLN);
   return count > 0 ? (uint32_t)count : 1;
+}
+
+static const int watched_signals[] = {SIGINT, SIGTERM, SIGXFSZ};
+enum { WATCHED_SIGNALS = sizeof watched_signals / sizeof *watched_signals };
+static struct sigaction saved_actions[WATCHED_SIGNALS];
+static OsMutex signals_lock = OS_MUTEX_INIT;
+static int signal_savers;
+
+void os_signals_save(void) {
+  os_mutex_lock(&signals_lock);
+  if (signal_savers++ == 0) {
+    for (int i = 0; i < WATCHED_SIGNALS; i++) sigaction(watched_signals[i], NULL, &saved_actions[i]);
+  }
+  os_mutex_unlock(&signals_lock);
+}
+
+void os_signals_restore(void) {
+  os_mutex_lock(&signals_lock);
+  if (--signal_savers == 0) {
+    for (int i = 0; i < WATCHED_SIGNALS; i++) sigaction(watched_signals[i], &saved_actions[i], NULL);
+  }
+  os_mutex_unlock(&signals_lock);
 }
 
 void *os_pages_allocate(size_t bytes) {

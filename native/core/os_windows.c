@@ -136,6 +136,10 @@ uint64_t os_nanoseconds(void) {
   return (ticks / rate * NANOSECONDS_PER_SECOND) + (ticks % rate * NANOSECONDS_PER_SECOND / rate);
 }
 
+// Here a handler has no flags to lose.
+void os_signals_save(void) {}
+void os_signals_restore(void) {}
+
 void *os_pages_allocate(size_t bytes) {
   return VirtualAlloc(NULL, bytes, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "arguments.h"
+#include "os.h"
 
 const char *program_source(Call *call, const char *name, jstring source) {
   static const char mark[] = "\xEF\xBB\xBF";
@@ -20,6 +21,14 @@ int program_architectures(Call *call) {
   int count = 0;
   call->result = DRIVER(nvrtcGetNumSupportedArchs)(&count);
   return count;
+}
+
+// NVRTC swaps the JVM's handlers for its own, and puts them back without SA_SIGINFO.
+nvrtcResult program_compile(nvrtcProgram program, int option_count, const char *const *options) {
+  os_signals_save();
+  nvrtcResult result = DRIVER(nvrtcCompileProgram)(program, option_count, options);
+  os_signals_restore();
+  return result;
 }
 
 void program_explain(Call *call, nvrtcProgram program) {

@@ -67,7 +67,7 @@ static jint nvrtcCompileProgram_call(JNIEnv *env, UNUSED jclass cls, jlong j_pro
   nvrtcProgram prog = (nvrtcProgram)call_use(&call, "prog", KIND_nvrtcProgram, j_prog, prog_record,
       false);
   const char *const *options = strings_argument(&call, "options", j_options, (int64_t)numOptions);
-  if (call_ready(&call)) call.result = DRIVER(nvrtcCompileProgram)(prog, numOptions, options);
+  if (call_ready(&call)) call.result = program_compile(prog, numOptions, options);
   if (call_failed(&call)) program_explain(&call, prog);
   return call_end(&call);
 }

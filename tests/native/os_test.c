@@ -69,6 +69,22 @@ static void files_and_libraries_give_reasons(const char *this_program) {
   CHECK(os_library_open("no/library", problem, sizeof problem) == NULL && problem[0] != 0);
 }
 
+#ifndef _WIN32
+static void handlers_come_back_after_the_last_tamperer(void) {
+  struct sigaction action = {.sa_handler = SIG_IGN, .sa_flags = SA_SIGINFO};
+  sigaction(SIGXFSZ, &action, NULL);
+  os_signals_save();
+  CHECK(signal(SIGXFSZ, SIG_DFL) == SIG_IGN);
+  os_signals_save();
+  os_signals_restore();
+  sigaction(SIGXFSZ, NULL, &action);
+  CHECK(action.sa_handler == SIG_DFL);
+  os_signals_restore();
+  sigaction(SIGXFSZ, NULL, &action);
+  CHECK(action.sa_handler == SIG_IGN && (action.sa_flags & SA_SIGINFO));
+}
+#endif
+
 int main(int count, char **arguments) {
   CHECK(count > 0 && os_cpu_count() > 0);
   uint64_t start = os_nanoseconds();
@@ -77,5 +93,8 @@ int main(int count, char **arguments) {
   threads_clean_up_in_reverse_order();
   pages_are_zeroed_and_readable();
   files_and_libraries_give_reasons(arguments[0]);
+#ifndef _WIN32
+  handlers_come_back_after_the_last_tamperer();
+#endif
   return 0;
 }
