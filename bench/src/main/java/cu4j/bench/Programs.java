@@ -62,7 +62,8 @@ final class Programs {
     words.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     words.add("--enable-native-access=ALL-UNNAMED");
     words.add("-Djmh.ignoreLock=true");
-    words.addAll(row.jvmOptions().isEmpty() ? List.of("-Xmx8g") : row.jvmOptions());
+    // A young generation that is still growing would charge each call for first touching its pages.
+    words.addAll(row.jvmOptions().isEmpty() ? List.of("-Xmx8g", "-Xmn16m") : row.jvmOptions());
     for (String name : System.getProperties().stringPropertyNames()) {
       if (name.startsWith("cu4j.")) {
         words.add("-D" + name + "=" + System.getProperty(name));

@@ -104,6 +104,13 @@ final class Rows {
         heap("heap ", direction, 16 * MIB, rateRatio(2), pageable(direction)).withPeers(peers));
     rows.add(
         heap("heap ", direction, 4 * KIB, timeRatio(1.1), pageable(direction)).withPeers(peers));
+    rows.add(
+        Row.of(
+                "cudaMemcpy " + direction + " 256 MiB",
+                rateRatio(0.98),
+                cu4j("RuntimeCopies." + direction),
+                cu4j("Copies." + direction).labelled("driver call"))
+            .withBytes(256 * MIB));
     Entry fromPinned = cu4j(prefixed("Copies.pinned", direction));
     rows.add(
         Row.of("pinned " + direction + " 256 MiB", rateRatio(0.98), fromPinned, pinned(direction))
