@@ -76,8 +76,7 @@ bool call_check_java(Call *call) {
   return false;
 }
 
-bool call_ready(Call *call) {
-  if (call->state != CALL_CONVERTING) return false;
+bool call_ready_in_full(Call *call) {
   Library library = function_table[call->function].library;
   if (call->thread->callback_depth > 0 && library != LIBRARY_NVRTC) {
     call_refuse(call, CUDA_ERROR_NOT_PERMITTED,

@@ -76,6 +76,7 @@ struct Call {
   CallState state;
   bool outputs_on_failure;
   bool has_extras;
+  bool has_ranges;  // Whether any use has `bytes`.
   uint32_t outer_depth;
   uint32_t use_count;
   Handle given;  // What handle_give last gave.
@@ -100,6 +101,7 @@ static inline void call_begin(Call *call, JNIEnv *env, FunctionId function, cons
   call->state = CALL_CONVERTING;
   call->outputs_on_failure = false;
   call->has_extras = false;
+  call->has_ranges = false;
   call->outer_depth = call->thread ? guard_depth(call->thread) : 0;
   call->use_count = 0;
   call->given = NO_HANDLE;
@@ -122,8 +124,22 @@ static inline bool call_has_outputs(const Call *call) {
 // Throws for null, and gives whether the call goes on.
 bool call_require(Call *call, const char *name, jobject object);
 
+bool call_ready_in_full(Call *call);
+
 // Guards and checks the handles. True when the library may be called.
-bool call_ready(Call *call);
+static inline bool call_ready(Call *call) {
+  if (call->state != CALL_CONVERTING) return false;
+  ThreadState *thread = call->thread;
+  bool plain = !call->has_extras && !call->has_ranges && thread->callback_depth == 0;
+  call->handles[call->use_count] = thread->context;
+  if (plain && symbol_exists(call->function) &&
+      guard_try_enter(thread, call->name, call->handles, call->use_count + 1)) {
+    call->state = CALL_ENTERED;
+    return true;
+  }
+  return call_ready_in_full(call);
+}
+
 jint call_finish(Call *call);
 
 static inline jint call_end(Call *call) {

@@ -5,7 +5,7 @@
 
 #include <stdatomic.h>
 
-#include "handle.h"
+#include "handle_record.h"
 
 enum { GUARD_SLOTS = 32, RECENT_LAUNCHES = 4 };
 
@@ -53,6 +53,21 @@ uint32_t guard_enter(ThreadState *thread, const char *function, const Handle *ha
 // Takes the depth from before guard_enter.
 static inline void guard_leave(ThreadState *thread, uint32_t depth) {
   atomic_store_explicit(&thread->depth, depth, memory_order_release);
+}
+
+// guard_enter for when all is well. False, with nothing published, when that has to be called.
+static inline bool guard_try_enter(ThreadState *thread, const char *function, const Handle *handles,
+                                   uint32_t count) {
+  uint32_t base = guard_depth(thread);
+  if (base + count > GUARD_SLOTS) return false;
+  for (uint32_t i = 0; i < count; i++) {
+    atomic_store_explicit(&thread->slots[base + i], handles[i], memory_order_release);
+  }
+  atomic_store_explicit(&thread->function, function, memory_order_relaxed);
+  atomic_store(&thread->depth, base + count);
+  if (handles_are_surely_live(handles, count)) return true;
+  guard_leave(thread, base);
+  return false;
 }
 
 // Like handle_claim, but CLAIM_MARKED also means that no other thread is using the handle or what

@@ -4,38 +4,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "handle_record.h"
 #include "os.h"
 
 enum {
-  INDEX_BITS = 24,
-  CHUNK_RECORDS = 4096,
-  CHUNKS = (1 << INDEX_BITS) / CHUNK_RECORDS,
   // A dead record can say what ended it until this many others have died.
   QUARANTINE = 4096,
   SMALLEST_ADDRESS = 65536,
   FIRST_BUCKETS = 1024,
-};
-
-typedef struct Record Record;
-struct Record {
-  // Read without the lock.
-  _Atomic uint64_t status;  // The current Handle, shifted left by two, and its HandleState.
-  _Atomic Handle owner;
-  _Atomic Handle context;
-  _Atomic uint64_t address;
-  _Atomic uint64_t size;
-  _Atomic(void *) payloads[PAYLOAD_COUNT];
-  _Atomic uint16_t flags;
-
-  uint16_t kind;
-  uint32_t count;
-  int32_t detail;
-  const char *creator;
-  HandleDeath death;
-  Record *next;  // In its bucket while alive, and in the queue of the dead after.
-  Record *first_child;
-  Record *next_sibling;
-  Record **link_to_this;
 };
 
 typedef struct Orphan {
@@ -43,8 +19,9 @@ typedef struct Orphan {
   Handle handle;
 } Orphan;
 
+HandleTable handle_table;
+
 static OsMutex lock = OS_MUTEX_INIT;
-static _Atomic(Record *) chunks[CHUNKS];
 static uint32_t record_count;
 static Record **buckets;
 static size_t bucket_count;
@@ -56,12 +33,6 @@ static _Atomic(Orphan *) orphans;
 
 #define PEEK(field) atomic_load_explicit(&(field), memory_order_relaxed)
 #define POKE(field, value) atomic_store_explicit(&(field), value, memory_order_relaxed)
-
-static Record *record_at(Handle handle) {
-  uint32_t index = handle & ((1U << INDEX_BITS) - 1);
-  Record *chunk = atomic_load_explicit(&chunks[index / CHUNK_RECORDS], memory_order_acquire);
-  return chunk ? &chunk[index % CHUNK_RECORDS] : NULL;
-}
 
 static Handle handle_of(const Record *record) { return PEEK(record->status) >> 2; }
 
@@ -164,10 +135,22 @@ static void leave_owner(Record *record) {
   record->link_to_this = NULL;
 }
 
+static void count_if_dying(Record *owner) {
+  if (owner->counted_as_dying || own_state(owner, handle_of(owner)) != HANDLE_DYING) return;
+  owner->counted_as_dying = true;
+  atomic_fetch_add(&handle_table.dying_owners, 1);
+}
+
+static void uncount(Record *owner) {
+  if (owner->counted_as_dying) atomic_fetch_sub(&handle_table.dying_owners, 1);
+  owner->counted_as_dying = false;
+}
+
 static void join_owner(Record *record, Handle owner_handle) {
   Record *owner = alive(owner_handle);
   POKE(record->owner, owner ? owner_handle : NO_HANDLE);
   if (!owner) return;
+  count_if_dying(owner);
   record->next_sibling = owner->first_child;
   if (record->next_sibling) record->next_sibling->link_to_this = &record->next_sibling;
   record->link_to_this = &owner->first_child;
@@ -206,6 +189,7 @@ static void end(Record *record, HandleDeath death) {
   newest_dead = record;
   dead_count++;
   if (is_context) end_contents(handle, death);
+  uncount(record);
 }
 
 // Ending a context is slow anyway, so a scan here spares every record a second list.
@@ -228,7 +212,7 @@ static Record *unused_record(Handle *handle) {
     bool full = record_count / CHUNK_RECORDS == CHUNKS;
     Record *chunk = full ? NULL : calloc(CHUNK_RECORDS, sizeof(Record));
     if (!chunk) return NULL;
-    atomic_store(&chunks[record_count / CHUNK_RECORDS], chunk);
+    atomic_store(&handle_table.chunks[record_count / CHUNK_RECORDS], chunk);
   }
   *handle = (Handle)1 << INDEX_BITS | record_count++;
   return record_at(*handle);
@@ -250,6 +234,7 @@ static Handle create(const HandleInfo *info, Record *replaced) {
   if (context && !(PEEK(context->flags) & HANDLE_HAS_CONTENTS)) {
     POKE(context->flags, PEEK(context->flags) | HANDLE_HAS_CONTENTS);
   }
+  if (context) count_if_dying(context);
   POKE(record->context, context ? info->context : NO_HANDLE);
   POKE(record->address, info->address);
   POKE(record->size, info->size);
@@ -372,6 +357,7 @@ Claim handle_claim(Handle handle, uint32_t references, const char *cause) {
     record->death = (HandleDeath){cause, record->kind};
     // Sequentially consistent, as is a user's publishing: one of the two sees the other.
     atomic_store(&record->status, handle << 2 | HANDLE_DYING);
+    if (record->first_child || (PEEK(record->flags) & HANDLE_HAS_CONTENTS)) count_if_dying(record);
   }
   os_mutex_unlock(&lock);
   return claim;
@@ -379,7 +365,10 @@ Claim handle_claim(Handle handle, uint32_t references, const char *cause) {
 
 void handle_unclaim(Handle handle) {
   Record *record = lock_record(handle);
-  if (record) publish(record, handle, HANDLE_LIVE);
+  if (record) {
+    publish(record, handle, HANDLE_LIVE);
+    uncount(record);
+  }
   os_mutex_unlock(&lock);
 }
 

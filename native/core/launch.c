@@ -14,13 +14,14 @@ typedef struct {
   uint32_t handles_offset;
   uint64_t size;      // Of the one value, for BLOCK_BUFFER.
   void **foreign;     // The program's own kernelParams.
+  uint64_t base;      // What has been added to `values`, which outlast a launch.
   uint64_t values[];  // Where each argument is. We turn these offsets into addresses.
 } ArgumentBlock;
 
 typedef struct {
-  uint64_t address;
   Handle handle;
-  uint64_t index;
+  uint32_t offset;  // Of its address.
+  uint32_t index;
 } ArgumentHandle;
 
 bool launch_synchronously;
@@ -29,29 +30,33 @@ static const char *argument_name(Call *call, const ArgumentHandle *argument) {
   Text name = {0};
   char kernel[256] = "the kernel";
   handle_copy_name(uses_find(call, KIND_CUfunction), kernel, sizeof kernel);
-  text_add(&name, "argument %" PRIu64 " of %s", argument->index, kernel);
+  text_add(&name, "argument %" PRIu32 " of %s", argument->index, kernel);
   char *kept = name.characters ? call_allocate(call, name.length + 1, 1) : NULL;
   if (kept) memcpy(kept, name.characters, name.length);
   text_free(&name);
   return kept ? kept : "an argument";
 }
 
-static void use_argument(Call *call, const ArgumentHandle *argument) {
+static void use_argument(Call *call, jlong block, const ArgumentHandle *argument) {
   const char *name = "a kernel argument";
   Kind kind = KIND_CUdeviceptr;
-  if (handle_state(argument->handle, NO_HANDLE) == HANDLE_DEAD) {
+  if (!handle_is_live_itself(argument->handle)) {
     name = argument_name(call, argument);
     kind = handle_kind(argument->handle, KIND_CUdeviceptr);
   }
-  call_use(call, name, kind, (jlong)argument->address, (jlong)argument->handle, true);
+  jlong address = 0;
+  memcpy(&address, (const void *)(block + argument->offset), sizeof address);
+  call_use(call, name, kind, address, (jlong)argument->handle, true);
 }
 
 void **launch_parameters(Call *call, jlong block) {
   if (!call_open(call)) return NULL;
   ArgumentBlock *arguments = (ArgumentBlock *)block;
   const ArgumentHandle *handles = (const ArgumentHandle *)(block + arguments->handles_offset);
-  for (uint32_t i = 0; i < arguments->handle_count; i++) use_argument(call, &handles[i]);
-  for (uint32_t i = 0; i < arguments->count; i++) arguments->values[i] += (uint64_t)block;
+  for (uint32_t i = 0; i < arguments->handle_count; i++) use_argument(call, block, &handles[i]);
+  uint64_t shift = (uint64_t)block - arguments->base;
+  for (uint32_t i = 0; shift && i < arguments->count; i++) arguments->values[i] += shift;
+  arguments->base = (uint64_t)block;
   if (arguments->form == BLOCK_FOREIGN) return arguments->foreign;
   return arguments->form == BLOCK_LIST && arguments->count ? (void **)arguments->values : NULL;
 }

@@ -10,22 +10,23 @@ void use_refuse_empty(Call *call, const char *name, Kind kind);
 // Notes a handle for call_ready to guard and check, and gives its address.
 static inline uint64_t call_use(Call *call, const char *name, Kind kind, jlong address,
                                 jlong record, bool nullable) {
-  Use use = {name, (uint64_t)address, 0, kind};
   if (address == 0 && !nullable && !kind_table[kind].zero_is_valid) {
     use_refuse_empty(call, name, kind);
   }
   if (call->state == CALL_CONVERTING && call->use_count < CALL_USES) {
     call->handles[call->use_count] = (Handle)record;
-    call->uses[call->use_count++] = use;
+    call->uses[call->use_count++] = (Use){name, (uint64_t)address, 0, kind};
   } else {
-    use_check_now(call, use, (Handle)record);
+    use_check_now(call, (Use){name, (uint64_t)address, 0, kind}, (Handle)record);
   }
-  return use.address;
+  return (uint64_t)address;
 }
 
 // These two speak of the latest use, which must be one of the function's own parameters.
 static inline void call_covers(Call *call, uint64_t bytes) {
-  if (call->state == CALL_CONVERTING) call->uses[call->use_count - 1].bytes = bytes;
+  if (call->state != CALL_CONVERTING) return;
+  call->uses[call->use_count - 1].bytes = bytes;
+  call->has_ranges = true;
 }
 void call_destroys(Call *call, uint32_t references);
 

@@ -41,7 +41,7 @@ public final class Pointers {
     }
     Buffer buffer = buffer(pointer);
     if (buffer == null) {
-      return (NativePointerObject[]) TABLE.get(pointer);
+      return table(pointer);
     }
     return buffer.isDirect() ? buffer : buffer.array();
   }
@@ -53,15 +53,24 @@ public final class Pointers {
     }
     Buffer buffer = buffer(pointer);
     if (buffer == null) {
-      return (NativePointerObject[]) TABLE.get(pointer) == null ? 0 : LIST;
+      return table(pointer) == null ? 0 : LIST;
     }
     return elementType(buffer)
         | (buffer.isDirect() ? DIRECT : HEAP)
         | (buffer.isReadOnly() ? READ_ONLY : 0);
   }
 
-  static @Nullable Buffer buffer(Pointer pointer) {
+  /** Whether it has neither a native address nor an offset. */
+  public static boolean isAtStartInJava(Pointer pointer) {
+    return (Handles.address(pointer) | (long) OFFSET.get(pointer)) == 0;
+  }
+
+  public static @Nullable Buffer buffer(Pointer pointer) {
     return (Buffer) BUFFER.get(pointer);
+  }
+
+  public static @Nullable NativePointerObject @Nullable [] table(Pointer pointer) {
+    return (NativePointerObject[]) TABLE.get(pointer);
   }
 
   public static int elementSize(Buffer buffer) {
@@ -154,6 +163,6 @@ public final class Pointers {
   static void copyTarget(Pointer from, Pointer to) {
     OFFSET.set(to, (long) OFFSET.get(from));
     BUFFER.set(to, buffer(from));
-    TABLE.set(to, (NativePointerObject[]) TABLE.get(from));
+    TABLE.set(to, table(from));
   }
 }

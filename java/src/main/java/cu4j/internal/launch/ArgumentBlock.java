@@ -4,12 +4,19 @@ import cu4j.internal.Core;
 import cu4j.internal.Driver;
 import cu4j.internal.Handles;
 import cu4j.internal.Pointers;
+import cu4j.internal.launch.KernelLayout.Kind;
 import java.lang.ref.Reference;
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import jcuda.NativePointerObject;
+import jcuda.Pointer;
 import jcuda.driver.CUfunction;
 import jcuda.driver.CUlaunchConfig;
 import jcuda.driver.CUstream;
@@ -26,8 +33,9 @@ public final class ArgumentBlock {
   private static final int HANDLES_OFFSET = 12;
   private static final int BUFFER_SIZE = 16;
   private static final int FOREIGN = 24;
-  private static final int VALUES = 32;
-  private static final int HANDLE_BYTES = 24;
+  private static final int BASE = 32;
+  private static final int VALUES = 40;
+  private static final int HANDLE_BYTES = 16;
   private static final int BUFFER_FORM = 1;
   private static final int FOREIGN_FORM = 2;
 
@@ -44,55 +52,75 @@ public final class ArgumentBlock {
   private final int slot;
   private final ByteBuffer memory;
   private final long address;
-  private KernelLayout layout;
 
-  private ArgumentBlock(int slot, int bytes, KernelLayout layout) {
+  // These change only with the kernel, since other threads' blocks may share their cache line.
+  private KernelLayout layout;
+  private int data;
+  private int handles;
+
+  private ArgumentBlock(int slot, KernelLayout layout) {
     this.slot = slot;
-    this.memory = ByteBuffer.allocateDirect(Math.max(bytes, 4096)).order(ByteOrder.nativeOrder());
+    int bytes = Math.max(bytesFor(layout), 4096);
+    this.memory = ByteBuffer.allocateDirect(bytes).order(ByteOrder.nativeOrder());
     this.address = Core.bufferAddress(memory);
     this.layout = layout;
+    arrange();
   }
 
-  @SuppressWarnings("deprecation") // Java 17 has no threadId.
+  @SuppressWarnings({"deprecation", "ReferenceEquality"}) // Java 17 has no threadId.
   public static ArgumentBlock acquire(KernelLayout layout) {
-    int values = layout.count() + (layout.isKnown() ? 0 : SPARE_VALUES);
-    int data = VALUES + Long.BYTES * values;
-    int end = data + aligned(layout.bytes());
-    int handles = end + (layout.isKnown() ? 0 : SPARE_BYTES);
-    int bytes = handles + HANDLE_BYTES * (layout.bytes() / Long.BYTES + layout.count());
-    ArgumentBlock block =
-        layout.isKnown()
-            ? take((int) Thread.currentThread().getId(), bytes, layout)
-            : new ArgumentBlock(-1, bytes, layout);
-    ByteBuffer memory = block.memory;
-    memory
-        .putInt(FORM, 0)
-        .putInt(COUNT, values)
-        .putInt(HANDLE_COUNT, 0)
-        .putInt(HANDLES_OFFSET, handles);
-    for (int i = 0; i < values; i++) {
-      memory.putLong(VALUES + Long.BYTES * i, i < layout.count() ? data + layout.offset(i) : end);
+    int first = (int) Thread.currentThread().getId();
+    for (int probe = 0; probe < SLOTS && layout.isKnown(); probe++) {
+      int slot = (first + probe) & (SLOTS - 1);
+      if (busy.compareAndSet(slot * INTS_APART, 0, 1)) {
+        ArgumentBlock block = pool[slot];
+        if (block == null || block.layout != layout) {
+          block = prepare(slot, layout);
+        }
+        block.memory.putInt(FORM, 0).putInt(HANDLE_COUNT, 0);
+        return block;
+      }
+    }
+    return new ArgumentBlock(-1, layout);
+  }
+
+  private static ArgumentBlock prepare(int slot, KernelLayout layout) {
+    ArgumentBlock block = pool[slot];
+    if (block == null || block.memory.capacity() < bytesFor(layout)) {
+      block = new ArgumentBlock(slot, layout);
+      pool[slot] = block;
+    } else {
+      block.layout = layout;
+      block.arrange();
     }
     return block;
   }
 
-  @SuppressWarnings("ReferenceEquality")
-  private static ArgumentBlock take(int first, int bytes, KernelLayout layout) {
-    for (int probe = 0; probe < SLOTS; probe++) {
-      int slot = (first + probe) & (SLOTS - 1);
-      if (busy.compareAndSet(slot * INTS_APART, 0, 1)) {
-        ArgumentBlock block = pool[slot];
-        if (block == null || block.memory.capacity() < bytes) {
-          block = new ArgumentBlock(slot, bytes, layout);
-          pool[slot] = block;
-        } else if (block.layout != layout) {
-          // Storing a reference marks a card that other threads' blocks may share.
-          block.layout = layout;
-        }
-        return block;
-      }
+  private static int valueCount(KernelLayout layout) {
+    return layout.count() + (layout.isKnown() ? 0 : SPARE_VALUES);
+  }
+
+  private static int dataEnd(KernelLayout layout) {
+    return VALUES + Long.BYTES * valueCount(layout) + aligned(layout.bytes());
+  }
+
+  private static int handlesStart(KernelLayout layout) {
+    return dataEnd(layout) + (layout.isKnown() ? 0 : SPARE_BYTES);
+  }
+
+  private static int bytesFor(KernelLayout layout) {
+    return handlesStart(layout) + HANDLE_BYTES * (layout.bytes() / Long.BYTES + layout.count());
+  }
+
+  private void arrange() {
+    int values = valueCount(layout);
+    data = VALUES + Long.BYTES * values;
+    handles = handlesStart(layout);
+    memory.putInt(COUNT, values).putInt(HANDLES_OFFSET, handles).putLong(BASE, 0);
+    for (int i = 0; i < values; i++) {
+      int at = i < layout.count() ? data + layout.offset(i) : dataEnd(layout);
+      memory.putLong(VALUES + Long.BYTES * i, at);
     }
-    return new ArgumentBlock(-1, bytes, layout);
   }
 
   static int aligned(int offset) {
@@ -101,7 +129,7 @@ public final class ArgumentBlock {
 
   private int at(int index, int offset, int size) {
     Objects.checkFromIndexSize(offset, size, layout.size(index));
-    return memory.getInt(VALUES + Long.BYTES * index) + offset;
+    return data + layout.offset(index) + offset;
   }
 
   public void putByte(int index, int offset, byte value) {
@@ -131,14 +159,72 @@ public final class ArgumentBlock {
   /** Puts an address, which the launch checks to be alive. */
   public void putPointer(int index, int offset, @Nullable NativePointerObject value) {
     long target = Pointers.nativeAddress(value, layout.name(), "an argument");
-    putLong(index, offset, target);
-    long record = Handles.record(value);
-    if (record != 0) {
-      int count = memory.getInt(HANDLE_COUNT);
-      int entry = memory.getInt(HANDLES_OFFSET) + HANDLE_BYTES * count;
-      memory.putLong(entry, target).putLong(entry + 8, record).putLong(entry + 16, index);
-      memory.putInt(HANDLE_COUNT, count + 1);
+    int at = at(index, offset, Long.BYTES);
+    int count = putAddress(at, index, target, Handles.record(value), memory.getInt(HANDLE_COUNT));
+    memory.putInt(HANDLE_COUNT, count);
+  }
+
+  /** Gives the new count of handles. */
+  private int putAddress(int at, int index, long target, long record, int count) {
+    memory.putLong(at, target);
+    if (record == 0) {
+      return count;
     }
+    int entry = handles + HANDLE_BYTES * count;
+    memory.putLong(entry, record).putLong(entry + Long.BYTES, (long) index << Integer.SIZE | at);
+    return count + 1;
+  }
+
+  /**
+   * The short way for what nearly every launch passes: a native address or a number of the right
+   * size, at the start of its array. Stops at any other argument, and gives its index.
+   */
+  int putUsual(@Nullable NativePointerObject[] arguments) {
+    int index = 0;
+    int count = 0;
+    for (; index < layout.count(); index++) {
+      if (!(arguments[index] instanceof Pointer source) || !Pointers.isAtStartInJava(source)) {
+        break;
+      }
+      int at = data + layout.offset(index);
+      int size = layout.size(index);
+      Buffer numbers = Pointers.buffer(source);
+      if (numbers != null) {
+        if (!putNumber(at, size, layout.kind(index), numbers)) {
+          break;
+        }
+        continue;
+      }
+      @Nullable NativePointerObject[] table = Pointers.table(source);
+      if (size != Long.BYTES
+          || layout.kind(index) == Kind.FLOATING
+          || table == null
+          || table.length == 0
+          || !(table[0] instanceof Pointer target)
+          || Handles.address(target) == 0) {
+        break;
+      }
+      count = putAddress(at, index, Pointers.address(target), Handles.record(target), count);
+    }
+    memory.putInt(HANDLE_COUNT, count);
+    return index;
+  }
+
+  private boolean putNumber(int at, int size, Kind kind, Buffer source) {
+    if (kind == Kind.POINTER || source.capacity() == 0) {
+      return false;
+    } else if (size == Integer.BYTES && source instanceof IntBuffer ints && ints.hasArray()) {
+      memory.putInt(at, ints.array()[0]);
+    } else if (size == Float.BYTES && source instanceof FloatBuffer floats && floats.hasArray()) {
+      memory.putFloat(at, floats.array()[0]);
+    } else if (size == Long.BYTES && source instanceof LongBuffer longs && longs.hasArray()) {
+      memory.putLong(at, longs.array()[0]);
+    } else if (size == Double.BYTES && source instanceof DoubleBuffer reals && reals.hasArray()) {
+      memory.putDouble(at, reals.array()[0]);
+    } else {
+      return false;
+    }
+    return true;
   }
 
   void putBytes(int index, ByteBuffer source, int from, int size) {
@@ -155,8 +241,7 @@ public final class ArgumentBlock {
   }
 
   byte[] toArray() {
-    byte[] bytes =
-        new byte[memory.getInt(HANDLES_OFFSET) + HANDLE_BYTES * memory.getInt(HANDLE_COUNT)];
+    byte[] bytes = new byte[handles + HANDLE_BYTES * memory.getInt(HANDLE_COUNT)];
     memory.get(0, bytes);
     return bytes;
   }

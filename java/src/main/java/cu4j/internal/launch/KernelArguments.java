@@ -70,7 +70,7 @@ public final class KernelArguments {
     checkCount(function, layout, arguments.length);
     ArgumentBlock block = ArgumentBlock.acquire(layout);
     try {
-      for (int i = 0; i < layout.count(); i++) {
+      for (int i = block.putUsual(arguments); i < layout.count(); i++) {
         put(function, layout, i, arguments[i], block);
       }
     } catch (RuntimeException refused) {
