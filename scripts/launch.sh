@@ -43,6 +43,10 @@ run_sample() {
 }
 
 run_bench() {
+  if [[ ${1:-} == --simulator ]]; then
+    build/native/bin/simulator_speed "$PWD/build/native/lib/libcu4j-simulator.so" "${nvrtc:-libnvrtc.so.13}"
+    return
+  fi
   run_java -Dcu4j.bench.bin="$PWD/build/native/bin" \
     -cp "$product_classpath:$PWD/bench/target/classes:$PWD/bench/target/lib/*" cu4j.bench.Main "$@"
 }
