@@ -1,3 +1,5 @@
+#include <signal.h>
+
 #include "os.h"
 
 #include "check.h"
