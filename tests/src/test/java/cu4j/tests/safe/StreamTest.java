@@ -1,6 +1,7 @@
 package cu4j.tests.safe;
 
 import static jcuda.driver.JCudaDriver.cuLaunchHostFunc;
+import static jcuda.driver.JCudaDriver.cuMemsetD32Async;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -184,14 +185,17 @@ class StreamTest extends WithGpu {
     DeviceInts values = gpu.upload(new int[] {1, 2});
     DeviceInts copy = gpu.ints(2, Memory.PINNED);
     DeviceDoubles filled = gpu.doubles(3);
+    DeviceInts raw = gpu.ints(1);
     GpuGraph graph =
         gpu.capture(
             () -> {
               kernels.add(10, values);
               copy.copyFrom(values);
               filled.fill(0.1);
+              gpu.withContext(() -> cuMemsetD32Async(raw.pointer(), 7, 1, gpu.stream().handle()));
             });
     assertThat(values.toArray()).containsExactly(1, 2);
+    assertThat(raw.toArray()).containsExactly(0);
     graph.launch();
     GpuStream other = gpu.newStream();
     delay(other);
@@ -199,6 +203,7 @@ class StreamTest extends WithGpu {
     graph.close();
     assertThat(copy.toArray()).containsExactly(21, 22);
     assertThat(filled.toArray()).containsOnly(0.1);
+    assertThat(raw.toArray()).containsExactly(7);
     assertThatThrownBy(graph::launch).hasMessage("The graph is closed");
   }
 

@@ -44,7 +44,8 @@ class TutorialTest {
     // The checks would print their remarks on NVRTC's signal handlers among the output.
     String output =
         ChildJvm.java("-cp", TestPaths.jar().toString(), program.toString())
-            .withoutJniChecks().option("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
+            .withoutJniChecks()
+            .option("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
             .run()
             .assertSuccess();
     assertThat(expected).isNotEmpty();
