@@ -9,6 +9,7 @@
 #include <cudaGLTypedefs.h>
 #include <cudaProfilerTypedefs.h>
 #include <nvrtc.h>
+#include <cublas_v2.h>
 
 typedef enum {
   FN_cuGetErrorString,
@@ -511,6 +512,485 @@ typedef enum {
   FN_nvrtcGetPCHCreateStatus,
   FN_nvrtcGetPCHHeapSizeRequired,
   FN_nvrtcSetFlowCallback,
+  FN_cublasCreate,
+  FN_cublasDestroy,
+  FN_cublasGetVersion,
+  FN_cublasGetProperty,
+  FN_cublasGetCudartVersion,
+  FN_cublasSetWorkspace,
+  FN_cublasSetStream,
+  FN_cublasGetStream,
+  FN_cublasGetPointerMode,
+  FN_cublasSetPointerMode,
+  FN_cublasGetAtomicsMode,
+  FN_cublasSetAtomicsMode,
+  FN_cublasGetMathMode,
+  FN_cublasSetMathMode,
+  FN_cublasGetSmCountTarget,
+  FN_cublasSetSmCountTarget,
+  FN_cublasGetStatusString,
+  FN_cublasLoggerConfigure,
+  FN_cublasSetLoggerCallback,
+  FN_cublasNrm2Ex,
+  FN_cublasNrm2Ex_64,
+  FN_cublasSnrm2,
+  FN_cublasSnrm2_v2_64,
+  FN_cublasDnrm2,
+  FN_cublasDnrm2_v2_64,
+  FN_cublasScnrm2,
+  FN_cublasScnrm2_v2_64,
+  FN_cublasDznrm2,
+  FN_cublasDznrm2_v2_64,
+  FN_cublasDotEx,
+  FN_cublasDotEx_64,
+  FN_cublasDotcEx,
+  FN_cublasDotcEx_64,
+  FN_cublasSdot,
+  FN_cublasSdot_v2_64,
+  FN_cublasDdot,
+  FN_cublasDdot_v2_64,
+  FN_cublasCdotu,
+  FN_cublasCdotu_v2_64,
+  FN_cublasCdotc,
+  FN_cublasCdotc_v2_64,
+  FN_cublasZdotu,
+  FN_cublasZdotu_v2_64,
+  FN_cublasZdotc,
+  FN_cublasZdotc_v2_64,
+  FN_cublasScalEx,
+  FN_cublasScalEx_64,
+  FN_cublasSscal,
+  FN_cublasSscal_v2_64,
+  FN_cublasDscal,
+  FN_cublasDscal_v2_64,
+  FN_cublasCscal,
+  FN_cublasCscal_v2_64,
+  FN_cublasCsscal,
+  FN_cublasCsscal_v2_64,
+  FN_cublasZscal,
+  FN_cublasZscal_v2_64,
+  FN_cublasZdscal,
+  FN_cublasZdscal_v2_64,
+  FN_cublasAxpyEx,
+  FN_cublasAxpyEx_64,
+  FN_cublasSaxpy,
+  FN_cublasSaxpy_v2_64,
+  FN_cublasDaxpy,
+  FN_cublasDaxpy_v2_64,
+  FN_cublasCaxpy,
+  FN_cublasCaxpy_v2_64,
+  FN_cublasZaxpy,
+  FN_cublasZaxpy_v2_64,
+  FN_cublasCopyEx,
+  FN_cublasCopyEx_64,
+  FN_cublasScopy,
+  FN_cublasScopy_v2_64,
+  FN_cublasDcopy,
+  FN_cublasDcopy_v2_64,
+  FN_cublasCcopy,
+  FN_cublasCcopy_v2_64,
+  FN_cublasZcopy,
+  FN_cublasZcopy_v2_64,
+  FN_cublasSswap,
+  FN_cublasSswap_v2_64,
+  FN_cublasDswap,
+  FN_cublasDswap_v2_64,
+  FN_cublasCswap,
+  FN_cublasCswap_v2_64,
+  FN_cublasZswap,
+  FN_cublasZswap_v2_64,
+  FN_cublasSwapEx,
+  FN_cublasSwapEx_64,
+  FN_cublasIsamax,
+  FN_cublasIsamax_v2_64,
+  FN_cublasIdamax,
+  FN_cublasIdamax_v2_64,
+  FN_cublasIcamax,
+  FN_cublasIcamax_v2_64,
+  FN_cublasIzamax,
+  FN_cublasIzamax_v2_64,
+  FN_cublasIamaxEx,
+  FN_cublasIamaxEx_64,
+  FN_cublasIsamin,
+  FN_cublasIsamin_v2_64,
+  FN_cublasIdamin,
+  FN_cublasIdamin_v2_64,
+  FN_cublasIcamin,
+  FN_cublasIcamin_v2_64,
+  FN_cublasIzamin,
+  FN_cublasIzamin_v2_64,
+  FN_cublasIaminEx,
+  FN_cublasIaminEx_64,
+  FN_cublasAsumEx,
+  FN_cublasAsumEx_64,
+  FN_cublasSasum,
+  FN_cublasSasum_v2_64,
+  FN_cublasDasum,
+  FN_cublasDasum_v2_64,
+  FN_cublasScasum,
+  FN_cublasScasum_v2_64,
+  FN_cublasDzasum,
+  FN_cublasDzasum_v2_64,
+  FN_cublasSrot,
+  FN_cublasSrot_v2_64,
+  FN_cublasDrot,
+  FN_cublasDrot_v2_64,
+  FN_cublasCrot,
+  FN_cublasCrot_v2_64,
+  FN_cublasCsrot,
+  FN_cublasCsrot_v2_64,
+  FN_cublasZrot,
+  FN_cublasZrot_v2_64,
+  FN_cublasZdrot,
+  FN_cublasZdrot_v2_64,
+  FN_cublasRotEx,
+  FN_cublasRotEx_64,
+  FN_cublasSrotg,
+  FN_cublasDrotg,
+  FN_cublasCrotg,
+  FN_cublasZrotg,
+  FN_cublasRotgEx,
+  FN_cublasSrotm,
+  FN_cublasSrotm_v2_64,
+  FN_cublasDrotm,
+  FN_cublasDrotm_v2_64,
+  FN_cublasRotmEx,
+  FN_cublasRotmEx_64,
+  FN_cublasSrotmg,
+  FN_cublasDrotmg,
+  FN_cublasRotmgEx,
+  FN_cublasSgemv,
+  FN_cublasSgemv_v2_64,
+  FN_cublasDgemv,
+  FN_cublasDgemv_v2_64,
+  FN_cublasCgemv,
+  FN_cublasCgemv_v2_64,
+  FN_cublasZgemv,
+  FN_cublasZgemv_v2_64,
+  FN_cublasSgbmv,
+  FN_cublasSgbmv_v2_64,
+  FN_cublasDgbmv,
+  FN_cublasDgbmv_v2_64,
+  FN_cublasCgbmv,
+  FN_cublasCgbmv_v2_64,
+  FN_cublasZgbmv,
+  FN_cublasZgbmv_v2_64,
+  FN_cublasStrmv,
+  FN_cublasStrmv_v2_64,
+  FN_cublasDtrmv,
+  FN_cublasDtrmv_v2_64,
+  FN_cublasCtrmv,
+  FN_cublasCtrmv_v2_64,
+  FN_cublasZtrmv,
+  FN_cublasZtrmv_v2_64,
+  FN_cublasStbmv,
+  FN_cublasStbmv_v2_64,
+  FN_cublasDtbmv,
+  FN_cublasDtbmv_v2_64,
+  FN_cublasCtbmv,
+  FN_cublasCtbmv_v2_64,
+  FN_cublasZtbmv,
+  FN_cublasZtbmv_v2_64,
+  FN_cublasStpmv,
+  FN_cublasStpmv_v2_64,
+  FN_cublasDtpmv,
+  FN_cublasDtpmv_v2_64,
+  FN_cublasCtpmv,
+  FN_cublasCtpmv_v2_64,
+  FN_cublasZtpmv,
+  FN_cublasZtpmv_v2_64,
+  FN_cublasStrsv,
+  FN_cublasStrsv_v2_64,
+  FN_cublasDtrsv,
+  FN_cublasDtrsv_v2_64,
+  FN_cublasCtrsv,
+  FN_cublasCtrsv_v2_64,
+  FN_cublasZtrsv,
+  FN_cublasZtrsv_v2_64,
+  FN_cublasStpsv,
+  FN_cublasStpsv_v2_64,
+  FN_cublasDtpsv,
+  FN_cublasDtpsv_v2_64,
+  FN_cublasCtpsv,
+  FN_cublasCtpsv_v2_64,
+  FN_cublasZtpsv,
+  FN_cublasZtpsv_v2_64,
+  FN_cublasStbsv,
+  FN_cublasStbsv_v2_64,
+  FN_cublasDtbsv,
+  FN_cublasDtbsv_v2_64,
+  FN_cublasCtbsv,
+  FN_cublasCtbsv_v2_64,
+  FN_cublasZtbsv,
+  FN_cublasZtbsv_v2_64,
+  FN_cublasSsymv,
+  FN_cublasSsymv_v2_64,
+  FN_cublasDsymv,
+  FN_cublasDsymv_v2_64,
+  FN_cublasCsymv,
+  FN_cublasCsymv_v2_64,
+  FN_cublasZsymv,
+  FN_cublasZsymv_v2_64,
+  FN_cublasChemv,
+  FN_cublasChemv_v2_64,
+  FN_cublasZhemv,
+  FN_cublasZhemv_v2_64,
+  FN_cublasSsbmv,
+  FN_cublasSsbmv_v2_64,
+  FN_cublasDsbmv,
+  FN_cublasDsbmv_v2_64,
+  FN_cublasChbmv,
+  FN_cublasChbmv_v2_64,
+  FN_cublasZhbmv,
+  FN_cublasZhbmv_v2_64,
+  FN_cublasSspmv,
+  FN_cublasSspmv_v2_64,
+  FN_cublasDspmv,
+  FN_cublasDspmv_v2_64,
+  FN_cublasChpmv,
+  FN_cublasChpmv_v2_64,
+  FN_cublasZhpmv,
+  FN_cublasZhpmv_v2_64,
+  FN_cublasSger,
+  FN_cublasSger_v2_64,
+  FN_cublasDger,
+  FN_cublasDger_v2_64,
+  FN_cublasCgeru,
+  FN_cublasCgeru_v2_64,
+  FN_cublasCgerc,
+  FN_cublasCgerc_v2_64,
+  FN_cublasZgeru,
+  FN_cublasZgeru_v2_64,
+  FN_cublasZgerc,
+  FN_cublasZgerc_v2_64,
+  FN_cublasSsyr,
+  FN_cublasSsyr_v2_64,
+  FN_cublasDsyr,
+  FN_cublasDsyr_v2_64,
+  FN_cublasCsyr,
+  FN_cublasCsyr_v2_64,
+  FN_cublasZsyr,
+  FN_cublasZsyr_v2_64,
+  FN_cublasCher,
+  FN_cublasCher_v2_64,
+  FN_cublasZher,
+  FN_cublasZher_v2_64,
+  FN_cublasSspr,
+  FN_cublasSspr_v2_64,
+  FN_cublasDspr,
+  FN_cublasDspr_v2_64,
+  FN_cublasChpr,
+  FN_cublasChpr_v2_64,
+  FN_cublasZhpr,
+  FN_cublasZhpr_v2_64,
+  FN_cublasSsyr2,
+  FN_cublasSsyr2_v2_64,
+  FN_cublasDsyr2,
+  FN_cublasDsyr2_v2_64,
+  FN_cublasCsyr2,
+  FN_cublasCsyr2_v2_64,
+  FN_cublasZsyr2,
+  FN_cublasZsyr2_v2_64,
+  FN_cublasCher2,
+  FN_cublasCher2_v2_64,
+  FN_cublasZher2,
+  FN_cublasZher2_v2_64,
+  FN_cublasSspr2,
+  FN_cublasSspr2_v2_64,
+  FN_cublasDspr2,
+  FN_cublasDspr2_v2_64,
+  FN_cublasChpr2,
+  FN_cublasChpr2_v2_64,
+  FN_cublasZhpr2,
+  FN_cublasZhpr2_v2_64,
+  FN_cublasSgemvBatched,
+  FN_cublasSgemvBatched_64,
+  FN_cublasDgemvBatched,
+  FN_cublasDgemvBatched_64,
+  FN_cublasCgemvBatched,
+  FN_cublasCgemvBatched_64,
+  FN_cublasZgemvBatched,
+  FN_cublasZgemvBatched_64,
+  FN_cublasSgemvStridedBatched,
+  FN_cublasSgemvStridedBatched_64,
+  FN_cublasDgemvStridedBatched,
+  FN_cublasDgemvStridedBatched_64,
+  FN_cublasCgemvStridedBatched,
+  FN_cublasCgemvStridedBatched_64,
+  FN_cublasZgemvStridedBatched,
+  FN_cublasZgemvStridedBatched_64,
+  FN_cublasSgemm,
+  FN_cublasSgemm_v2_64,
+  FN_cublasDgemm,
+  FN_cublasDgemm_v2_64,
+  FN_cublasCgemm,
+  FN_cublasCgemm_v2_64,
+  FN_cublasCgemm3m,
+  FN_cublasCgemm3m_64,
+  FN_cublasCgemm3mEx,
+  FN_cublasCgemm3mEx_64,
+  FN_cublasZgemm,
+  FN_cublasZgemm_v2_64,
+  FN_cublasZgemm3m,
+  FN_cublasZgemm3m_64,
+  FN_cublasSgemmEx,
+  FN_cublasSgemmEx_64,
+  FN_cublasGemmEx,
+  FN_cublasGemmEx_64,
+  FN_cublasCgemmEx,
+  FN_cublasCgemmEx_64,
+  FN_cublasSsyrk,
+  FN_cublasSsyrk_v2_64,
+  FN_cublasDsyrk,
+  FN_cublasDsyrk_v2_64,
+  FN_cublasCsyrk,
+  FN_cublasCsyrk_v2_64,
+  FN_cublasZsyrk,
+  FN_cublasZsyrk_v2_64,
+  FN_cublasCsyrkEx,
+  FN_cublasCsyrkEx_64,
+  FN_cublasCsyrk3mEx,
+  FN_cublasCsyrk3mEx_64,
+  FN_cublasCherk,
+  FN_cublasCherk_v2_64,
+  FN_cublasZherk,
+  FN_cublasZherk_v2_64,
+  FN_cublasCherkEx,
+  FN_cublasCherkEx_64,
+  FN_cublasCherk3mEx,
+  FN_cublasCherk3mEx_64,
+  FN_cublasSsyr2k,
+  FN_cublasSsyr2k_v2_64,
+  FN_cublasDsyr2k,
+  FN_cublasDsyr2k_v2_64,
+  FN_cublasCsyr2k,
+  FN_cublasCsyr2k_v2_64,
+  FN_cublasZsyr2k,
+  FN_cublasZsyr2k_v2_64,
+  FN_cublasCher2k,
+  FN_cublasCher2k_v2_64,
+  FN_cublasZher2k,
+  FN_cublasZher2k_v2_64,
+  FN_cublasSsyrkx,
+  FN_cublasSsyrkx_64,
+  FN_cublasDsyrkx,
+  FN_cublasDsyrkx_64,
+  FN_cublasCsyrkx,
+  FN_cublasCsyrkx_64,
+  FN_cublasZsyrkx,
+  FN_cublasZsyrkx_64,
+  FN_cublasCherkx,
+  FN_cublasCherkx_64,
+  FN_cublasZherkx,
+  FN_cublasZherkx_64,
+  FN_cublasSsymm,
+  FN_cublasSsymm_v2_64,
+  FN_cublasDsymm,
+  FN_cublasDsymm_v2_64,
+  FN_cublasCsymm,
+  FN_cublasCsymm_v2_64,
+  FN_cublasZsymm,
+  FN_cublasZsymm_v2_64,
+  FN_cublasChemm,
+  FN_cublasChemm_v2_64,
+  FN_cublasZhemm,
+  FN_cublasZhemm_v2_64,
+  FN_cublasStrsm,
+  FN_cublasStrsm_v2_64,
+  FN_cublasDtrsm,
+  FN_cublasDtrsm_v2_64,
+  FN_cublasCtrsm,
+  FN_cublasCtrsm_v2_64,
+  FN_cublasZtrsm,
+  FN_cublasZtrsm_v2_64,
+  FN_cublasStrmm,
+  FN_cublasStrmm_v2_64,
+  FN_cublasDtrmm,
+  FN_cublasDtrmm_v2_64,
+  FN_cublasCtrmm,
+  FN_cublasCtrmm_v2_64,
+  FN_cublasZtrmm,
+  FN_cublasZtrmm_v2_64,
+  FN_cublasSgemmBatched,
+  FN_cublasSgemmBatched_64,
+  FN_cublasDgemmBatched,
+  FN_cublasDgemmBatched_64,
+  FN_cublasCgemmBatched,
+  FN_cublasCgemmBatched_64,
+  FN_cublasCgemm3mBatched,
+  FN_cublasCgemm3mBatched_64,
+  FN_cublasZgemmBatched,
+  FN_cublasZgemmBatched_64,
+  FN_cublasSgemmStridedBatched,
+  FN_cublasSgemmStridedBatched_64,
+  FN_cublasDgemmStridedBatched,
+  FN_cublasDgemmStridedBatched_64,
+  FN_cublasCgemmStridedBatched,
+  FN_cublasCgemmStridedBatched_64,
+  FN_cublasCgemm3mStridedBatched,
+  FN_cublasCgemm3mStridedBatched_64,
+  FN_cublasZgemmStridedBatched,
+  FN_cublasZgemmStridedBatched_64,
+  FN_cublasGemmBatchedEx,
+  FN_cublasGemmBatchedEx_64,
+  FN_cublasGemmStridedBatchedEx,
+  FN_cublasGemmStridedBatchedEx_64,
+  FN_cublasSgeam,
+  FN_cublasSgeam_64,
+  FN_cublasDgeam,
+  FN_cublasDgeam_64,
+  FN_cublasCgeam,
+  FN_cublasCgeam_64,
+  FN_cublasZgeam,
+  FN_cublasZgeam_64,
+  FN_cublasStrsmBatched,
+  FN_cublasStrsmBatched_64,
+  FN_cublasDtrsmBatched,
+  FN_cublasDtrsmBatched_64,
+  FN_cublasCtrsmBatched,
+  FN_cublasCtrsmBatched_64,
+  FN_cublasZtrsmBatched,
+  FN_cublasZtrsmBatched_64,
+  FN_cublasSdgmm,
+  FN_cublasSdgmm_64,
+  FN_cublasDdgmm,
+  FN_cublasDdgmm_64,
+  FN_cublasCdgmm,
+  FN_cublasCdgmm_64,
+  FN_cublasZdgmm,
+  FN_cublasZdgmm_64,
+  FN_cublasSmatinvBatched,
+  FN_cublasDmatinvBatched,
+  FN_cublasCmatinvBatched,
+  FN_cublasZmatinvBatched,
+  FN_cublasSgeqrfBatched,
+  FN_cublasDgeqrfBatched,
+  FN_cublasCgeqrfBatched,
+  FN_cublasZgeqrfBatched,
+  FN_cublasSgelsBatched,
+  FN_cublasDgelsBatched,
+  FN_cublasCgelsBatched,
+  FN_cublasZgelsBatched,
+  FN_cublasStpttr,
+  FN_cublasDtpttr,
+  FN_cublasCtpttr,
+  FN_cublasZtpttr,
+  FN_cublasStrttp,
+  FN_cublasDtrttp,
+  FN_cublasCtrttp,
+  FN_cublasZtrttp,
+  FN_cublasSgetrfBatched,
+  FN_cublasDgetrfBatched,
+  FN_cublasCgetrfBatched,
+  FN_cublasZgetrfBatched,
+  FN_cublasSgetriBatched,
+  FN_cublasDgetriBatched,
+  FN_cublasCgetriBatched,
+  FN_cublasZgetriBatched,
+  FN_cublasSgetrsBatched,
+  FN_cublasDgetrsBatched,
+  FN_cublasCgetrsBatched,
+  FN_cublasZgetrsBatched,
   FUNCTION_COUNT
 } FunctionId;
 
@@ -1015,5 +1495,484 @@ typedef __typeof__(&nvrtcSetPCHHeapSize) Symbol_nvrtcSetPCHHeapSize;
 typedef __typeof__(&nvrtcGetPCHCreateStatus) Symbol_nvrtcGetPCHCreateStatus;
 typedef __typeof__(&nvrtcGetPCHHeapSizeRequired) Symbol_nvrtcGetPCHHeapSizeRequired;
 typedef __typeof__(&nvrtcSetFlowCallback) Symbol_nvrtcSetFlowCallback;
+typedef __typeof__(&cublasCreate_v2) Symbol_cublasCreate;
+typedef __typeof__(&cublasDestroy_v2) Symbol_cublasDestroy;
+typedef __typeof__(&cublasGetVersion_v2) Symbol_cublasGetVersion;
+typedef __typeof__(&cublasGetProperty) Symbol_cublasGetProperty;
+typedef __typeof__(&cublasGetCudartVersion) Symbol_cublasGetCudartVersion;
+typedef __typeof__(&cublasSetWorkspace_v2) Symbol_cublasSetWorkspace;
+typedef __typeof__(&cublasSetStream_v2) Symbol_cublasSetStream;
+typedef __typeof__(&cublasGetStream_v2) Symbol_cublasGetStream;
+typedef __typeof__(&cublasGetPointerMode_v2) Symbol_cublasGetPointerMode;
+typedef __typeof__(&cublasSetPointerMode_v2) Symbol_cublasSetPointerMode;
+typedef __typeof__(&cublasGetAtomicsMode) Symbol_cublasGetAtomicsMode;
+typedef __typeof__(&cublasSetAtomicsMode) Symbol_cublasSetAtomicsMode;
+typedef __typeof__(&cublasGetMathMode) Symbol_cublasGetMathMode;
+typedef __typeof__(&cublasSetMathMode) Symbol_cublasSetMathMode;
+typedef __typeof__(&cublasGetSmCountTarget) Symbol_cublasGetSmCountTarget;
+typedef __typeof__(&cublasSetSmCountTarget) Symbol_cublasSetSmCountTarget;
+typedef __typeof__(&cublasGetStatusString) Symbol_cublasGetStatusString;
+typedef __typeof__(&cublasLoggerConfigure) Symbol_cublasLoggerConfigure;
+typedef __typeof__(&cublasSetLoggerCallback) Symbol_cublasSetLoggerCallback;
+typedef __typeof__(&cublasNrm2Ex) Symbol_cublasNrm2Ex;
+typedef __typeof__(&cublasNrm2Ex_64) Symbol_cublasNrm2Ex_64;
+typedef __typeof__(&cublasSnrm2_v2) Symbol_cublasSnrm2;
+typedef __typeof__(&cublasSnrm2_v2_64) Symbol_cublasSnrm2_v2_64;
+typedef __typeof__(&cublasDnrm2_v2) Symbol_cublasDnrm2;
+typedef __typeof__(&cublasDnrm2_v2_64) Symbol_cublasDnrm2_v2_64;
+typedef __typeof__(&cublasScnrm2_v2) Symbol_cublasScnrm2;
+typedef __typeof__(&cublasScnrm2_v2_64) Symbol_cublasScnrm2_v2_64;
+typedef __typeof__(&cublasDznrm2_v2) Symbol_cublasDznrm2;
+typedef __typeof__(&cublasDznrm2_v2_64) Symbol_cublasDznrm2_v2_64;
+typedef __typeof__(&cublasDotEx) Symbol_cublasDotEx;
+typedef __typeof__(&cublasDotEx_64) Symbol_cublasDotEx_64;
+typedef __typeof__(&cublasDotcEx) Symbol_cublasDotcEx;
+typedef __typeof__(&cublasDotcEx_64) Symbol_cublasDotcEx_64;
+typedef __typeof__(&cublasSdot_v2) Symbol_cublasSdot;
+typedef __typeof__(&cublasSdot_v2_64) Symbol_cublasSdot_v2_64;
+typedef __typeof__(&cublasDdot_v2) Symbol_cublasDdot;
+typedef __typeof__(&cublasDdot_v2_64) Symbol_cublasDdot_v2_64;
+typedef __typeof__(&cublasCdotu_v2) Symbol_cublasCdotu;
+typedef __typeof__(&cublasCdotu_v2_64) Symbol_cublasCdotu_v2_64;
+typedef __typeof__(&cublasCdotc_v2) Symbol_cublasCdotc;
+typedef __typeof__(&cublasCdotc_v2_64) Symbol_cublasCdotc_v2_64;
+typedef __typeof__(&cublasZdotu_v2) Symbol_cublasZdotu;
+typedef __typeof__(&cublasZdotu_v2_64) Symbol_cublasZdotu_v2_64;
+typedef __typeof__(&cublasZdotc_v2) Symbol_cublasZdotc;
+typedef __typeof__(&cublasZdotc_v2_64) Symbol_cublasZdotc_v2_64;
+typedef __typeof__(&cublasScalEx) Symbol_cublasScalEx;
+typedef __typeof__(&cublasScalEx_64) Symbol_cublasScalEx_64;
+typedef __typeof__(&cublasSscal_v2) Symbol_cublasSscal;
+typedef __typeof__(&cublasSscal_v2_64) Symbol_cublasSscal_v2_64;
+typedef __typeof__(&cublasDscal_v2) Symbol_cublasDscal;
+typedef __typeof__(&cublasDscal_v2_64) Symbol_cublasDscal_v2_64;
+typedef __typeof__(&cublasCscal_v2) Symbol_cublasCscal;
+typedef __typeof__(&cublasCscal_v2_64) Symbol_cublasCscal_v2_64;
+typedef __typeof__(&cublasCsscal_v2) Symbol_cublasCsscal;
+typedef __typeof__(&cublasCsscal_v2_64) Symbol_cublasCsscal_v2_64;
+typedef __typeof__(&cublasZscal_v2) Symbol_cublasZscal;
+typedef __typeof__(&cublasZscal_v2_64) Symbol_cublasZscal_v2_64;
+typedef __typeof__(&cublasZdscal_v2) Symbol_cublasZdscal;
+typedef __typeof__(&cublasZdscal_v2_64) Symbol_cublasZdscal_v2_64;
+typedef __typeof__(&cublasAxpyEx) Symbol_cublasAxpyEx;
+typedef __typeof__(&cublasAxpyEx_64) Symbol_cublasAxpyEx_64;
+typedef __typeof__(&cublasSaxpy_v2) Symbol_cublasSaxpy;
+typedef __typeof__(&cublasSaxpy_v2_64) Symbol_cublasSaxpy_v2_64;
+typedef __typeof__(&cublasDaxpy_v2) Symbol_cublasDaxpy;
+typedef __typeof__(&cublasDaxpy_v2_64) Symbol_cublasDaxpy_v2_64;
+typedef __typeof__(&cublasCaxpy_v2) Symbol_cublasCaxpy;
+typedef __typeof__(&cublasCaxpy_v2_64) Symbol_cublasCaxpy_v2_64;
+typedef __typeof__(&cublasZaxpy_v2) Symbol_cublasZaxpy;
+typedef __typeof__(&cublasZaxpy_v2_64) Symbol_cublasZaxpy_v2_64;
+typedef __typeof__(&cublasCopyEx) Symbol_cublasCopyEx;
+typedef __typeof__(&cublasCopyEx_64) Symbol_cublasCopyEx_64;
+typedef __typeof__(&cublasScopy_v2) Symbol_cublasScopy;
+typedef __typeof__(&cublasScopy_v2_64) Symbol_cublasScopy_v2_64;
+typedef __typeof__(&cublasDcopy_v2) Symbol_cublasDcopy;
+typedef __typeof__(&cublasDcopy_v2_64) Symbol_cublasDcopy_v2_64;
+typedef __typeof__(&cublasCcopy_v2) Symbol_cublasCcopy;
+typedef __typeof__(&cublasCcopy_v2_64) Symbol_cublasCcopy_v2_64;
+typedef __typeof__(&cublasZcopy_v2) Symbol_cublasZcopy;
+typedef __typeof__(&cublasZcopy_v2_64) Symbol_cublasZcopy_v2_64;
+typedef __typeof__(&cublasSswap_v2) Symbol_cublasSswap;
+typedef __typeof__(&cublasSswap_v2_64) Symbol_cublasSswap_v2_64;
+typedef __typeof__(&cublasDswap_v2) Symbol_cublasDswap;
+typedef __typeof__(&cublasDswap_v2_64) Symbol_cublasDswap_v2_64;
+typedef __typeof__(&cublasCswap_v2) Symbol_cublasCswap;
+typedef __typeof__(&cublasCswap_v2_64) Symbol_cublasCswap_v2_64;
+typedef __typeof__(&cublasZswap_v2) Symbol_cublasZswap;
+typedef __typeof__(&cublasZswap_v2_64) Symbol_cublasZswap_v2_64;
+typedef __typeof__(&cublasSwapEx) Symbol_cublasSwapEx;
+typedef __typeof__(&cublasSwapEx_64) Symbol_cublasSwapEx_64;
+typedef __typeof__(&cublasIsamax_v2) Symbol_cublasIsamax;
+typedef __typeof__(&cublasIsamax_v2_64) Symbol_cublasIsamax_v2_64;
+typedef __typeof__(&cublasIdamax_v2) Symbol_cublasIdamax;
+typedef __typeof__(&cublasIdamax_v2_64) Symbol_cublasIdamax_v2_64;
+typedef __typeof__(&cublasIcamax_v2) Symbol_cublasIcamax;
+typedef __typeof__(&cublasIcamax_v2_64) Symbol_cublasIcamax_v2_64;
+typedef __typeof__(&cublasIzamax_v2) Symbol_cublasIzamax;
+typedef __typeof__(&cublasIzamax_v2_64) Symbol_cublasIzamax_v2_64;
+typedef __typeof__(&cublasIamaxEx) Symbol_cublasIamaxEx;
+typedef __typeof__(&cublasIamaxEx_64) Symbol_cublasIamaxEx_64;
+typedef __typeof__(&cublasIsamin_v2) Symbol_cublasIsamin;
+typedef __typeof__(&cublasIsamin_v2_64) Symbol_cublasIsamin_v2_64;
+typedef __typeof__(&cublasIdamin_v2) Symbol_cublasIdamin;
+typedef __typeof__(&cublasIdamin_v2_64) Symbol_cublasIdamin_v2_64;
+typedef __typeof__(&cublasIcamin_v2) Symbol_cublasIcamin;
+typedef __typeof__(&cublasIcamin_v2_64) Symbol_cublasIcamin_v2_64;
+typedef __typeof__(&cublasIzamin_v2) Symbol_cublasIzamin;
+typedef __typeof__(&cublasIzamin_v2_64) Symbol_cublasIzamin_v2_64;
+typedef __typeof__(&cublasIaminEx) Symbol_cublasIaminEx;
+typedef __typeof__(&cublasIaminEx_64) Symbol_cublasIaminEx_64;
+typedef __typeof__(&cublasAsumEx) Symbol_cublasAsumEx;
+typedef __typeof__(&cublasAsumEx_64) Symbol_cublasAsumEx_64;
+typedef __typeof__(&cublasSasum_v2) Symbol_cublasSasum;
+typedef __typeof__(&cublasSasum_v2_64) Symbol_cublasSasum_v2_64;
+typedef __typeof__(&cublasDasum_v2) Symbol_cublasDasum;
+typedef __typeof__(&cublasDasum_v2_64) Symbol_cublasDasum_v2_64;
+typedef __typeof__(&cublasScasum_v2) Symbol_cublasScasum;
+typedef __typeof__(&cublasScasum_v2_64) Symbol_cublasScasum_v2_64;
+typedef __typeof__(&cublasDzasum_v2) Symbol_cublasDzasum;
+typedef __typeof__(&cublasDzasum_v2_64) Symbol_cublasDzasum_v2_64;
+typedef __typeof__(&cublasSrot_v2) Symbol_cublasSrot;
+typedef __typeof__(&cublasSrot_v2_64) Symbol_cublasSrot_v2_64;
+typedef __typeof__(&cublasDrot_v2) Symbol_cublasDrot;
+typedef __typeof__(&cublasDrot_v2_64) Symbol_cublasDrot_v2_64;
+typedef __typeof__(&cublasCrot_v2) Symbol_cublasCrot;
+typedef __typeof__(&cublasCrot_v2_64) Symbol_cublasCrot_v2_64;
+typedef __typeof__(&cublasCsrot_v2) Symbol_cublasCsrot;
+typedef __typeof__(&cublasCsrot_v2_64) Symbol_cublasCsrot_v2_64;
+typedef __typeof__(&cublasZrot_v2) Symbol_cublasZrot;
+typedef __typeof__(&cublasZrot_v2_64) Symbol_cublasZrot_v2_64;
+typedef __typeof__(&cublasZdrot_v2) Symbol_cublasZdrot;
+typedef __typeof__(&cublasZdrot_v2_64) Symbol_cublasZdrot_v2_64;
+typedef __typeof__(&cublasRotEx) Symbol_cublasRotEx;
+typedef __typeof__(&cublasRotEx_64) Symbol_cublasRotEx_64;
+typedef __typeof__(&cublasSrotg_v2) Symbol_cublasSrotg;
+typedef __typeof__(&cublasDrotg_v2) Symbol_cublasDrotg;
+typedef __typeof__(&cublasCrotg_v2) Symbol_cublasCrotg;
+typedef __typeof__(&cublasZrotg_v2) Symbol_cublasZrotg;
+typedef __typeof__(&cublasRotgEx) Symbol_cublasRotgEx;
+typedef __typeof__(&cublasSrotm_v2) Symbol_cublasSrotm;
+typedef __typeof__(&cublasSrotm_v2_64) Symbol_cublasSrotm_v2_64;
+typedef __typeof__(&cublasDrotm_v2) Symbol_cublasDrotm;
+typedef __typeof__(&cublasDrotm_v2_64) Symbol_cublasDrotm_v2_64;
+typedef __typeof__(&cublasRotmEx) Symbol_cublasRotmEx;
+typedef __typeof__(&cublasRotmEx_64) Symbol_cublasRotmEx_64;
+typedef __typeof__(&cublasSrotmg_v2) Symbol_cublasSrotmg;
+typedef __typeof__(&cublasDrotmg_v2) Symbol_cublasDrotmg;
+typedef __typeof__(&cublasRotmgEx) Symbol_cublasRotmgEx;
+typedef __typeof__(&cublasSgemv_v2) Symbol_cublasSgemv;
+typedef __typeof__(&cublasSgemv_v2_64) Symbol_cublasSgemv_v2_64;
+typedef __typeof__(&cublasDgemv_v2) Symbol_cublasDgemv;
+typedef __typeof__(&cublasDgemv_v2_64) Symbol_cublasDgemv_v2_64;
+typedef __typeof__(&cublasCgemv_v2) Symbol_cublasCgemv;
+typedef __typeof__(&cublasCgemv_v2_64) Symbol_cublasCgemv_v2_64;
+typedef __typeof__(&cublasZgemv_v2) Symbol_cublasZgemv;
+typedef __typeof__(&cublasZgemv_v2_64) Symbol_cublasZgemv_v2_64;
+typedef __typeof__(&cublasSgbmv_v2) Symbol_cublasSgbmv;
+typedef __typeof__(&cublasSgbmv_v2_64) Symbol_cublasSgbmv_v2_64;
+typedef __typeof__(&cublasDgbmv_v2) Symbol_cublasDgbmv;
+typedef __typeof__(&cublasDgbmv_v2_64) Symbol_cublasDgbmv_v2_64;
+typedef __typeof__(&cublasCgbmv_v2) Symbol_cublasCgbmv;
+typedef __typeof__(&cublasCgbmv_v2_64) Symbol_cublasCgbmv_v2_64;
+typedef __typeof__(&cublasZgbmv_v2) Symbol_cublasZgbmv;
+typedef __typeof__(&cublasZgbmv_v2_64) Symbol_cublasZgbmv_v2_64;
+typedef __typeof__(&cublasStrmv_v2) Symbol_cublasStrmv;
+typedef __typeof__(&cublasStrmv_v2_64) Symbol_cublasStrmv_v2_64;
+typedef __typeof__(&cublasDtrmv_v2) Symbol_cublasDtrmv;
+typedef __typeof__(&cublasDtrmv_v2_64) Symbol_cublasDtrmv_v2_64;
+typedef __typeof__(&cublasCtrmv_v2) Symbol_cublasCtrmv;
+typedef __typeof__(&cublasCtrmv_v2_64) Symbol_cublasCtrmv_v2_64;
+typedef __typeof__(&cublasZtrmv_v2) Symbol_cublasZtrmv;
+typedef __typeof__(&cublasZtrmv_v2_64) Symbol_cublasZtrmv_v2_64;
+typedef __typeof__(&cublasStbmv_v2) Symbol_cublasStbmv;
+typedef __typeof__(&cublasStbmv_v2_64) Symbol_cublasStbmv_v2_64;
+typedef __typeof__(&cublasDtbmv_v2) Symbol_cublasDtbmv;
+typedef __typeof__(&cublasDtbmv_v2_64) Symbol_cublasDtbmv_v2_64;
+typedef __typeof__(&cublasCtbmv_v2) Symbol_cublasCtbmv;
+typedef __typeof__(&cublasCtbmv_v2_64) Symbol_cublasCtbmv_v2_64;
+typedef __typeof__(&cublasZtbmv_v2) Symbol_cublasZtbmv;
+typedef __typeof__(&cublasZtbmv_v2_64) Symbol_cublasZtbmv_v2_64;
+typedef __typeof__(&cublasStpmv_v2) Symbol_cublasStpmv;
+typedef __typeof__(&cublasStpmv_v2_64) Symbol_cublasStpmv_v2_64;
+typedef __typeof__(&cublasDtpmv_v2) Symbol_cublasDtpmv;
+typedef __typeof__(&cublasDtpmv_v2_64) Symbol_cublasDtpmv_v2_64;
+typedef __typeof__(&cublasCtpmv_v2) Symbol_cublasCtpmv;
+typedef __typeof__(&cublasCtpmv_v2_64) Symbol_cublasCtpmv_v2_64;
+typedef __typeof__(&cublasZtpmv_v2) Symbol_cublasZtpmv;
+typedef __typeof__(&cublasZtpmv_v2_64) Symbol_cublasZtpmv_v2_64;
+typedef __typeof__(&cublasStrsv_v2) Symbol_cublasStrsv;
+typedef __typeof__(&cublasStrsv_v2_64) Symbol_cublasStrsv_v2_64;
+typedef __typeof__(&cublasDtrsv_v2) Symbol_cublasDtrsv;
+typedef __typeof__(&cublasDtrsv_v2_64) Symbol_cublasDtrsv_v2_64;
+typedef __typeof__(&cublasCtrsv_v2) Symbol_cublasCtrsv;
+typedef __typeof__(&cublasCtrsv_v2_64) Symbol_cublasCtrsv_v2_64;
+typedef __typeof__(&cublasZtrsv_v2) Symbol_cublasZtrsv;
+typedef __typeof__(&cublasZtrsv_v2_64) Symbol_cublasZtrsv_v2_64;
+typedef __typeof__(&cublasStpsv_v2) Symbol_cublasStpsv;
+typedef __typeof__(&cublasStpsv_v2_64) Symbol_cublasStpsv_v2_64;
+typedef __typeof__(&cublasDtpsv_v2) Symbol_cublasDtpsv;
+typedef __typeof__(&cublasDtpsv_v2_64) Symbol_cublasDtpsv_v2_64;
+typedef __typeof__(&cublasCtpsv_v2) Symbol_cublasCtpsv;
+typedef __typeof__(&cublasCtpsv_v2_64) Symbol_cublasCtpsv_v2_64;
+typedef __typeof__(&cublasZtpsv_v2) Symbol_cublasZtpsv;
+typedef __typeof__(&cublasZtpsv_v2_64) Symbol_cublasZtpsv_v2_64;
+typedef __typeof__(&cublasStbsv_v2) Symbol_cublasStbsv;
+typedef __typeof__(&cublasStbsv_v2_64) Symbol_cublasStbsv_v2_64;
+typedef __typeof__(&cublasDtbsv_v2) Symbol_cublasDtbsv;
+typedef __typeof__(&cublasDtbsv_v2_64) Symbol_cublasDtbsv_v2_64;
+typedef __typeof__(&cublasCtbsv_v2) Symbol_cublasCtbsv;
+typedef __typeof__(&cublasCtbsv_v2_64) Symbol_cublasCtbsv_v2_64;
+typedef __typeof__(&cublasZtbsv_v2) Symbol_cublasZtbsv;
+typedef __typeof__(&cublasZtbsv_v2_64) Symbol_cublasZtbsv_v2_64;
+typedef __typeof__(&cublasSsymv_v2) Symbol_cublasSsymv;
+typedef __typeof__(&cublasSsymv_v2_64) Symbol_cublasSsymv_v2_64;
+typedef __typeof__(&cublasDsymv_v2) Symbol_cublasDsymv;
+typedef __typeof__(&cublasDsymv_v2_64) Symbol_cublasDsymv_v2_64;
+typedef __typeof__(&cublasCsymv_v2) Symbol_cublasCsymv;
+typedef __typeof__(&cublasCsymv_v2_64) Symbol_cublasCsymv_v2_64;
+typedef __typeof__(&cublasZsymv_v2) Symbol_cublasZsymv;
+typedef __typeof__(&cublasZsymv_v2_64) Symbol_cublasZsymv_v2_64;
+typedef __typeof__(&cublasChemv_v2) Symbol_cublasChemv;
+typedef __typeof__(&cublasChemv_v2_64) Symbol_cublasChemv_v2_64;
+typedef __typeof__(&cublasZhemv_v2) Symbol_cublasZhemv;
+typedef __typeof__(&cublasZhemv_v2_64) Symbol_cublasZhemv_v2_64;
+typedef __typeof__(&cublasSsbmv_v2) Symbol_cublasSsbmv;
+typedef __typeof__(&cublasSsbmv_v2_64) Symbol_cublasSsbmv_v2_64;
+typedef __typeof__(&cublasDsbmv_v2) Symbol_cublasDsbmv;
+typedef __typeof__(&cublasDsbmv_v2_64) Symbol_cublasDsbmv_v2_64;
+typedef __typeof__(&cublasChbmv_v2) Symbol_cublasChbmv;
+typedef __typeof__(&cublasChbmv_v2_64) Symbol_cublasChbmv_v2_64;
+typedef __typeof__(&cublasZhbmv_v2) Symbol_cublasZhbmv;
+typedef __typeof__(&cublasZhbmv_v2_64) Symbol_cublasZhbmv_v2_64;
+typedef __typeof__(&cublasSspmv_v2) Symbol_cublasSspmv;
+typedef __typeof__(&cublasSspmv_v2_64) Symbol_cublasSspmv_v2_64;
+typedef __typeof__(&cublasDspmv_v2) Symbol_cublasDspmv;
+typedef __typeof__(&cublasDspmv_v2_64) Symbol_cublasDspmv_v2_64;
+typedef __typeof__(&cublasChpmv_v2) Symbol_cublasChpmv;
+typedef __typeof__(&cublasChpmv_v2_64) Symbol_cublasChpmv_v2_64;
+typedef __typeof__(&cublasZhpmv_v2) Symbol_cublasZhpmv;
+typedef __typeof__(&cublasZhpmv_v2_64) Symbol_cublasZhpmv_v2_64;
+typedef __typeof__(&cublasSger_v2) Symbol_cublasSger;
+typedef __typeof__(&cublasSger_v2_64) Symbol_cublasSger_v2_64;
+typedef __typeof__(&cublasDger_v2) Symbol_cublasDger;
+typedef __typeof__(&cublasDger_v2_64) Symbol_cublasDger_v2_64;
+typedef __typeof__(&cublasCgeru_v2) Symbol_cublasCgeru;
+typedef __typeof__(&cublasCgeru_v2_64) Symbol_cublasCgeru_v2_64;
+typedef __typeof__(&cublasCgerc_v2) Symbol_cublasCgerc;
+typedef __typeof__(&cublasCgerc_v2_64) Symbol_cublasCgerc_v2_64;
+typedef __typeof__(&cublasZgeru_v2) Symbol_cublasZgeru;
+typedef __typeof__(&cublasZgeru_v2_64) Symbol_cublasZgeru_v2_64;
+typedef __typeof__(&cublasZgerc_v2) Symbol_cublasZgerc;
+typedef __typeof__(&cublasZgerc_v2_64) Symbol_cublasZgerc_v2_64;
+typedef __typeof__(&cublasSsyr_v2) Symbol_cublasSsyr;
+typedef __typeof__(&cublasSsyr_v2_64) Symbol_cublasSsyr_v2_64;
+typedef __typeof__(&cublasDsyr_v2) Symbol_cublasDsyr;
+typedef __typeof__(&cublasDsyr_v2_64) Symbol_cublasDsyr_v2_64;
+typedef __typeof__(&cublasCsyr_v2) Symbol_cublasCsyr;
+typedef __typeof__(&cublasCsyr_v2_64) Symbol_cublasCsyr_v2_64;
+typedef __typeof__(&cublasZsyr_v2) Symbol_cublasZsyr;
+typedef __typeof__(&cublasZsyr_v2_64) Symbol_cublasZsyr_v2_64;
+typedef __typeof__(&cublasCher_v2) Symbol_cublasCher;
+typedef __typeof__(&cublasCher_v2_64) Symbol_cublasCher_v2_64;
+typedef __typeof__(&cublasZher_v2) Symbol_cublasZher;
+typedef __typeof__(&cublasZher_v2_64) Symbol_cublasZher_v2_64;
+typedef __typeof__(&cublasSspr_v2) Symbol_cublasSspr;
+typedef __typeof__(&cublasSspr_v2_64) Symbol_cublasSspr_v2_64;
+typedef __typeof__(&cublasDspr_v2) Symbol_cublasDspr;
+typedef __typeof__(&cublasDspr_v2_64) Symbol_cublasDspr_v2_64;
+typedef __typeof__(&cublasChpr_v2) Symbol_cublasChpr;
+typedef __typeof__(&cublasChpr_v2_64) Symbol_cublasChpr_v2_64;
+typedef __typeof__(&cublasZhpr_v2) Symbol_cublasZhpr;
+typedef __typeof__(&cublasZhpr_v2_64) Symbol_cublasZhpr_v2_64;
+typedef __typeof__(&cublasSsyr2_v2) Symbol_cublasSsyr2;
+typedef __typeof__(&cublasSsyr2_v2_64) Symbol_cublasSsyr2_v2_64;
+typedef __typeof__(&cublasDsyr2_v2) Symbol_cublasDsyr2;
+typedef __typeof__(&cublasDsyr2_v2_64) Symbol_cublasDsyr2_v2_64;
+typedef __typeof__(&cublasCsyr2_v2) Symbol_cublasCsyr2;
+typedef __typeof__(&cublasCsyr2_v2_64) Symbol_cublasCsyr2_v2_64;
+typedef __typeof__(&cublasZsyr2_v2) Symbol_cublasZsyr2;
+typedef __typeof__(&cublasZsyr2_v2_64) Symbol_cublasZsyr2_v2_64;
+typedef __typeof__(&cublasCher2_v2) Symbol_cublasCher2;
+typedef __typeof__(&cublasCher2_v2_64) Symbol_cublasCher2_v2_64;
+typedef __typeof__(&cublasZher2_v2) Symbol_cublasZher2;
+typedef __typeof__(&cublasZher2_v2_64) Symbol_cublasZher2_v2_64;
+typedef __typeof__(&cublasSspr2_v2) Symbol_cublasSspr2;
+typedef __typeof__(&cublasSspr2_v2_64) Symbol_cublasSspr2_v2_64;
+typedef __typeof__(&cublasDspr2_v2) Symbol_cublasDspr2;
+typedef __typeof__(&cublasDspr2_v2_64) Symbol_cublasDspr2_v2_64;
+typedef __typeof__(&cublasChpr2_v2) Symbol_cublasChpr2;
+typedef __typeof__(&cublasChpr2_v2_64) Symbol_cublasChpr2_v2_64;
+typedef __typeof__(&cublasZhpr2_v2) Symbol_cublasZhpr2;
+typedef __typeof__(&cublasZhpr2_v2_64) Symbol_cublasZhpr2_v2_64;
+typedef __typeof__(&cublasSgemvBatched) Symbol_cublasSgemvBatched;
+typedef __typeof__(&cublasSgemvBatched_64) Symbol_cublasSgemvBatched_64;
+typedef __typeof__(&cublasDgemvBatched) Symbol_cublasDgemvBatched;
+typedef __typeof__(&cublasDgemvBatched_64) Symbol_cublasDgemvBatched_64;
+typedef __typeof__(&cublasCgemvBatched) Symbol_cublasCgemvBatched;
+typedef __typeof__(&cublasCgemvBatched_64) Symbol_cublasCgemvBatched_64;
+typedef __typeof__(&cublasZgemvBatched) Symbol_cublasZgemvBatched;
+typedef __typeof__(&cublasZgemvBatched_64) Symbol_cublasZgemvBatched_64;
+typedef __typeof__(&cublasSgemvStridedBatched) Symbol_cublasSgemvStridedBatched;
+typedef __typeof__(&cublasSgemvStridedBatched_64) Symbol_cublasSgemvStridedBatched_64;
+typedef __typeof__(&cublasDgemvStridedBatched) Symbol_cublasDgemvStridedBatched;
+typedef __typeof__(&cublasDgemvStridedBatched_64) Symbol_cublasDgemvStridedBatched_64;
+typedef __typeof__(&cublasCgemvStridedBatched) Symbol_cublasCgemvStridedBatched;
+typedef __typeof__(&cublasCgemvStridedBatched_64) Symbol_cublasCgemvStridedBatched_64;
+typedef __typeof__(&cublasZgemvStridedBatched) Symbol_cublasZgemvStridedBatched;
+typedef __typeof__(&cublasZgemvStridedBatched_64) Symbol_cublasZgemvStridedBatched_64;
+typedef __typeof__(&cublasSgemm_v2) Symbol_cublasSgemm;
+typedef __typeof__(&cublasSgemm_v2_64) Symbol_cublasSgemm_v2_64;
+typedef __typeof__(&cublasDgemm_v2) Symbol_cublasDgemm;
+typedef __typeof__(&cublasDgemm_v2_64) Symbol_cublasDgemm_v2_64;
+typedef __typeof__(&cublasCgemm_v2) Symbol_cublasCgemm;
+typedef __typeof__(&cublasCgemm_v2_64) Symbol_cublasCgemm_v2_64;
+typedef __typeof__(&cublasCgemm3m) Symbol_cublasCgemm3m;
+typedef __typeof__(&cublasCgemm3m_64) Symbol_cublasCgemm3m_64;
+typedef __typeof__(&cublasCgemm3mEx) Symbol_cublasCgemm3mEx;
+typedef __typeof__(&cublasCgemm3mEx_64) Symbol_cublasCgemm3mEx_64;
+typedef __typeof__(&cublasZgemm_v2) Symbol_cublasZgemm;
+typedef __typeof__(&cublasZgemm_v2_64) Symbol_cublasZgemm_v2_64;
+typedef __typeof__(&cublasZgemm3m) Symbol_cublasZgemm3m;
+typedef __typeof__(&cublasZgemm3m_64) Symbol_cublasZgemm3m_64;
+typedef __typeof__(&cublasSgemmEx) Symbol_cublasSgemmEx;
+typedef __typeof__(&cublasSgemmEx_64) Symbol_cublasSgemmEx_64;
+typedef __typeof__(&cublasGemmEx) Symbol_cublasGemmEx;
+typedef __typeof__(&cublasGemmEx_64) Symbol_cublasGemmEx_64;
+typedef __typeof__(&cublasCgemmEx) Symbol_cublasCgemmEx;
+typedef __typeof__(&cublasCgemmEx_64) Symbol_cublasCgemmEx_64;
+typedef __typeof__(&cublasSsyrk_v2) Symbol_cublasSsyrk;
+typedef __typeof__(&cublasSsyrk_v2_64) Symbol_cublasSsyrk_v2_64;
+typedef __typeof__(&cublasDsyrk_v2) Symbol_cublasDsyrk;
+typedef __typeof__(&cublasDsyrk_v2_64) Symbol_cublasDsyrk_v2_64;
+typedef __typeof__(&cublasCsyrk_v2) Symbol_cublasCsyrk;
+typedef __typeof__(&cublasCsyrk_v2_64) Symbol_cublasCsyrk_v2_64;
+typedef __typeof__(&cublasZsyrk_v2) Symbol_cublasZsyrk;
+typedef __typeof__(&cublasZsyrk_v2_64) Symbol_cublasZsyrk_v2_64;
+typedef __typeof__(&cublasCsyrkEx) Symbol_cublasCsyrkEx;
+typedef __typeof__(&cublasCsyrkEx_64) Symbol_cublasCsyrkEx_64;
+typedef __typeof__(&cublasCsyrk3mEx) Symbol_cublasCsyrk3mEx;
+typedef __typeof__(&cublasCsyrk3mEx_64) Symbol_cublasCsyrk3mEx_64;
+typedef __typeof__(&cublasCherk_v2) Symbol_cublasCherk;
+typedef __typeof__(&cublasCherk_v2_64) Symbol_cublasCherk_v2_64;
+typedef __typeof__(&cublasZherk_v2) Symbol_cublasZherk;
+typedef __typeof__(&cublasZherk_v2_64) Symbol_cublasZherk_v2_64;
+typedef __typeof__(&cublasCherkEx) Symbol_cublasCherkEx;
+typedef __typeof__(&cublasCherkEx_64) Symbol_cublasCherkEx_64;
+typedef __typeof__(&cublasCherk3mEx) Symbol_cublasCherk3mEx;
+typedef __typeof__(&cublasCherk3mEx_64) Symbol_cublasCherk3mEx_64;
+typedef __typeof__(&cublasSsyr2k_v2) Symbol_cublasSsyr2k;
+typedef __typeof__(&cublasSsyr2k_v2_64) Symbol_cublasSsyr2k_v2_64;
+typedef __typeof__(&cublasDsyr2k_v2) Symbol_cublasDsyr2k;
+typedef __typeof__(&cublasDsyr2k_v2_64) Symbol_cublasDsyr2k_v2_64;
+typedef __typeof__(&cublasCsyr2k_v2) Symbol_cublasCsyr2k;
+typedef __typeof__(&cublasCsyr2k_v2_64) Symbol_cublasCsyr2k_v2_64;
+typedef __typeof__(&cublasZsyr2k_v2) Symbol_cublasZsyr2k;
+typedef __typeof__(&cublasZsyr2k_v2_64) Symbol_cublasZsyr2k_v2_64;
+typedef __typeof__(&cublasCher2k_v2) Symbol_cublasCher2k;
+typedef __typeof__(&cublasCher2k_v2_64) Symbol_cublasCher2k_v2_64;
+typedef __typeof__(&cublasZher2k_v2) Symbol_cublasZher2k;
+typedef __typeof__(&cublasZher2k_v2_64) Symbol_cublasZher2k_v2_64;
+typedef __typeof__(&cublasSsyrkx) Symbol_cublasSsyrkx;
+typedef __typeof__(&cublasSsyrkx_64) Symbol_cublasSsyrkx_64;
+typedef __typeof__(&cublasDsyrkx) Symbol_cublasDsyrkx;
+typedef __typeof__(&cublasDsyrkx_64) Symbol_cublasDsyrkx_64;
+typedef __typeof__(&cublasCsyrkx) Symbol_cublasCsyrkx;
+typedef __typeof__(&cublasCsyrkx_64) Symbol_cublasCsyrkx_64;
+typedef __typeof__(&cublasZsyrkx) Symbol_cublasZsyrkx;
+typedef __typeof__(&cublasZsyrkx_64) Symbol_cublasZsyrkx_64;
+typedef __typeof__(&cublasCherkx) Symbol_cublasCherkx;
+typedef __typeof__(&cublasCherkx_64) Symbol_cublasCherkx_64;
+typedef __typeof__(&cublasZherkx) Symbol_cublasZherkx;
+typedef __typeof__(&cublasZherkx_64) Symbol_cublasZherkx_64;
+typedef __typeof__(&cublasSsymm_v2) Symbol_cublasSsymm;
+typedef __typeof__(&cublasSsymm_v2_64) Symbol_cublasSsymm_v2_64;
+typedef __typeof__(&cublasDsymm_v2) Symbol_cublasDsymm;
+typedef __typeof__(&cublasDsymm_v2_64) Symbol_cublasDsymm_v2_64;
+typedef __typeof__(&cublasCsymm_v2) Symbol_cublasCsymm;
+typedef __typeof__(&cublasCsymm_v2_64) Symbol_cublasCsymm_v2_64;
+typedef __typeof__(&cublasZsymm_v2) Symbol_cublasZsymm;
+typedef __typeof__(&cublasZsymm_v2_64) Symbol_cublasZsymm_v2_64;
+typedef __typeof__(&cublasChemm_v2) Symbol_cublasChemm;
+typedef __typeof__(&cublasChemm_v2_64) Symbol_cublasChemm_v2_64;
+typedef __typeof__(&cublasZhemm_v2) Symbol_cublasZhemm;
+typedef __typeof__(&cublasZhemm_v2_64) Symbol_cublasZhemm_v2_64;
+typedef __typeof__(&cublasStrsm_v2) Symbol_cublasStrsm;
+typedef __typeof__(&cublasStrsm_v2_64) Symbol_cublasStrsm_v2_64;
+typedef __typeof__(&cublasDtrsm_v2) Symbol_cublasDtrsm;
+typedef __typeof__(&cublasDtrsm_v2_64) Symbol_cublasDtrsm_v2_64;
+typedef __typeof__(&cublasCtrsm_v2) Symbol_cublasCtrsm;
+typedef __typeof__(&cublasCtrsm_v2_64) Symbol_cublasCtrsm_v2_64;
+typedef __typeof__(&cublasZtrsm_v2) Symbol_cublasZtrsm;
+typedef __typeof__(&cublasZtrsm_v2_64) Symbol_cublasZtrsm_v2_64;
+typedef __typeof__(&cublasStrmm_v2) Symbol_cublasStrmm;
+typedef __typeof__(&cublasStrmm_v2_64) Symbol_cublasStrmm_v2_64;
+typedef __typeof__(&cublasDtrmm_v2) Symbol_cublasDtrmm;
+typedef __typeof__(&cublasDtrmm_v2_64) Symbol_cublasDtrmm_v2_64;
+typedef __typeof__(&cublasCtrmm_v2) Symbol_cublasCtrmm;
+typedef __typeof__(&cublasCtrmm_v2_64) Symbol_cublasCtrmm_v2_64;
+typedef __typeof__(&cublasZtrmm_v2) Symbol_cublasZtrmm;
+typedef __typeof__(&cublasZtrmm_v2_64) Symbol_cublasZtrmm_v2_64;
+typedef __typeof__(&cublasSgemmBatched) Symbol_cublasSgemmBatched;
+typedef __typeof__(&cublasSgemmBatched_64) Symbol_cublasSgemmBatched_64;
+typedef __typeof__(&cublasDgemmBatched) Symbol_cublasDgemmBatched;
+typedef __typeof__(&cublasDgemmBatched_64) Symbol_cublasDgemmBatched_64;
+typedef __typeof__(&cublasCgemmBatched) Symbol_cublasCgemmBatched;
+typedef __typeof__(&cublasCgemmBatched_64) Symbol_cublasCgemmBatched_64;
+typedef __typeof__(&cublasCgemm3mBatched) Symbol_cublasCgemm3mBatched;
+typedef __typeof__(&cublasCgemm3mBatched_64) Symbol_cublasCgemm3mBatched_64;
+typedef __typeof__(&cublasZgemmBatched) Symbol_cublasZgemmBatched;
+typedef __typeof__(&cublasZgemmBatched_64) Symbol_cublasZgemmBatched_64;
+typedef __typeof__(&cublasSgemmStridedBatched) Symbol_cublasSgemmStridedBatched;
+typedef __typeof__(&cublasSgemmStridedBatched_64) Symbol_cublasSgemmStridedBatched_64;
+typedef __typeof__(&cublasDgemmStridedBatched) Symbol_cublasDgemmStridedBatched;
+typedef __typeof__(&cublasDgemmStridedBatched_64) Symbol_cublasDgemmStridedBatched_64;
+typedef __typeof__(&cublasCgemmStridedBatched) Symbol_cublasCgemmStridedBatched;
+typedef __typeof__(&cublasCgemmStridedBatched_64) Symbol_cublasCgemmStridedBatched_64;
+typedef __typeof__(&cublasCgemm3mStridedBatched) Symbol_cublasCgemm3mStridedBatched;
+typedef __typeof__(&cublasCgemm3mStridedBatched_64) Symbol_cublasCgemm3mStridedBatched_64;
+typedef __typeof__(&cublasZgemmStridedBatched) Symbol_cublasZgemmStridedBatched;
+typedef __typeof__(&cublasZgemmStridedBatched_64) Symbol_cublasZgemmStridedBatched_64;
+typedef __typeof__(&cublasGemmBatchedEx) Symbol_cublasGemmBatchedEx;
+typedef __typeof__(&cublasGemmBatchedEx_64) Symbol_cublasGemmBatchedEx_64;
+typedef __typeof__(&cublasGemmStridedBatchedEx) Symbol_cublasGemmStridedBatchedEx;
+typedef __typeof__(&cublasGemmStridedBatchedEx_64) Symbol_cublasGemmStridedBatchedEx_64;
+typedef __typeof__(&cublasSgeam) Symbol_cublasSgeam;
+typedef __typeof__(&cublasSgeam_64) Symbol_cublasSgeam_64;
+typedef __typeof__(&cublasDgeam) Symbol_cublasDgeam;
+typedef __typeof__(&cublasDgeam_64) Symbol_cublasDgeam_64;
+typedef __typeof__(&cublasCgeam) Symbol_cublasCgeam;
+typedef __typeof__(&cublasCgeam_64) Symbol_cublasCgeam_64;
+typedef __typeof__(&cublasZgeam) Symbol_cublasZgeam;
+typedef __typeof__(&cublasZgeam_64) Symbol_cublasZgeam_64;
+typedef __typeof__(&cublasStrsmBatched) Symbol_cublasStrsmBatched;
+typedef __typeof__(&cublasStrsmBatched_64) Symbol_cublasStrsmBatched_64;
+typedef __typeof__(&cublasDtrsmBatched) Symbol_cublasDtrsmBatched;
+typedef __typeof__(&cublasDtrsmBatched_64) Symbol_cublasDtrsmBatched_64;
+typedef __typeof__(&cublasCtrsmBatched) Symbol_cublasCtrsmBatched;
+typedef __typeof__(&cublasCtrsmBatched_64) Symbol_cublasCtrsmBatched_64;
+typedef __typeof__(&cublasZtrsmBatched) Symbol_cublasZtrsmBatched;
+typedef __typeof__(&cublasZtrsmBatched_64) Symbol_cublasZtrsmBatched_64;
+typedef __typeof__(&cublasSdgmm) Symbol_cublasSdgmm;
+typedef __typeof__(&cublasSdgmm_64) Symbol_cublasSdgmm_64;
+typedef __typeof__(&cublasDdgmm) Symbol_cublasDdgmm;
+typedef __typeof__(&cublasDdgmm_64) Symbol_cublasDdgmm_64;
+typedef __typeof__(&cublasCdgmm) Symbol_cublasCdgmm;
+typedef __typeof__(&cublasCdgmm_64) Symbol_cublasCdgmm_64;
+typedef __typeof__(&cublasZdgmm) Symbol_cublasZdgmm;
+typedef __typeof__(&cublasZdgmm_64) Symbol_cublasZdgmm_64;
+typedef __typeof__(&cublasSmatinvBatched) Symbol_cublasSmatinvBatched;
+typedef __typeof__(&cublasDmatinvBatched) Symbol_cublasDmatinvBatched;
+typedef __typeof__(&cublasCmatinvBatched) Symbol_cublasCmatinvBatched;
+typedef __typeof__(&cublasZmatinvBatched) Symbol_cublasZmatinvBatched;
+typedef __typeof__(&cublasSgeqrfBatched) Symbol_cublasSgeqrfBatched;
+typedef __typeof__(&cublasDgeqrfBatched) Symbol_cublasDgeqrfBatched;
+typedef __typeof__(&cublasCgeqrfBatched) Symbol_cublasCgeqrfBatched;
+typedef __typeof__(&cublasZgeqrfBatched) Symbol_cublasZgeqrfBatched;
+typedef __typeof__(&cublasSgelsBatched) Symbol_cublasSgelsBatched;
+typedef __typeof__(&cublasDgelsBatched) Symbol_cublasDgelsBatched;
+typedef __typeof__(&cublasCgelsBatched) Symbol_cublasCgelsBatched;
+typedef __typeof__(&cublasZgelsBatched) Symbol_cublasZgelsBatched;
+typedef __typeof__(&cublasStpttr) Symbol_cublasStpttr;
+typedef __typeof__(&cublasDtpttr) Symbol_cublasDtpttr;
+typedef __typeof__(&cublasCtpttr) Symbol_cublasCtpttr;
+typedef __typeof__(&cublasZtpttr) Symbol_cublasZtpttr;
+typedef __typeof__(&cublasStrttp) Symbol_cublasStrttp;
+typedef __typeof__(&cublasDtrttp) Symbol_cublasDtrttp;
+typedef __typeof__(&cublasCtrttp) Symbol_cublasCtrttp;
+typedef __typeof__(&cublasZtrttp) Symbol_cublasZtrttp;
+typedef __typeof__(&cublasSgetrfBatched) Symbol_cublasSgetrfBatched;
+typedef __typeof__(&cublasDgetrfBatched) Symbol_cublasDgetrfBatched;
+typedef __typeof__(&cublasCgetrfBatched) Symbol_cublasCgetrfBatched;
+typedef __typeof__(&cublasZgetrfBatched) Symbol_cublasZgetrfBatched;
+typedef __typeof__(&cublasSgetriBatched) Symbol_cublasSgetriBatched;
+typedef __typeof__(&cublasDgetriBatched) Symbol_cublasDgetriBatched;
+typedef __typeof__(&cublasCgetriBatched) Symbol_cublasCgetriBatched;
+typedef __typeof__(&cublasZgetriBatched) Symbol_cublasZgetriBatched;
+typedef __typeof__(&cublasSgetrsBatched) Symbol_cublasSgetrsBatched;
+typedef __typeof__(&cublasDgetrsBatched) Symbol_cublasDgetrsBatched;
+typedef __typeof__(&cublasCgetrsBatched) Symbol_cublasCgetrsBatched;
+typedef __typeof__(&cublasZgetrsBatched) Symbol_cublasZgetrsBatched;
 
 #endif

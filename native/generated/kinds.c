@@ -66,6 +66,8 @@ const KindInfo kind_table[KIND_COUNT] = {
       CUDA_ERROR_INVALID_HANDLE},
   {"CUuserObject", "jcuda/driver/CUuserObject", sizeof(CUuserObject), false, true,
       CUDA_ERROR_INVALID_VALUE, CUDA_ERROR_INVALID_VALUE},
+  {"cublasHandle_t", "jcuda/jcublas/cublasHandle", sizeof(cublasHandle_t), false, true,
+      CUDA_ERROR_NOT_INITIALIZED, CUDA_ERROR_NOT_INITIALIZED},
   {"nvrtcProgram", "jcuda/nvrtc/nvrtcProgram", sizeof(nvrtcProgram), false, true,
       NVRTC_ERROR_INVALID_PROGRAM, NVRTC_ERROR_INVALID_PROGRAM},
 };

@@ -34,6 +34,7 @@ typedef enum {
   KIND_CUtexObject,
   KIND_CUtexref,
   KIND_CUuserObject,
+  KIND_cublasHandle_t,
   KIND_nvrtcProgram,
   KIND_COUNT
 } Kind;

@@ -36,6 +36,12 @@ extern const Native natives_driver_unified[];
 extern const Native natives_driver_va[];
 extern const Native natives_driver_version[];
 extern const Native natives_nvrtc[];
+extern const Native natives_cublas[];
+extern const Native natives_cublas_extensions[];
+extern const Native natives_cublas_level1[];
+extern const Native natives_cublas_level2[];
+extern const Native natives_cublas_level3[];
+extern const Native natives_of_cublas[];
 
 const NativeGroup native_groups[] = {
   {LIBRARY_DRIVER, natives_driver},
@@ -74,5 +80,11 @@ const NativeGroup native_groups[] = {
   {LIBRARY_DRIVER, natives_driver_va},
   {LIBRARY_DRIVER, natives_driver_version},
   {LIBRARY_NVRTC, natives_nvrtc},
+  {LIBRARY_CUBLAS, natives_cublas},
+  {LIBRARY_CUBLAS, natives_cublas_extensions},
+  {LIBRARY_CUBLAS, natives_cublas_level1},
+  {LIBRARY_CUBLAS, natives_cublas_level2},
+  {LIBRARY_CUBLAS, natives_cublas_level3},
+  {LIBRARY_CUBLAS, natives_of_cublas},
   {LIBRARY_COUNT, NULL},
 };

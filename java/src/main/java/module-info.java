@@ -7,6 +7,7 @@ module jcuda {
   exports cu4j;
   exports jcuda;
   exports jcuda.driver;
+  exports jcuda.jcublas;
   exports jcuda.nvrtc;
   exports jcuda.runtime;
   exports jcuda.utils;

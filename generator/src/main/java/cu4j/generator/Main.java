@@ -3,6 +3,7 @@ package cu4j.generator;
 import cu4j.generator.emit.Constants;
 import cu4j.generator.emit.EntryPoints;
 import cu4j.generator.emit.FunctionClasses;
+import cu4j.generator.emit.LegacyBlas;
 import cu4j.generator.emit.Output;
 import cu4j.generator.emit.SimulatorGaps;
 import cu4j.generator.emit.Tables;
@@ -44,6 +45,7 @@ public final class Main {
     Tables.write(api, output);
     EntryPoints.write(api.libraries(), output);
     FunctionClasses.write(api, rulesFolder, output);
+    LegacyBlas.write(api, rulesFolder, output);
     TypeClasses.write(api, output);
     Constants.write(api, output);
     RuntimeClasses.write(include, rulesFolder, output);

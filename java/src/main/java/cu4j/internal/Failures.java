@@ -5,6 +5,7 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import jcuda.CudaException;
 import jcuda.driver.CUresult;
+import jcuda.jcublas.cublasStatus;
 import jcuda.nvrtc.nvrtcResult;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +33,7 @@ public final class Failures {
 
   /** By CudaLibrary's id. */
   private static final List<IntFunction<String>> NAMES =
-      List.of(CUresult::stringFor, nvrtcResult::stringFor);
+      List.of(CUresult::stringFor, nvrtcResult::stringFor, cublasStatus::stringFor);
 
   private static final ThreadLocal<@Nullable Failure> LATEST = new ThreadLocal<>();
 
@@ -47,6 +48,12 @@ public final class Failures {
             code,
             NAMES.get(library).apply(code),
             cause == null ? explanation : cause));
+  }
+
+  /** Holds a failure that Java found, as if the core had, and gives its code. */
+  public static int hold(Failure failure) {
+    LATEST.set(failure);
+    return failure.code;
   }
 
   /** Adds to the explanation of the call that has just failed. */

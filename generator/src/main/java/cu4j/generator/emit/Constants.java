@@ -22,7 +22,8 @@ public final class Constants {
     for (String name : names) {
       Rule rule = api.rules().find("enum", name);
       Map<String, Long> values =
-          new LinkedHashMap<>(api.header().enums.getOrDefault(name, Map.of()));
+          new LinkedHashMap<>(
+              api.header().enums.getOrDefault(name + rule.attributes().get("suffix"), Map.of()));
       if (rule.attributes().has("macros")) {
         values.putAll(macros(api, rule.attributes().get("macros") + ".*"));
       }
@@ -61,6 +62,7 @@ public final class Constants {
   /** Adds the driver's macros that belong to no enum. */
   static void macros(Api api, Text text) {
     Map<String, Long> values = macros(api, "CU(DA)?_.*");
+    values.remove("CUDA_IPC_HANDLE_SIZE"); // The runtime's, whose types cuBLAS's header includes.
     for (String name : api.rules().names("enum")) {
       for (String prefix : api.rules().find("enum", name).attributes().list("macros")) {
         values.keySet().removeIf(key -> key.startsWith(prefix));

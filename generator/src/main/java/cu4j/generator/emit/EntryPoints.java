@@ -5,6 +5,7 @@ import cu4j.generator.model.Binding.NativeArgument;
 import cu4j.generator.model.Binding.Stage;
 import cu4j.generator.model.Form;
 import cu4j.generator.model.Library;
+import cu4j.generator.rules.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -24,10 +25,14 @@ public final class EntryPoints {
       groups(library)
           .forEach(
               (group, forms) -> {
-                output.source("native/generated/" + group + ".c", file(group, forms));
+                output.source("native/generated/" + group + ".c", file(library, group, forms));
                 index.line("extern const Native natives_" + group + "[];");
                 rows.add("{LIBRARY_%s, natives_%s},".formatted(library.id(), group));
               });
+      for (String table : library.attributes().list("natives")) {
+        index.line("extern const Native " + table + "[];");
+        rows.add("{LIBRARY_%s, %s},".formatted(library.id(), table));
+      }
     }
     index.line("");
     index.open("const NativeGroup native_groups[] =");
@@ -48,10 +53,11 @@ public final class EntryPoints {
     return groups;
   }
 
-  private static String file(String group, List<Form> forms) {
+  private static String file(Library library, String group, List<Form> forms) {
     Text text = new Text();
     text.line("#include \"entry.h\"");
-    forms.forEach(form -> entry(form, text));
+    library.attributes().list("includes").forEach(h -> text.line("#include \"" + h + "\""));
+    forms.forEach(form -> entry(library.attributes(), form, text));
     text.line("");
     text.open("const Native natives_" + group + "[] =");
     for (Form form : forms) {
@@ -72,7 +78,7 @@ public final class EntryPoints {
     };
   }
 
-  private static void entry(Form form, Text text) {
+  private static void entry(Words library, Form form, Text text) {
     StringBuilder parameters = new StringBuilder("JNIEnv *env, UNUSED jclass cls");
     for (NativeArgument argument : form.nativeArguments()) {
       String type = "j" + argument.type().toLowerCase(Locale.ROOT);
@@ -83,6 +89,9 @@ public final class EntryPoints {
     text.line("Call call;");
     text.line(
         "call_begin(&call, env, FN_%s, \"%s\");".formatted(form.symbol().id(), form.javaName()));
+    if (library.has("begins")) {
+      text.line(library.get("begins") + ";");
+    }
     if (form.attributes().has("outputsOnFailure")) {
       text.line("call.outputs_on_failure = true;");
     }
@@ -90,12 +99,12 @@ public final class EntryPoints {
         .filter(binding -> binding.stage != Stage.LATE)
         .sorted(Comparator.comparing(binding -> binding.stage))
         .forEach(binding -> text.lines(binding.setup));
-    invocation(form, text);
-    text.line("return call_end(&call);");
+    invocation(library.getOr("ready", "call_ready(&call)"), form, text);
+    text.line("return " + library.getOr("ends", "call_end(&call)") + ";");
     text.close();
   }
 
-  private static void invocation(Form form, Text text) {
+  private static void invocation(String ready, Form form, Text text) {
     List<String> before = new ArrayList<>();
     List<String> results = new ArrayList<>();
     for (Binding binding : form.bindings()) {
@@ -108,9 +117,9 @@ public final class EntryPoints {
     String call = "call.result = " + form.attributes().getOr("calls", direct) + ";";
     List<String> explain = statements(form, "explain");
     if (before.isEmpty()) {
-      text.line("if (call_ready(&call)) " + call);
+      text.line("if (" + ready + ") " + call);
     } else {
-      text.open("if (call_ready(&call))");
+      text.open("if (" + ready + ")");
       text.lines(before);
       text.line("if (call_ok(&call)) " + call);
       text.close();

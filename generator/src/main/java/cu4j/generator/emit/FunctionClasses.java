@@ -22,7 +22,9 @@ public final class FunctionClasses {
       List<String> members = Files.readAllLines(rulesFolder.resolve(library.facade() + ".members"));
       output.javaClass(
           library.packageName(), library.facade(), facade(api, library, forms, members));
-      output.javaClass("cu4j.internal", library.inner(), inner(library, forms));
+      Path innerMembers = rulesFolder.resolve(library.inner() + ".members");
+      List<String> more = Files.exists(innerMembers) ? Files.readAllLines(innerMembers) : List.of();
+      output.javaClass("cu4j.internal", library.inner(), inner(library, forms, more));
     }
   }
 
@@ -41,6 +43,27 @@ public final class FunctionClasses {
       Constants.macros(api, text);
     }
     text.lines(members);
+    switches(library.facade(), library.errorMode(), text);
+    if (library.id().equals("CUBLAS")) {
+      BlasCopies.write(/* legacy= */ false, text);
+    }
+    for (Form form : forms) {
+      if (!form.attributes().has("internal")) {
+        text.line("");
+        javadoc(library, form, text);
+        text.open(declaration(form));
+        text.line(
+            "return ErrorMode.%s.check(\"%s\", %s.%2$s(%s));"
+                .formatted(library.errorMode(), form.javaName(), library.inner(), arguments(form)));
+        text.close();
+      }
+    }
+    text.close();
+    return text.toString();
+  }
+
+  /** Adds what every public class of functions has. */
+  static void switches(String facade, String errorMode, Text text) {
     text.lines(
         """
 
@@ -60,22 +83,9 @@ public final class FunctionClasses {
           Trace.setLevel(logLevel);
         }
         """
-            .formatted(library.facade(), library.id())
+            .formatted(facade, errorMode)
             .lines()
             .toList());
-    for (Form form : forms) {
-      if (!form.attributes().has("internal")) {
-        text.line("");
-        javadoc(library, form, text);
-        text.open(declaration(form));
-        text.line(
-            "return ErrorMode.%s.check(\"%s\", %s.%2$s(%s));"
-                .formatted(library.id(), form.javaName(), library.inner(), arguments(form)));
-        text.close();
-      }
-    }
-    text.close();
-    return text.toString();
   }
 
   private static void javadoc(Library library, Form form, Text text) {
@@ -113,7 +123,7 @@ public final class FunctionClasses {
     return Text.join(form.javaParameters(), JavaParameter::name);
   }
 
-  private static String inner(Library library, List<Form> forms) {
+  private static String inner(Library library, List<Form> forms, List<String> members) {
     Text text = new Text();
     text.line(
         "/** The functions of "
@@ -125,6 +135,7 @@ public final class FunctionClasses {
     text.close();
     text.line("");
     text.line("private " + library.inner() + "() {}");
+    text.lines(members);
     for (Form form : forms) {
       text.line("");
       wrapper(form, text);

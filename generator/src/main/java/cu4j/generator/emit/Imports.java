@@ -10,6 +10,7 @@ final class Imports {
   private static final List<String> CLASSES =
       List.of(
           "cu4j.internal.Closer",
+          "cu4j.internal.Cublas",
           "cu4j.internal.Driver",
           "cu4j.internal.ErrorMode",
           "cu4j.internal.Handles",
@@ -17,19 +18,30 @@ final class Imports {
           "cu4j.internal.Startup",
           "cu4j.internal.StructText",
           "cu4j.internal.Trace",
+          "cu4j.internal.cublas.BlasCopy",
+          "cu4j.internal.cublas.BlasLogger",
+          "cu4j.internal.cublas.BlasStart",
+          "cu4j.internal.cublas.ComplexArrays",
+          "cu4j.internal.cublas.ComputeTypes",
+          "cu4j.internal.cublas.Legacy",
+          "cu4j.internal.cublas.LegacyCall",
           "cu4j.internal.launch.ArgumentBlock",
           "cu4j.internal.launch.KernelArguments",
           "jcuda.LogLevel",
           "jcuda.NativePointerObject",
           "jcuda.Pointer",
+          "jcuda.cuComplex",
+          "jcuda.cuDoubleComplex",
+          "jcuda.jcublas.cublasHandle",
           "jcuda.nvrtc.nvrtcFlowCallback",
           "jcuda.nvrtc.nvrtcProgram",
+          "jcuda.runtime.cudaStream_t",
           "org.jspecify.annotations.Nullable");
 
   private Imports() {}
 
   static String of(String packageName, String body) {
-    String code = body.replaceAll("(?s)/\\*.*?\\*/", "");
+    String code = body.replaceAll("(?s)/\\*.*?\\*/", "").replaceAll("\\bjcuda(\\.\\w+)+", "");
     Set<String> imports = new TreeSet<>();
     for (String name : CLASSES) {
       int dot = name.lastIndexOf('.');

@@ -77,7 +77,7 @@ public final class Tables {
       Words kind = api.types().handle(name);
       kind.allowOnly(
           Set.of(
-              "untracked handwritten zeroable nullable invalid dead close from twin"
+              "untracked handwritten zeroable nullable invalid dead close from twin class"
                   .split(" ", -1)),
           name);
       String invalid = kind.getOr("invalid", "CUDA_ERROR_INVALID_HANDLE");
@@ -86,7 +86,7 @@ public final class Tables {
           "{\"%s\", \"%s\", sizeof(%1$s), %s, %s, %s, %s},"
               .formatted(
                   name,
-                  className(api, name),
+                  className(api, api.types().handleClass(name)),
                   kind.has("zeroable") || kind.has("untracked"),
                   !kind.has("untracked"),
                   invalid,

@@ -16,7 +16,8 @@ public final class TypeClasses {
     for (String name : api.types().handles()) {
       Words kind = api.types().handle(name);
       if (!kind.has("handwritten")) {
-        output.javaClass(api.packageOf(name), name, handle(name, kind));
+        String className = api.types().handleClass(name);
+        output.javaClass(api.packageOf(name), className, handle(className, kind));
       }
       for (String twin : kind.list("twin")) {
         String body =

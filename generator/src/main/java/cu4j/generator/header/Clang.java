@@ -67,7 +67,7 @@ public final class Clang {
     JsonObject previous = unit;
     for (JsonObject node : children(unit)) {
       String name = text(node, "name");
-      if (is(node, "FunctionDecl")) {
+      if (is(node, "FunctionDecl") && !text(node, "storageClass").equals("static")) {
         header.functions.add(function(node));
       } else if (is(node, "TypedefDecl")) {
         header.typedefs.put(name, type(node));

@@ -20,7 +20,7 @@ public record Api(
       throws IOException, InterruptedException {
     List<String> ids =
         rules.names("library").stream()
-            .sorted(Comparator.comparing(id -> !id.equals("DRIVER")))
+            .sorted(Comparator.comparing(List.of("DRIVER", "NVRTC", "CUBLAS")::indexOf))
             .toList();
     List<String> files = new ArrayList<>(List.of("library_types.h"));
     for (String id : ids) {
@@ -48,6 +48,9 @@ public record Api(
 
   /** The Java package of one of the headers' types. */
   public String packageOf(String type) {
+    if (type.startsWith("cublas")) {
+      return "jcuda.jcublas";
+    }
     return type.startsWith("nvrtc") ? "jcuda.nvrtc" : "jcuda.driver";
   }
 }

@@ -105,7 +105,7 @@ final class Binder {
     } else if (words.has("list")) {
       driversList(type);
     } else if (givesHandle && count.isEmpty() && type.sort() == Sort.HANDLE) {
-      handleOut(type.name(), type.name());
+      handleOut(types.handleClass(type.name()), type.name());
     } else if (givesHandle && count.isEmpty() && isVoid(type, 2)) {
       handleOut("Pointer", "CUdeviceptr");
     } else if (direction.isEmpty() || (count.isEmpty() && type.sort() == Sort.VOID)) {
@@ -198,7 +198,8 @@ final class Binder {
     boolean mayBeNull = nullable() || kind.has("nullable");
     binding.stage = Stage.HANDLE;
     binding.checksNull = !mayBeNull;
-    binding.javaParameters.add(new JavaParameter(annotated(handle, mayBeNull), name));
+    binding.javaParameters.add(
+        new JavaParameter(annotated(types.handleClass(handle), mayBeNull), name));
     String reader = handle.equals("CUdeviceptr") ? "Pointers" : "Handles";
     binding.nativeArguments.add(
         new NativeArgument("long", "j_" + name, reader + ".address(" + name + ")"));
@@ -325,6 +326,14 @@ final class Binder {
     }
     binding.checksNull = true;
     binding.javaParameters.add(new JavaParameter("Pointer", name));
+    binding.setup.add(
+        "HostMemory %s = host_of_parts(&call, \"%1$s\", %s);"
+            .formatted(name, pointerParts(name, binding)));
+    binding.note = "any host memory; its bounds are checked";
+  }
+
+  /** Passes a Pointer as the four values that the core reads, and gives their names in C. */
+  static String pointerParts(String name, Binding binding) {
     List<String> names = new ArrayList<>();
     for (String part : List.of("Object storage", "int shape", "long address", "long record")) {
       String[] words = part.split(" ", 2);
@@ -334,10 +343,7 @@ final class Binder {
           new NativeArgument(
               words[0], name + "_" + words[1], reader + words[1] + "(" + name + ")"));
     }
-    binding.setup.add(
-        "HostMemory %s = host_of_parts(&call, \"%1$s\", %s);"
-            .formatted(name, String.join(", ", names)));
-    binding.note = "any host memory; its bounds are checked";
+    return String.join(", ", names);
   }
 
   private void callback(Type type) {

@@ -41,7 +41,8 @@ public record Form(Symbol symbol, String label, String group, Rule rule, List<Bi
   /** The group in plain words, such as "green contexts"; empty where a header has no groups. */
   public String area() {
     String section = group.startsWith("CUDA_") ? group.substring("CUDA_".length()) : "";
-    return section.replaceAll("_DEPRECATED|DRIVER_", "").replace('_', ' ').toLowerCase(Locale.ROOT);
+    String words = section.replaceAll("_DEPRECATED|DRIVER_", "").replace('_', ' ');
+    return attributes().getOr("area", words.toLowerCase(Locale.ROOT));
   }
 
   public String javaName() {

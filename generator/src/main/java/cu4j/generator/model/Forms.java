@@ -24,7 +24,7 @@ final class Forms {
   private static final Set<String> ATTRIBUTES =
       Set.of(
           ("named version internal handwritten first shortcut adapter finish then always"
-                  + " before calls after explain outputsOnFailure")
+                  + " before calls after explain outputsOnFailure area omit legacy")
               .split(" ", -1));
 
   private final Header header;
@@ -127,10 +127,14 @@ final class Forms {
     List<String> names = symbol.parameters().stream().map(Parameter::name).toList();
     Rule rule = rules.find(Rules.FUNCTION, name, form, names);
     rule.attributes().allowOnly(ATTRIBUTES, name);
+    if (rule.attributes().has("omit")) {
+      return;
+    }
     List<Binding> bindings = new ArrayList<>();
     for (Parameter parameter : symbol.parameters()) {
       try {
-        bindings.add(new Binder(types, rule, name, label, parameter).bind());
+        Binding blas = new BlasBinder(rule, name, names, parameter).bind();
+        bindings.add(blas != null ? blas : new Binder(types, rule, name, label, parameter).bind());
       } catch (RuleException problem) {
         problems.add(problem.getMessage());
       }

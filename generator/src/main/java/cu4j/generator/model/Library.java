@@ -20,6 +20,11 @@ public record Library(String id, Words attributes, List<Form> forms) {
     return attributes.get("inner");
   }
 
+  /** The constant of ErrorMode that the public class obeys. */
+  public String errorMode() {
+    return attributes.getOr("switch", id);
+  }
+
   public String resultType() {
     return attributes.get("result");
   }

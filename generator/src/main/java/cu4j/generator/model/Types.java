@@ -91,6 +91,11 @@ public final class Types {
     return rules.find("handle", name).attributes();
   }
 
+  /** The simple name of a handle's class. */
+  public String handleClass(String name) {
+    return handle(name).getOr("class", name);
+  }
+
   /** Whether a typedef of a struct has a class of its own. */
   public boolean isSubclass(String name) {
     return rules.names("subclass").contains(name);

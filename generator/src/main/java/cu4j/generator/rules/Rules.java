@@ -19,6 +19,9 @@ public final class Rules {
       Set.of("library", "handle", "struct", "subclass", "enum");
   public static final String FUNCTION = "function";
 
+  /** A name also stands for its cuBLAS twin with 64-bit sizes, unless it ends in a dollar sign. */
+  private static final String WIDE_TWIN = "((_v2)?_64)?";
+
   private record Target(String name, Pattern pattern, String form) {}
 
   private record Statement(
@@ -68,7 +71,7 @@ public final class Rules {
     List<Target> targets = new ArrayList<>();
     for (String target : expand(tokens.remove(0))) {
       String[] parts = target.split("/", 2);
-      Pattern pattern = Pattern.compile(parts[0].replace("*", ".*"));
+      Pattern pattern = Pattern.compile(parts[0].replace("*", ".*") + WIDE_TWIN);
       targets.add(new Target(parts[0], pattern, parts.length > 1 ? parts[1] : ""));
     }
     Rule rule = new Rule();

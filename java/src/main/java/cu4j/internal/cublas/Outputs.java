@@ -1,0 +1,17 @@
+package cu4j.internal.cublas;
+
+import cu4j.internal.Failures;
+import java.lang.reflect.Array;
+
+/** Checks the arrays that Java itself writes a result to, in the core's words. */
+final class Outputs {
+  private Outputs() {}
+
+  static void requireOne(Object array, String function, String name) {
+    Failures.requireArgument(array, function, name);
+    if (Array.getLength(array) == 0) {
+      throw new IllegalArgumentException(
+          function + ": " + name + " has 0 elements, and the call needs 1");
+    }
+  }
+}
