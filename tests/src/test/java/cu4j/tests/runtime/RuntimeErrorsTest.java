@@ -204,7 +204,7 @@ class RuntimeErrorsTest {
         }
         return type.isInterface() ? null : type.getConstructor().newInstance();
       } catch (ReflectiveOperationException unexpected) {
-        throw new AssertionError(unexpected);
+        throw new LinkageError(type.getName(), unexpected);
       }
     }
   }

@@ -57,7 +57,11 @@ import jcuda.runtime.cudaAccessPolicyWindow;
 import jcuda.runtime.cudaAccessProperty;
 import jcuda.runtime.cudaDeviceProp;
 import jcuda.runtime.cudaEvent_t;
+import jcuda.runtime.cudaExtent;
+import jcuda.runtime.cudaFuncCache;
 import jcuda.runtime.cudaIpcMemHandle;
+import jcuda.runtime.cudaLimit;
+import jcuda.runtime.cudaMemcpy3DPeerParms;
 import jcuda.runtime.cudaPointerAttributes;
 import jcuda.runtime.cudaStreamAttrID;
 import jcuda.runtime.cudaStreamAttrValue;
@@ -220,6 +224,46 @@ class RuntimeTest {
     int[] value = new int[1];
     JCudaDriver.cuDeviceGetAttribute(value, number, TestDevice.device());
     return value[0];
+  }
+
+  @Test
+  void theThreadCallsThatCuda13DroppedActOnTheDevice() {
+    assertThat(ChildJvm.of(OldNames.class).run().assertSuccess())
+        .contains("stack 4096, cache 2", "after exit 0");
+  }
+
+  static final class OldNames {
+    public static void main(String[] args) {
+      long[] stack = new long[1];
+      int[] cache = new int[1];
+      JCuda.cudaProfilerStart();
+      JCuda.cudaThreadSetLimit(cudaLimit.cudaLimitStackSize, 4096);
+      JCuda.cudaThreadSetCacheConfig(cudaFuncCache.cudaFuncCachePreferL1);
+      JCuda.cudaThreadSynchronize();
+      JCuda.cudaThreadGetLimit(stack, cudaLimit.cudaLimitStackSize);
+      JCuda.cudaDeviceGetCacheConfig(cache);
+      JCuda.cudaProfilerStop();
+      System.out.println("stack " + stack[0] + ", cache " + cache[0]);
+      JCuda.cudaThreadExit();
+      JCuda.cudaThreadGetCacheConfig(cache);
+      System.out.println("after exit " + cache[0]);
+    }
+  }
+
+  @Test
+  void boxesAreFilledAndCopiedInAStream() {
+    cudaMemcpy3DPeerParms copy = new cudaMemcpy3DPeerParms();
+    copy.extent = new cudaExtent(3, 2, 2);
+    JCuda.cudaMalloc3D(copy.srcPtr, copy.extent);
+    JCuda.cudaMalloc3D(copy.dstPtr, copy.extent);
+    byte[] rows = new byte[12];
+    JCuda.cudaMemset3DAsync(copy.srcPtr, 9, copy.extent, JCuda.cudaStreamPerThread);
+    JCuda.cudaMemcpy3DPeerAsync(copy, JCuda.cudaStreamPerThread);
+    JCuda.cudaMemcpy2D(
+        Pointer.to(rows), 3, copy.dstPtr.ptr, copy.dstPtr.pitch, 3, 4, cudaMemcpyDeviceToHost);
+    cudaFree(copy.srcPtr.ptr);
+    cudaFree(copy.dstPtr.ptr);
+    assertThat(rows).containsOnly(9);
   }
 
   @Test
