@@ -10,6 +10,7 @@ import cu4j.generator.emit.Tables;
 import cu4j.generator.emit.TypeClasses;
 import cu4j.generator.header.Clang;
 import cu4j.generator.model.Api;
+import cu4j.generator.recording.RecordingLibrary;
 import cu4j.generator.rules.RuleException;
 import cu4j.generator.rules.Rules;
 import cu4j.generator.runtime.RuntimeClasses;
@@ -48,6 +49,7 @@ public final class Main {
     LegacyBlas.write(api, rulesFolder, output);
     TypeClasses.write(api, output);
     Constants.write(api, output);
+    RecordingLibrary.write(api, include, output);
     RuntimeClasses.write(include, rulesFolder, output);
     Path simulated = root.resolve("native/simulator/driver/entry_points.def");
     SimulatorGaps.write(api.libraries().get(0), simulated, output);
