@@ -33,6 +33,8 @@ final class GpuContext {
   private final boolean retained;
   private final Set<Lifetime> children = new LinkedHashSet<>();
   private final Set<GpuStream> streams = ConcurrentHashMap.newKeySet();
+
+  @SuppressWarnings("ThreadLocalUsage") // An entry is removed as its scope ends.
   private final ThreadLocal<@Nullable GpuStream> scope = new ThreadLocal<>();
 
   /** While this is zero, no thread needs to look at its scope. */

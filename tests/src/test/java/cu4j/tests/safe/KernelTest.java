@@ -134,6 +134,7 @@ class KernelTest extends WithGpu {
   }
 
   @Test
+  @SuppressWarnings("UnusedMethod") // Binding them is the test.
   void anInterfaceThatDoesNotFitIsRefusedWhenBound() {
     interface TooFew {
       void scale(Grid grid, float factor);
