@@ -66,6 +66,14 @@ void diagnose_ordinal(Call *call, int ordinal) {
                ordinal, count, count == 1 ? "" : "s");
 }
 
+void diagnose_kernel_node(Call *call, const CUDA_KERNEL_NODE_PARAMS *node) {
+  if (!node->func) return;
+  launch_explain(call, node->func,
+                 &(LaunchShape){{node->gridDimX, node->gridDimY, node->gridDimZ},
+                                {node->blockDimX, node->blockDimY, node->blockDimZ},
+                                node->sharedMemBytes});
+}
+
 static void out_of_memory(Call *call) {
   Text *text = &call->extras.explanation;
   if (call->function == FN_cuMemAllocHost || call->function == FN_cuMemHostAlloc ||

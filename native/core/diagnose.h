@@ -14,6 +14,8 @@ void diagnose_name(Call *call, const char *name);
 void diagnose_symbol(Call *call, const char *name);
 void diagnose_reference(Call *call, const char *name);
 void diagnose_expression(Call *call, const char *expression);
+
 void diagnose_ordinal(Call *call, int ordinal);
+void diagnose_kernel_node(Call *call, const CUDA_KERNEL_NODE_PARAMS *node);
 
 #endif

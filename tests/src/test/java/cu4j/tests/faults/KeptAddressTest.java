@@ -13,6 +13,7 @@ import static jcuda.driver.JCudaDriver.cuMemHostGetDevicePointer;
 import static jcuda.driver.JCudaDriver.cuMemHostRegister;
 import static jcuda.driver.JCudaDriver.cuMemHostUnregister;
 import static jcuda.driver.JCudaDriver.cuMemcpy2DAsync;
+import static jcuda.driver.JCudaDriver.cuMemcpy3DAsync;
 import static jcuda.driver.JCudaDriver.cuMemcpyDtoHAsync;
 import static jcuda.driver.JCudaDriver.cuMemcpyHtoD;
 import static jcuda.driver.JCudaDriver.cuMemcpyHtoDAsync;
@@ -27,6 +28,8 @@ import cu4j.tests.support.TestDevice;
 import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import jcuda.Pointer;
 import jcuda.Sizeof;
@@ -144,6 +147,27 @@ class KeptAddressTest {
       }
       assertThat(Kernels.download(device, 8)).containsOnly(42);
       awaitCollection(buffer);
+    }
+  }
+
+  /** The copy may wait for the stream, or take the bytes at once. Nothing else is safe. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anAsyncCopyIsFinishedWithAnUnpinnedBufferWhenItReturns(boolean layered) {
+    try (CUdeviceptr device = Kernels.upload(new int[8])) {
+      try (Hold hold = new Hold()) {
+        CompletableFuture.delayedExecutor(50, TimeUnit.MILLISECONDS).execute(hold::release);
+        drop(
+            source -> {
+              if (layered) {
+                cuMemcpy3DAsync(HostRangeTest.layers(source, device, 1), hold.stream);
+              } else {
+                cuMemcpyHtoDAsync(device, source, 32, hold.stream);
+              }
+              source.getByteBuffer().put(new byte[32]);
+            });
+      }
+      assertThat(Kernels.download(device, 8)).containsOnly(42);
     }
   }
 

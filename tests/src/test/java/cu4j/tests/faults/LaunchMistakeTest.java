@@ -178,6 +178,7 @@ class LaunchMistakeTest {
     String[] facts = {"\"nothing\"", "blockDimX is 2048", "1024"};
     assertShapeRefused(() -> launch("nothing", 1, 2048, 1, 0), facts);
     assertShapeRefused(() -> cuLaunchKernelEx(config(2048), kernel, null, null), facts);
+    assertShapeRefused(() -> addNode(kernel, null, 2048), facts);
     assertShapeRefused(() -> cuFuncSetBlockShape(kernel, 2048, 1, 1), facts);
     assertShapeRefused(() -> launch("nothing", 1, 64, 32, 0), "2048 threads", "allows 1024");
   }
