@@ -76,7 +76,8 @@ void CUDA_CB trampoline_release(void *id) { run(UPCALL_RELEASE, id); }
 int trampoline_flow(void *id, UNUSED void *reserved) { return (int)run(UPCALL_RUN_FLOW, id); }
 
 void CUDA_CB trampoline_destructor(void *id) {
-  handle_kill((Handle)run(UPCALL_RUN_DESTRUCTOR, id), "the release of its last reference");
+  handle_kill((Handle)run(UPCALL_RUN_DESTRUCTOR, id),
+              "cuUserObjectRelease, or by the last graph that held it");
 }
 
 void CUDA_CB trampoline_stream(CUstream stream, CUresult status, void *id) {
