@@ -28,6 +28,7 @@ static jint cuGraphAddKernelNode_call(JNIEnv *env, UNUSED jclass cls, jobject j_
       KIND_CUgraphNode, (int64_t)numDependencies, ARGUMENT_IN, NO_HANDLE);
   if (call_ready(&call)) call.result = DRIVER(cuGraphAddKernelNode)(&phGraphNode, hGraph,
       dependencies, numDependencies, nodeParams);
+  if (call_failed(&call)) diagnose_kernel_node(&call, nodeParams);
   if (call_ok(&call)) handle_give(&call, j_phGraphNode, CALL_CREATES,
       (HandleInfo){.kind = KIND_CUgraphNode, .address = (uint64_t)phGraphNode,
       .owner = hGraph_record});
@@ -55,6 +56,7 @@ static jint cuGraphKernelNodeSetParams_call(JNIEnv *env, UNUSED jclass cls, jlon
   const CUDA_KERNEL_NODE_PARAMS *nodeParams = struct_argument(&call, "nodeParams", j_nodeParams,
       &STRUCT_CUDA_KERNEL_NODE_PARAMS, ARGUMENT_IN, NO_TAG);
   if (call_ready(&call)) call.result = DRIVER(cuGraphKernelNodeSetParams)(hNode, nodeParams);
+  if (call_failed(&call)) diagnose_kernel_node(&call, nodeParams);
   return call_end(&call);
 }
 
@@ -824,6 +826,7 @@ static jint cuGraphExecKernelNodeSetParams_call(JNIEnv *env, UNUSED jclass cls, 
       &STRUCT_CUDA_KERNEL_NODE_PARAMS, ARGUMENT_IN, NO_TAG);
   if (call_ready(&call)) call.result = DRIVER(cuGraphExecKernelNodeSetParams)(hGraphExec, hNode,
       nodeParams);
+  if (call_failed(&call)) diagnose_kernel_node(&call, nodeParams);
   return call_end(&call);
 }
 
