@@ -35,10 +35,11 @@ static const char *symbol_sort(FunctionId function) {
 void diagnose_symbol(Call *call, const char *name) {
   diagnose_name(call, name);
   if (call->result != CUDA_ERROR_NOT_FOUND) return;
-  call_explain(call,
-               "There is no %s of that name.\n"
-               "One that is static or in a namespace goes by its mangled name, which the PTX shows.",
-               symbol_sort(call->function));
+  call_explain(
+      call,
+      "There is no %s of that name.\n"
+      "One that is static or in a namespace goes by its mangled name, which the PTX shows.",
+      symbol_sort(call->function));
 }
 
 void diagnose_reference(Call *call, const char *name) {

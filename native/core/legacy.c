@@ -89,8 +89,7 @@ void legacy_check(Call *call, CUfunction kernel, Handle handle) {
       call, THROW_ARGUMENT,
       "argument %u of %s is not set where the kernel reads it. cuParamSetSize gave %u bytes, "
       "and the kernel takes %u:",
-      unset, name, info->legacy.declared_size,
-      last->offset + last->size);
+      unset, name, info->legacy.declared_size, last->offset + last->size);
   for (uint32_t i = 0; i < info->count; i++) {
     call_explain(call, "  argument %u: %u bytes at offset %u", i, info->parameters[i].size,
                  info->parameters[i].offset);

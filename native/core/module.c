@@ -146,7 +146,7 @@ static void list_kernels(Call *call, const char *const *names, unsigned count) {
 
 // Modules and libraries list their kernels alike, through functions of different types.
 #define EXPLAIN_MISSING(Type, count_of, enumerate, name_of)                                    \
-  call_extras(call)->subject = name; \
+  call_extras(call)->subject = name;                                                           \
   unsigned count = 0;                                                                          \
   if (call->result != CUDA_ERROR_NOT_FOUND || count_of(&count, owner) != CUDA_SUCCESS) return; \
   void *list = call_allocate(call, (count + 1) * sizeof(void *), sizeof(void *));              \

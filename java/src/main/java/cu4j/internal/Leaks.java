@@ -36,7 +36,8 @@ final class Leaks {
     long record = Handles.record(resource);
     HandleFacts facts = resource instanceof Pointer ? HandleFacts.of(record) : null;
     String size = facts == null || facts.size() == 0 ? "" : ", " + facts.size() + " bytes";
-    origins.put(record, new Throwable(resource.getClass().getSimpleName() + " from " + function + size));
+    origins.put(
+        record, new Throwable(resource.getClass().getSimpleName() + " from " + function + size));
     if (origins.size() > nextSweep) {
       sweep();
       nextSweep = Math.max(FIRST_SWEEP, 2 * origins.size());
@@ -59,7 +60,8 @@ final class Leaks {
     StringBuilder text = new StringBuilder("cu4j: " + origins.size() + " not released at exit\n");
     Map<String, Integer> counts = new LinkedHashMap<>();
     origins.values().forEach(origin -> counts.merge(describe(origin), 1, Integer::sum));
-    counts.forEach((origin, count) -> text.append(count > 1 ? "  " + count + " x " : "  ").append(origin));
+    counts.forEach(
+        (origin, count) -> text.append(count > 1 ? "  " + count + " x " : "  ").append(origin));
     System.err.print(text);
   }
 

@@ -53,7 +53,14 @@ public final class Trace {
       call.add(describe(argument));
     }
     Loggers.CALLS.log(
-        Level.INFO, String.format(Locale.ROOT, "%s = %d%s in %.1f us", call, result, name(function, result), microseconds));
+        Level.INFO,
+        String.format(
+            Locale.ROOT,
+            "%s = %d%s in %.1f us",
+            call,
+            result,
+            name(function, result),
+            microseconds));
   }
 
   private static String name(String function, int result) {
@@ -76,7 +83,9 @@ public final class Trace {
   private static String describe(@Nullable Object value, int depth) {
     if (value instanceof Pointer pointer && depth > 0 && Pointers.isOnHeap(pointer)) {
       long offset = Pointers.address(pointer);
-      return "Pointer.to(" + describe(Pointers.storage(pointer), depth - 1) + (offset == 0 ? ")" : ").withByteOffset(" + offset + ")");
+      return "Pointer.to("
+          + describe(Pointers.storage(pointer), depth - 1)
+          + (offset == 0 ? ")" : ").withByteOffset(" + offset + ")");
     } else if (value instanceof String text) {
       int shown = Math.min(text.length(), MOST_CHARACTERS);
       return "\""

@@ -114,7 +114,8 @@ class CallTest {
   @Test
   void noParametersMayBeSaidInEveryWay() {
     for (Pointer none : Arrays.asList(null, new Pointer(), Pointer.to(new Pointer[0]))) {
-      assertThat(cuLaunchKernel(Kernels.named("nothing"), 1, 1, 1, 1, 1, 1, 0, null, none, null)).isZero();
+      assertThat(cuLaunchKernel(Kernels.named("nothing"), 1, 1, 1, 1, 1, 1, 0, null, none, null))
+          .isZero();
     }
   }
 
@@ -132,7 +133,8 @@ class CallTest {
   @Test
   void anIntIsWidenedAndSurplusIsIgnoredWithOneWarningEach() {
     CUfunction sized =
-        TestKernels.function("extern \"C\" __global__ void sized(size_t *out, size_t n) { *out = n; }", "sized");
+        TestKernels.function(
+            "extern \"C\" __global__ void sized(size_t *out, size_t n) { *out = n; }", "sized");
     try (LogLines warnings = new LogLines("cu4j")) {
       for (int n = 1; n < 4; n++) {
         Kernels.launch(sized, Pointer.to(out), Kernels.ints(n), Kernels.ints(99));
@@ -148,9 +150,17 @@ class CallTest {
   @Test
   void anIntIsNotWidenedWhenNegativeOrForADoubleOrAPointer() {
     Pointer target = Pointer.to(out);
-    assertMistake(() -> Kernels.launch(Kernels.named("storeLong"), target, Kernels.ints(-1)), "8 bytes", "given 4");
-    assertMistake(() -> Kernels.launch(Kernels.named("storeDouble"), target, Kernels.ints(1)), "8 bytes", "given 4");
-    assertMistake(() -> Kernels.launch(Kernels.named("store"), Kernels.ints(0), Kernels.ints(1)), "is a pointer");
+    assertMistake(
+        () -> Kernels.launch(Kernels.named("storeLong"), target, Kernels.ints(-1)),
+        "8 bytes",
+        "given 4");
+    assertMistake(
+        () -> Kernels.launch(Kernels.named("storeDouble"), target, Kernels.ints(1)),
+        "8 bytes",
+        "given 4");
+    assertMistake(
+        () -> Kernels.launch(Kernels.named("store"), Kernels.ints(0), Kernels.ints(1)),
+        "is a pointer");
   }
 
   @Test
@@ -159,7 +169,8 @@ class CallTest {
     Kernels.launch(store, Pointer.to(out), Kernels.ints(3, 4, 5));
     Kernels.launch(store, Pointer.to(out.withByteOffset(4)), Pointer.to(new long[] {6}));
     assertThat(Kernels.download(out, 2)).containsExactly(3, 6);
-    assertMistake(() -> Kernels.launch(store, Pointer.to(out), Pointer.to(new double[] {1})), "double of 8");
+    assertMistake(
+        () -> Kernels.launch(store, Pointer.to(out), Pointer.to(new double[] {1})), "double of 8");
   }
 
   @Test
@@ -195,7 +206,8 @@ class CallTest {
     JITOptions options = outputs();
     Pointer broken = Pointer.to(Kernels.ptx().replace("ret;", "retire;").getBytes(UTF_8));
     setExceptionsEnabled(false);
-    assertThat(cuModuleLoadDataJIT(new CUmodule(), broken, options)).isEqualTo(CUDA_ERROR_INVALID_PTX);
+    assertThat(cuModuleLoadDataJIT(new CUmodule(), broken, options))
+        .isEqualTo(CUDA_ERROR_INVALID_PTX);
     assertThat(options.getString(CU_JIT_ERROR_LOG_BUFFER)).contains("line", "retire");
     assertThat(options.getInt(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES)).isBetween(1, 1023);
   }
@@ -218,11 +230,13 @@ class CallTest {
   void detachEndsAContextAndTheCapabilityCallAnswers() {
     int[] major = new int[1];
     cuDeviceComputeCapability(major, new int[1], TestDevice.device());
-    assertThat(major).containsExactly(TestDevice.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR));
+    assertThat(major)
+        .containsExactly(TestDevice.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR));
     CUcontext context = new CUcontext();
     cuCtxCreate(context, 0, TestDevice.device());
     cuCtxDetach(context);
-    assertRefused(CUDA_ERROR_CONTEXT_IS_DESTROYED, () -> cuCtxPushCurrent(context), "by cuCtxDetach");
+    assertRefused(
+        CUDA_ERROR_CONTEXT_IS_DESTROYED, () -> cuCtxPushCurrent(context), "by cuCtxDetach");
   }
 
   @Test
@@ -245,7 +259,8 @@ class CallTest {
           ret;
         }
         """;
-    try (CUmodule module = new CUmodule(); CUdeviceptr numbers = Kernels.upload(5, 6, 7, 8)) {
+    try (CUmodule module = new CUmodule();
+        CUdeviceptr numbers = Kernels.upload(5, 6, 7, 8)) {
       CUtexref reference = new CUtexref();
       cuModuleLoadData(module, ptx);
       cuModuleGetTexRef(reference, module, "numbers");
@@ -260,7 +275,9 @@ class CallTest {
   @Test
   void callsThatJcudaHasDroppedAreThere() {
     assertThat(JCuda.getJCudaVersion()).isEqualTo("12.6.0");
-    try (CUstream stream = Kernels.newStream(); CUgraph graph = new CUgraph(); CUgraphExec executable = new CUgraphExec()) {
+    try (CUstream stream = Kernels.newStream();
+        CUgraph graph = new CUgraph();
+        CUgraphExec executable = new CUgraphExec()) {
       cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
       cuMemsetD32Async(out, 4, 2, stream);
       cuStreamEndCapture(stream, graph);
@@ -276,7 +293,8 @@ class CallTest {
     for (Class<?> type : classesIn("jcuda.driver")) {
       for (Field field : type == JCudaDriver.class ? new Field[0] : type.getFields()) {
         if (Modifier.isStatic(field.getModifiers()) && field.getType() == int.class) {
-          String name = (String) type.getMethod("stringFor", int.class).invoke(null, field.get(null));
+          String name =
+              (String) type.getMethod("stringFor", int.class).invoke(null, field.get(null));
           // Several names may share a value.
           assertThat(type.getField(name).get(null)).as("%s", field).isEqualTo(field.get(null));
           constants++;
@@ -287,13 +305,16 @@ class CallTest {
   }
 
   private static List<Class<?>> classesIn(String name) throws Exception {
-    Path source = Path.of(Pointer.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    Path source =
+        Path.of(Pointer.class.getProtectionDomain().getCodeSource().getLocation().toURI());
     String folder = name.replace('.', '/');
     List<Class<?>> classes = new ArrayList<>();
     try (FileSystem jar = Files.isDirectory(source) ? null : FileSystems.newFileSystem(source);
-        Stream<Path> files = Files.list(jar == null ? source.resolve(folder) : jar.getPath(folder))) {
+        Stream<Path> files =
+            Files.list(jar == null ? source.resolve(folder) : jar.getPath(folder))) {
       for (Path file : files.toList()) {
-        classes.add(Class.forName(name + "." + file.getFileName().toString().replace(".class", "")));
+        classes.add(
+            Class.forName(name + "." + file.getFileName().toString().replace(".class", "")));
       }
     }
     return classes;

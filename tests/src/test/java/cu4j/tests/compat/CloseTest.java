@@ -58,13 +58,15 @@ import org.junit.jupiter.params.provider.MethodSource;
 class CloseTest {
   @ParameterizedTest
   @MethodSource("cu4j.tests.faults.HandleKind#all")
-  <T extends NativePointerObject & AutoCloseable> void onlyTheOwnerReleasesAndOnlyOnce(HandleKind<T> kind) throws Exception {
+  <T extends NativePointerObject & AutoCloseable> void onlyTheOwnerReleasesAndOnlyOnce(
+      HandleKind<T> kind) throws Exception {
     kind.empty().get().close();
     T handle = kind.make();
     Handles.alias(kind.empty().get(), handle).close();
     kind.use().accept(handle);
     handle.close();
-    assertThatThrownBy(() -> kind.use().accept(handle)).hasMessageContaining("by " + kind.destroyer());
+    assertThatThrownBy(() -> kind.use().accept(handle))
+        .hasMessageContaining("by " + kind.destroyer());
     T successor = kind.make();
     handle.close();
     kind.use().accept(successor);
@@ -74,7 +76,8 @@ class CloseTest {
 
   @ParameterizedTest
   @MethodSource("cu4j.tests.faults.HandleKind#all")
-  <T extends NativePointerObject & AutoCloseable> void aThreadWithNoContextMayClose(HandleKind<T> kind) throws Exception {
+  <T extends NativePointerObject & AutoCloseable> void aThreadWithNoContextMayClose(
+      HandleKind<T> kind) throws Exception {
     T handle = kind.make();
     FutureTask<CUcontext> closing =
         new FutureTask<>(
@@ -84,7 +87,8 @@ class CloseTest {
             });
     new Thread(closing).start();
     assertThat(closing.get()).isEqualTo(new CUcontext());
-    assertThatThrownBy(() -> kind.use().accept(handle)).hasMessageContaining("by " + kind.destroyer());
+    assertThatThrownBy(() -> kind.use().accept(handle))
+        .hasMessageContaining("by " + kind.destroyer());
   }
 
   private static CUcontext current() {
@@ -95,9 +99,13 @@ class CloseTest {
 
   @Test
   void whatWasLookedUpIsNotOwned() {
-    try (CUmodule module = Kernels.load(); CUdeviceptr memory = Kernels.upload(1, 2)) {
+    try (CUmodule module = Kernels.load();
+        CUdeviceptr memory = Kernels.upload(1, 2)) {
       CUfunction add = Kernels.named(module, "add");
-      try (CUdeviceptr global = new CUdeviceptr(); CUdeviceptr base = new CUdeviceptr(); CUmodule alias = new CUmodule(); CUmemoryPool pool = new CUmemoryPool()) {
+      try (CUdeviceptr global = new CUdeviceptr();
+          CUdeviceptr base = new CUdeviceptr();
+          CUmodule alias = new CUmodule();
+          CUmemoryPool pool = new CUmemoryPool()) {
         cuModuleGetGlobal(global, null, module, "counter");
         cuMemGetAddressRange(base, null, memory);
         cuFuncGetModule(alias, add);
@@ -106,7 +114,8 @@ class CloseTest {
       memory.withByteOffset(0).close();
       current().close();
       CU_STREAM_PER_THREAD.close();
-      Kernels.launch(add, Pointer.to(memory), Pointer.to(memory.withByteOffset(4)), Pointer.to(memory));
+      Kernels.launch(
+          add, Pointer.to(memory), Pointer.to(memory.withByteOffset(4)), Pointer.to(memory));
       assertThat(Kernels.download(memory, 1)).containsExactly(8);
     }
   }
@@ -165,13 +174,16 @@ class CloseTest {
   void aCapturedGraphAndAProgramAreOwned() {
     CUgraph graph = new CUgraph();
     nvrtcProgram program = new nvrtcProgram();
-    try (graph; program; CUstream stream = Kernels.newStream()) {
+    try (graph;
+        program;
+        CUstream stream = Kernels.newStream()) {
       cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
       cuStreamEndCapture(stream, graph);
       nvrtcCreateProgram(program, "", "empty.cu", 0, null, null);
     }
     assertThatThrownBy(() -> cuGraphDestroy(graph)).hasMessageContaining("by cuGraphDestroy");
-    assertThatThrownBy(() -> nvrtcCompileProgram(program, 0, null)).hasMessageContaining("by nvrtcDestroyProgram");
+    assertThatThrownBy(() -> nvrtcCompileProgram(program, 0, null))
+        .hasMessageContaining("by nvrtcDestroyProgram");
   }
 
   @Test

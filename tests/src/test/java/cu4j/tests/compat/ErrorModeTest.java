@@ -51,9 +51,21 @@ class ErrorModeTest {
 
   static List<Facade> facades() {
     return List.of(
-        new Facade(JCudaDriver::setExceptionsEnabled, () -> cuDeviceGet(new CUdevice(), 99), 101, "CUDA_ERROR_INVALID_DEVICE"),
-        new Facade(JCuda::setExceptionsEnabled, () -> JCuda.cudaSetDevice(99), 101, "cudaErrorInvalidDevice"),
-        new Facade(JNvrtc::setExceptionsEnabled, () -> nvrtcCompileProgram(new nvrtcProgram(), 0, null), 4, "NVRTC_ERROR_INVALID_PROGRAM"));
+        new Facade(
+            JCudaDriver::setExceptionsEnabled,
+            () -> cuDeviceGet(new CUdevice(), 99),
+            101,
+            "CUDA_ERROR_INVALID_DEVICE"),
+        new Facade(
+            JCuda::setExceptionsEnabled,
+            () -> JCuda.cudaSetDevice(99),
+            101,
+            "cudaErrorInvalidDevice"),
+        new Facade(
+            JNvrtc::setExceptionsEnabled,
+            () -> nvrtcCompileProgram(new nvrtcProgram(), 0, null),
+            4,
+            "NVRTC_ERROR_INVALID_PROGRAM"));
   }
 
   @AfterEach
@@ -75,7 +87,9 @@ class ErrorModeTest {
     assertExplained(facade);
     facade.setExceptionsEnabled.accept(false);
     assertThat(facade.fail.getAsInt()).isEqualTo(facade.code);
-    facades().stream().filter(other -> !other.name.equals(facade.name)).forEach(ErrorModeTest::assertExplained);
+    facades().stream()
+        .filter(other -> !other.name.equals(facade.name))
+        .forEach(ErrorModeTest::assertExplained);
   }
 
   @ParameterizedTest(name = "[{index}]")
@@ -91,12 +105,14 @@ class ErrorModeTest {
 
   @Test
   void notReadyThrowsOnlyOnceEnabled() {
-    try (CUevent event = new CUevent(); Hold hold = new Hold()) {
+    try (CUevent event = new CUevent();
+        Hold hold = new Hold()) {
       cuEventCreate(event, 0);
       cuEventRecord(event, hold.stream);
       assertThat(cuStreamQuery(hold.stream)).isEqualTo(CUDA_ERROR_NOT_READY);
       assertThat(cuEventQuery(event)).isEqualTo(CUDA_ERROR_NOT_READY);
-      assertThatThrownBy(() -> cuEventElapsedTime(new float[1], event, event)).hasMessageContainingAll("NOT_READY", "not finished");
+      assertThatThrownBy(() -> cuEventElapsedTime(new float[1], event, event))
+          .hasMessageContainingAll("NOT_READY", "not finished");
       setExceptionsEnabled(true);
       assertThatThrownBy(() -> cuStreamQuery(hold.stream)).hasMessage("CUDA_ERROR_NOT_READY");
       setExceptionsEnabled(false);
@@ -125,7 +141,9 @@ class ErrorModeTest {
     setExceptionsEnabled(false);
     assertMistake(() -> cuMemcpyDtoH(Kernels.ints(0), memory, 8), "holds 4 bytes");
     assertNullRefused(() -> cuMemAlloc(null, 4), "dptr");
-    assertThat(List.of(cuStreamDestroy(stream), cuStreamDestroy(stream))).containsExactly(0, CUDA_ERROR_INVALID_HANDLE);
-    assertThat(List.of(cuMemFree(memory), cuMemFree(memory))).containsExactly(0, CUDA_ERROR_INVALID_VALUE);
+    assertThat(List.of(cuStreamDestroy(stream), cuStreamDestroy(stream)))
+        .containsExactly(0, CUDA_ERROR_INVALID_HANDLE);
+    assertThat(List.of(cuMemFree(memory), cuMemFree(memory)))
+        .containsExactly(0, CUDA_ERROR_INVALID_VALUE);
   }
 }

@@ -98,9 +98,12 @@ class PointerTest {
 
   @Test
   void aBufferWithNoMemoryToPointAtIsRefused() {
-    for (Buffer unusable : Arrays.asList(null, ByteBuffer.allocate(8).asIntBuffer(), IntBuffer.allocate(2).asReadOnlyBuffer())) {
+    for (Buffer unusable :
+        Arrays.asList(
+            null, ByteBuffer.allocate(8).asIntBuffer(), IntBuffer.allocate(2).asReadOnlyBuffer())) {
       assertThatThrownBy(() -> Pointer.to(unusable)).isInstanceOf(IllegalArgumentException.class);
-      assertThatThrownBy(() -> Pointer.toBuffer(unusable)).isInstanceOf(IllegalArgumentException.class);
+      assertThatThrownBy(() -> Pointer.toBuffer(unusable))
+          .isInstanceOf(IllegalArgumentException.class);
     }
   }
 
@@ -144,7 +147,8 @@ class PointerTest {
       if (sort.equals("pinned")) {
         cuMemAllocHost(memory, 16);
       } else {
-        cuMemAllocManaged(memory, 16, sort.equals("managed") ? CU_MEM_ATTACH_GLOBAL : CU_MEM_ATTACH_HOST);
+        cuMemAllocManaged(
+            memory, 16, sort.equals("managed") ? CU_MEM_ATTACH_GLOBAL : CU_MEM_ATTACH_HOST);
       }
       ByteBuffer whole = memory.getByteBuffer(0, 16).putInt(1).putInt(2);
       ByteBuffer part = memory.withByteOffset(8).getByteBuffer(4, 4);
@@ -180,7 +184,8 @@ class PointerTest {
     CUcontext current = new CUcontext();
     cuCtxGetCurrent(current);
     assertThat(current).isEqualTo(TestDevice.context());
-    CompletableFuture.runAsync(() -> cuCtxGetCurrent(current), task -> new Thread(task).start()).join();
+    CompletableFuture.runAsync(() -> cuCtxGetCurrent(current), task -> new Thread(task).start())
+        .join();
     assertThat(current).isEqualTo(new CUcontext());
   }
 
@@ -195,7 +200,8 @@ class PointerTest {
     assertThat(cuMemFreeHost(new Pointer())).isZero();
   }
 
-  private static Field field(Class<?> owner, String name, Class<?> type) throws NoSuchFieldException {
+  private static Field field(Class<?> owner, String name, Class<?> type)
+      throws NoSuchFieldException {
     Field field = owner.getDeclaredField(name);
     assertThat(field.getType()).isEqualTo(type);
     field.setAccessible(true);
@@ -215,14 +221,16 @@ class PointerTest {
     Pointer host = new Pointer();
     field(Pointer.class, "buffer", Buffer.class).set(host, IntBuffer.wrap(new int[] {9}));
     assertThat(firstInt(host)).isEqualTo(9);
-    Object list = field(Pointer.class, "pointers", NativePointerObject[].class).get(Pointer.to(device));
+    Object list =
+        field(Pointer.class, "pointers", NativePointerObject[].class).get(Pointer.to(device));
     assertThat((NativePointerObject[]) list).containsExactly(device);
   }
 
   @Test
   void otherJarsFindTheirLibrariesByJcudasNames() {
     assertThat(JCudaVersion.get()).isEqualTo("12.6.0");
-    assertThat(LibUtils.createPlatformLibraryName("JCufft")).matches("JCufft-linux-(x86_64|aarch64)");
+    assertThat(LibUtils.createPlatformLibraryName("JCufft"))
+        .matches("JCufft-linux-(x86_64|aarch64)");
   }
 
   @Test
@@ -251,9 +259,18 @@ class PointerTest {
     assertThat(
             Stream.of(NativePointerObject.class, Pointer.class, CUdeviceptr.class, CUmodule.class)
                 .flatMap(type -> Stream.of(type.getDeclaredMethods()))
-                .filter(method -> (method.getModifiers() & (Modifier.STATIC | Modifier.PRIVATE)) == 0)
+                .filter(
+                    method -> (method.getModifiers() & (Modifier.STATIC | Modifier.PRIVATE)) == 0)
                 .map(Method::getName))
-        .containsOnly("getNativePointer", "equals", "hashCode", "toString", "withByteOffset", "getByteOffset", "getByteBuffer", "close");
+        .containsOnly(
+            "getNativePointer",
+            "equals",
+            "hashCode",
+            "toString",
+            "withByteOffset",
+            "getByteOffset",
+            "getByteBuffer",
+            "close");
     assertThat(AutoCloseable.class.isAssignableFrom(Pointer.class)).isFalse();
   }
 }

@@ -35,7 +35,9 @@ import org.junit.jupiter.api.Test;
 class CallbackTest {
   /** Runs the body once through each kind of callback that a stream has. */
   private static void runEachWay(Runnable body) {
-    try (CUstream stream = Kernels.newStream(); CUgraph graph = HandleKind.newGraph(); CUgraphExec executable = new CUgraphExec()) {
+    try (CUstream stream = Kernels.newStream();
+        CUgraph graph = HandleKind.newGraph();
+        CUgraphExec executable = new CUgraphExec()) {
       var node = new CUDA_HOST_NODE_PARAMS();
       node.fn = unused -> body.run();
       cuGraphAddHostNode(new CUgraphNode(), graph, null, 0, node);
@@ -54,7 +56,10 @@ class CallbackTest {
     Thread.UncaughtExceptionHandler before = Thread.getDefaultUncaughtExceptionHandler();
     Thread.setDefaultUncaughtExceptionHandler((thread, thrown) -> caught.add(thrown));
     try {
-      runEachWay(() -> { throw problem; });
+      runEachWay(
+          () -> {
+            throw problem;
+          });
     } finally {
       Thread.setDefaultUncaughtExceptionHandler(before);
     }
@@ -75,7 +80,13 @@ class CallbackTest {
           });
       assertThat(caught)
           .hasSize(12)
-          .allSatisfy(thrown -> assertThat(thrown).hasMessageContainingAll("CUDA_ERROR_NOT_PERMITTED", "A callback may not call CUDA", "another thread"));
+          .allSatisfy(
+              thrown ->
+                  assertThat(thrown)
+                      .hasMessageContainingAll(
+                          "CUDA_ERROR_NOT_PERMITTED",
+                          "A callback may not call CUDA",
+                          "another thread"));
       assertThat(Kernels.download(memory, 1)).containsExactly(3);
     }
   }
@@ -99,7 +110,10 @@ class CallbackTest {
         assertThat(Kept.count()).isLessThanOrEqualTo(keptBefore);
       }
     }
-    assertThat(threads).as("threads are attached once").hasSizeLessThan(10).allMatch(Thread::isDaemon);
+    assertThat(threads)
+        .as("threads are attached once")
+        .hasSizeLessThan(10)
+        .allMatch(Thread::isDaemon);
   }
 
   @Test

@@ -80,7 +80,8 @@ class DeadHandleTest {
 
   @ParameterizedTest
   @MethodSource("cu4j.tests.faults.HandleKind#all")
-  <T extends NativePointerObject & AutoCloseable> void theOldObjectNeverReachesItsSuccessor(HandleKind<T> kind) {
+  <T extends NativePointerObject & AutoCloseable> void theOldObjectNeverReachesItsSuccessor(
+      HandleKind<T> kind) {
     T old = kind.make();
     kind.destroy().accept(old);
     T successor = kind.make();
@@ -89,7 +90,8 @@ class DeadHandleTest {
     kind.destroy().accept(successor);
   }
 
-  private static <T extends NativePointerObject & AutoCloseable> ThrowingCallable useLater(HandleKind<T> kind) {
+  private static <T extends NativePointerObject & AutoCloseable> ThrowingCallable useLater(
+      HandleKind<T> kind) {
     T handle = kind.make();
     return () -> kind.use().accept(handle);
   }
@@ -128,7 +130,8 @@ class DeadHandleTest {
     cuModuleUnload(alias);
 
     String cause = "with its CUmodule, by cuModuleUnload";
-    assertRefused(CUDA_ERROR_INVALID_HANDLE, () -> Kernels.launch(kernel), "in cuLaunchKernel", cause);
+    assertRefused(
+        CUDA_ERROR_INVALID_HANDLE, () -> Kernels.launch(kernel), "in cuLaunchKernel", cause);
     assertRefused(CUDA_ERROR_INVALID_HANDLE, () -> cuLaunch(kernel), cause);
     assertRefused(CUDA_ERROR_INVALID_HANDLE, () -> cuFuncGetName(new String[1], listed[0]), cause);
     assertRefused(CUDA_ERROR_INVALID_VALUE, () -> Kernels.download(global, 1), cause);
@@ -163,7 +166,8 @@ class DeadHandleTest {
     try (CUgraph other = HandleKind.newGraph()) {
       assertDead(
           () -> cuGraphAddEmptyNode(new CUgraphNode(), other, listed, 1),
-          "dependencies", "with its CUgraph, by cuGraphDestroy");
+          "dependencies",
+          "with its CUgraph, by cuGraphDestroy");
     }
   }
 
@@ -175,7 +179,8 @@ class DeadHandleTest {
     Pointer pinned = new Pointer();
     cuMemAllocHost(pinned, 8);
     cuMemFreeHost(pinned);
-    assertDead(() -> cuMemcpyHtoD(memory, pinned.withByteOffset(4), 4), "srcHost", "by cuMemFreeHost");
+    assertDead(
+        () -> cuMemcpyHtoD(memory, pinned.withByteOffset(4), 4), "srcHost", "by cuMemFreeHost");
     assertDead(pinned::getByteBuffer, "freed");
     cuMemFree(memory);
     assertDead(() -> cuMemsetD8(view, (byte) 0, 1), "dstDevice", "freed by cuMemFree");
@@ -184,26 +189,41 @@ class DeadHandleTest {
 
   @Test
   void aHandleThatNoCallHasFilled() {
-    assertRefused(CUDA_ERROR_INVALID_HANDLE, () -> Kernels.launch(new CUfunction()), "f is an empty CUfunction");
-    assertRefused(CUDA_ERROR_INVALID_HANDLE, () -> cuEventRecord(new CUevent(), null), "hEvent is an empty CUevent");
-    assertRefused(CUDA_ERROR_INVALID_VALUE, () -> Kernels.download(new CUdeviceptr(), 1), "srcDevice is a null pointer");
+    assertRefused(
+        CUDA_ERROR_INVALID_HANDLE,
+        () -> Kernels.launch(new CUfunction()),
+        "f is an empty CUfunction");
+    assertRefused(
+        CUDA_ERROR_INVALID_HANDLE,
+        () -> cuEventRecord(new CUevent(), null),
+        "hEvent is an empty CUevent");
+    assertRefused(
+        CUDA_ERROR_INVALID_VALUE,
+        () -> Kernels.download(new CUdeviceptr(), 1),
+        "srcDevice is a null pointer");
   }
 
   @Test
   void aHandleOfAnotherContext() {
     CUfunction kernel = Kernels.named("nothing");
-    try (CUevent event = new CUevent(); CUcontext other = new CUcontext()) {
+    try (CUevent event = new CUevent();
+        CUcontext other = new CUcontext()) {
       cuEventCreate(event, 0);
       cuCtxCreate(other, 0, TestDevice.device());
       assertDead(() -> Kernels.launch(kernel), "The CUfunction in f belongs to another context");
-      assertDead(() -> cuEventRecord(event, null), "The CUevent in hEvent belongs to another context");
+      assertDead(
+          () -> cuEventRecord(event, null), "The CUevent in hEvent belongs to another context");
     }
   }
 
   @Test
   void memoryFreedThroughAViewOrByTheWrongCall() {
     try (CUdeviceptr memory = Kernels.upload(1, 2)) {
-      assertRefused(CUDA_ERROR_INVALID_VALUE, () -> cuMemFree(memory.withByteOffset(4)), "offset 4", "cuMemAlloc");
+      assertRefused(
+          CUDA_ERROR_INVALID_VALUE,
+          () -> cuMemFree(memory.withByteOffset(4)),
+          "offset 4",
+          "cuMemAlloc");
       assertRefused(CUDA_ERROR_INVALID_VALUE, () -> cuMemFreeHost(memory), "came from cuMemAlloc");
       assertThat(Kernels.download(memory, 2)).containsExactly(1, 2);
     }

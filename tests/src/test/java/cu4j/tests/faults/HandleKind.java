@@ -121,74 +121,151 @@ public record HandleKind<T extends NativePointerObject & AutoCloseable>(
         memory("cuMemAllocPitch", p -> cuMemAllocPitch(p, new long[1], 16, 2, 4)),
         memory("cuMemAllocManaged", p -> cuMemAllocManaged(p, 16, CU_MEM_ATTACH_GLOBAL)),
         new HandleKind<>(
-            "cuMemAllocHost", CUdeviceptr::new, p -> cuMemAllocHost(p, 16),
-            p -> cuMemHostGetFlags(new int[1], p), "cuMemFreeHost", JCudaDriver::cuMemFreeHost),
+            "cuMemAllocHost",
+            CUdeviceptr::new,
+            p -> cuMemAllocHost(p, 16),
+            p -> cuMemHostGetFlags(new int[1], p),
+            "cuMemFreeHost",
+            JCudaDriver::cuMemFreeHost),
         new HandleKind<>(
-            "cuStreamCreate", CUstream::new, s -> cuStreamCreate(s, 0),
-            JCudaDriver::cuStreamSynchronize, "cuStreamDestroy", JCudaDriver::cuStreamDestroy),
+            "cuStreamCreate",
+            CUstream::new,
+            s -> cuStreamCreate(s, 0),
+            JCudaDriver::cuStreamSynchronize,
+            "cuStreamDestroy",
+            JCudaDriver::cuStreamDestroy),
         new HandleKind<>(
-            "cuEventCreate", CUevent::new, e -> cuEventCreate(e, 0),
-            JCudaDriver::cuEventSynchronize, "cuEventDestroy", JCudaDriver::cuEventDestroy),
+            "cuEventCreate",
+            CUevent::new,
+            e -> cuEventCreate(e, 0),
+            JCudaDriver::cuEventSynchronize,
+            "cuEventDestroy",
+            JCudaDriver::cuEventDestroy),
         new HandleKind<>(
-            "cuModuleLoadData", CUmodule::new, m -> cuModuleLoadData(m, Kernels.ptx()),
-            m -> Kernels.named(m, "store"), "cuModuleUnload", JCudaDriver::cuModuleUnload),
+            "cuModuleLoadData",
+            CUmodule::new,
+            m -> cuModuleLoadData(m, Kernels.ptx()),
+            m -> Kernels.named(m, "store"),
+            "cuModuleUnload",
+            JCudaDriver::cuModuleUnload),
         new HandleKind<>(
-            "cuArray3DCreate", CUarray::new, a -> cuArray3DCreate(a, square()),
-            a -> cuArray3DGetDescriptor(square(), a), "cuArrayDestroy", JCudaDriver::cuArrayDestroy),
+            "cuArray3DCreate",
+            CUarray::new,
+            a -> cuArray3DCreate(a, square()),
+            a -> cuArray3DGetDescriptor(square(), a),
+            "cuArrayDestroy",
+            JCudaDriver::cuArrayDestroy),
         new HandleKind<>(
-            "cuGraphInstantiate", CUgraphExec::new, HandleKind::instantiate,
-            g -> cuGraphLaunch(g, null), "cuGraphExecDestroy", JCudaDriver::cuGraphExecDestroy));
+            "cuGraphInstantiate",
+            CUgraphExec::new,
+            HandleKind::instantiate,
+            g -> cuGraphLaunch(g, null),
+            "cuGraphExecDestroy",
+            JCudaDriver::cuGraphExecDestroy));
   }
 
   /** The same, where the simulator lacks the functions. */
   static List<HandleKind<?>> ofContextOnGpus() {
     return List.of(
         new HandleKind<>(
-            "cuMipmappedArrayCreate", CUmipmappedArray::new, m -> cuMipmappedArrayCreate(m, square(), 2),
-            m -> cuMipmappedArrayGetLevel(new CUarray(), m, 1), "cuMipmappedArrayDestroy", JCudaDriver::cuMipmappedArrayDestroy),
+            "cuMipmappedArrayCreate",
+            CUmipmappedArray::new,
+            m -> cuMipmappedArrayCreate(m, square(), 2),
+            m -> cuMipmappedArrayGetLevel(new CUarray(), m, 1),
+            "cuMipmappedArrayDestroy",
+            JCudaDriver::cuMipmappedArrayDestroy),
         new HandleKind<>(
-            "cuLinkCreate", CUlinkState::new, l -> cuLinkCreate(new JITOptions(), l),
-            HandleKind::addPtx, "cuLinkDestroy", JCudaDriver::cuLinkDestroy),
+            "cuLinkCreate",
+            CUlinkState::new,
+            l -> cuLinkCreate(new JITOptions(), l),
+            HandleKind::addPtx,
+            "cuLinkDestroy",
+            JCudaDriver::cuLinkDestroy),
         new HandleKind<>(
-            "cuTexObjectCreate", CUtexObject::new, t -> cuTexObjectCreate(t, resource(), new CUDA_TEXTURE_DESC(), null),
-            t -> cuTexObjectGetTextureDesc(new CUDA_TEXTURE_DESC(), t), "cuTexObjectDestroy", JCudaDriver::cuTexObjectDestroy),
+            "cuTexObjectCreate",
+            CUtexObject::new,
+            t -> cuTexObjectCreate(t, resource(), new CUDA_TEXTURE_DESC(), null),
+            t -> cuTexObjectGetTextureDesc(new CUDA_TEXTURE_DESC(), t),
+            "cuTexObjectDestroy",
+            JCudaDriver::cuTexObjectDestroy),
         new HandleKind<>(
-            "cuSurfObjectCreate", CUsurfObject::new, s -> cuSurfObjectCreate(s, resource()),
-            s -> cuSurfObjectGetResourceDesc(new CUDA_RESOURCE_DESC(), s), "cuSurfObjectDestroy", JCudaDriver::cuSurfObjectDestroy));
+            "cuSurfObjectCreate",
+            CUsurfObject::new,
+            s -> cuSurfObjectCreate(s, resource()),
+            s -> cuSurfObjectGetResourceDesc(new CUDA_RESOURCE_DESC(), s),
+            "cuSurfObjectDestroy",
+            JCudaDriver::cuSurfObjectDestroy));
   }
 
   private static List<HandleKind<?>> ofProcess() {
     return List.of(
         memory("cuMemAllocAsync", p -> cuMemAllocAsync(p, 16, null)),
         new HandleKind<>(
-            "cuGraphCreate", CUgraph::new, g -> cuGraphCreate(g, 0),
-            g -> cuGraphGetNodes(g, null, new long[1]), "cuGraphDestroy", JCudaDriver::cuGraphDestroy),
+            "cuGraphCreate",
+            CUgraph::new,
+            g -> cuGraphCreate(g, 0),
+            g -> cuGraphGetNodes(g, null, new long[1]),
+            "cuGraphDestroy",
+            JCudaDriver::cuGraphDestroy),
         new HandleKind<>(
-            "cuGraphAddEmptyNode", CUgraphNode::new, n -> cuGraphAddEmptyNode(n, newGraph(), null, 0),
-            n -> cuGraphNodeGetType(n, new int[1]), "cuGraphDestroyNode", JCudaDriver::cuGraphDestroyNode),
+            "cuGraphAddEmptyNode",
+            CUgraphNode::new,
+            n -> cuGraphAddEmptyNode(n, newGraph(), null, 0),
+            n -> cuGraphNodeGetType(n, new int[1]),
+            "cuGraphDestroyNode",
+            JCudaDriver::cuGraphDestroyNode),
         new HandleKind<>(
-            "cuMemPoolCreate", CUmemoryPool::new, HandleKind::createPool,
-            p -> cuMemPoolTrimTo(p, 0), "cuMemPoolDestroy", JCudaDriver::cuMemPoolDestroy),
+            "cuMemPoolCreate",
+            CUmemoryPool::new,
+            HandleKind::createPool,
+            p -> cuMemPoolTrimTo(p, 0),
+            "cuMemPoolDestroy",
+            JCudaDriver::cuMemPoolDestroy),
         new HandleKind<>(
-            "cuUserObjectCreate", CUuserObject::new, o -> cuUserObjectCreate(o, null, unused -> {}, 1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC),
-            HandleKind::retainAndRelease, "cuUserObjectRelease", o -> cuUserObjectRelease(o, 1)),
+            "cuUserObjectCreate",
+            CUuserObject::new,
+            o -> cuUserObjectCreate(o, null, unused -> {}, 1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC),
+            HandleKind::retainAndRelease,
+            "cuUserObjectRelease",
+            o -> cuUserObjectRelease(o, 1)),
         new HandleKind<>(
-            "cuLibraryLoadData", CUlibrary::new, HandleKind::loadLibrary,
-            l -> cuLibraryGetKernel(new CUkernel(), l, "store"), "cuLibraryUnload", JCudaDriver::cuLibraryUnload),
+            "cuLibraryLoadData",
+            CUlibrary::new,
+            HandleKind::loadLibrary,
+            l -> cuLibraryGetKernel(new CUkernel(), l, "store"),
+            "cuLibraryUnload",
+            JCudaDriver::cuLibraryUnload),
         new HandleKind<>(
-            "cuMemCreate", CUmemGenericAllocationHandle::new, h -> cuMemCreate(h, PAGE, physical(), 0),
-            h -> cuMemGetAllocationPropertiesFromHandle(physical(), h), "cuMemRelease", JCudaDriver::cuMemRelease),
+            "cuMemCreate",
+            CUmemGenericAllocationHandle::new,
+            h -> cuMemCreate(h, PAGE, physical(), 0),
+            h -> cuMemGetAllocationPropertiesFromHandle(physical(), h),
+            "cuMemRelease",
+            JCudaDriver::cuMemRelease),
         new HandleKind<>(
-            "cuMemAddressReserve", CUdeviceptr::new, p -> cuMemAddressReserve(p, PAGE, 0, null, 0),
-            HandleKind::mapAndUnmap, "cuMemAddressFree", p -> cuMemAddressFree(p, PAGE)),
+            "cuMemAddressReserve",
+            CUdeviceptr::new,
+            p -> cuMemAddressReserve(p, PAGE, 0, null, 0),
+            HandleKind::mapAndUnmap,
+            "cuMemAddressFree",
+            p -> cuMemAddressFree(p, PAGE)),
         new HandleKind<>(
-            "cuGreenCtxCreate", CUgreenCtx::new, HandleKind::createGreenContext,
-            g -> cuGreenCtxGetDevResource(g, new CUdevResource(), CU_DEV_RESOURCE_TYPE_SM), "cuGreenCtxDestroy", JCudaDriver::cuGreenCtxDestroy));
+            "cuGreenCtxCreate",
+            CUgreenCtx::new,
+            HandleKind::createGreenContext,
+            g -> cuGreenCtxGetDevResource(g, new CUdevResource(), CU_DEV_RESOURCE_TYPE_SM),
+            "cuGreenCtxDestroy",
+            JCudaDriver::cuGreenCtxDestroy));
   }
 
   private static HandleKind<CUdeviceptr> memory(String creator, Consumer<CUdeviceptr> allocate) {
     return new HandleKind<>(
-        creator, CUdeviceptr::new, allocate, p -> Kernels.download(p, 1), "cuMemFree", JCudaDriver::cuMemFree);
+        creator,
+        CUdeviceptr::new,
+        allocate,
+        p -> Kernels.download(p, 1),
+        "cuMemFree",
+        JCudaDriver::cuMemFree);
   }
 
   static CUgraph newGraph() {

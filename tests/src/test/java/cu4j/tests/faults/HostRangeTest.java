@@ -107,13 +107,16 @@ class HostRangeTest {
       cuMemAlloc(large, 64 << 20);
       assertMistake(
           () -> cuMemcpyDtoH(Pointer.to(new float[16]), large, 64 << 20),
-          "cuMemcpyDtoH", "dstHost holds 64 bytes", "needs 67108864");
+          "cuMemcpyDtoH",
+          "dstHost holds 64 bytes",
+          "needs 67108864");
     }
   }
 
   @Test
   void everyLinearCopyChecksEverySortOfHostMemory() {
-    try (CUdeviceptr pinned = new CUdeviceptr(); CUarray array = new CUarray()) {
+    try (CUdeviceptr pinned = new CUdeviceptr();
+        CUarray array = new CUarray()) {
       cuMemAllocHost(pinned, 64);
       cuArray3DCreate(array, HandleKind.square());
       Map<String, BiConsumer<Pointer, Long>> copies =
@@ -131,7 +134,8 @@ class HostRangeTest {
         copies.forEach(
             (start, copy) -> {
               assertMistake(() -> copy.accept(memory, 65L), start + " holds 64 bytes", "needs 65");
-              assertMistake(() -> copy.accept(memory.withByteOffset(60), 8L), start, "8 from offset 60");
+              assertMistake(
+                  () -> copy.accept(memory.withByteOffset(60), 8L), start, "8 from offset 60");
               assertMistake(() -> copy.accept(memory.withByteOffset(-4), 4L), start, "offset -4");
             });
       }
@@ -142,7 +146,8 @@ class HostRangeTest {
   void negativeAndOverflowingSizes() {
     Pointer memory = Pointer.to(host);
     assertRefused(CUDA_ERROR_INVALID_VALUE, () -> cuMemcpyDtoH(memory, device, -4), "-4 bytes");
- assertMistake(() -> cuMemHostRegister(Pointer.to(ByteBuffer.allocateDirect(8)), -4, 0), "negative", "-4");
+    assertMistake(
+        () -> cuMemHostRegister(Pointer.to(ByteBuffer.allocateDirect(8)), -4, 0), "negative", "-4");
     assertMistake(() -> cuMemcpyDtoH(memory.withByteOffset(Long.MAX_VALUE), device, 8), "holds 64");
     assertMistake(() -> cuMemcpy2D(rows(device, memory, 4, 5, 1L << 62)), "dstHost", "overflows");
     assertRefused(CUDA_ERROR_OUT_OF_MEMORY, () -> cuMemAlloc(new CUdeviceptr(), -4), "size is -4");
@@ -152,12 +157,16 @@ class HostRangeTest {
   @Test
   void pitchedExtents() {
     Pointer memory = Pointer.to(host);
-    assertMistake(() -> cuMemcpy2D(rows(device, memory, 8, 3, 32)), "cuMemcpy2D: dstHost holds 64", "needs 72");
+    assertMistake(
+        () -> cuMemcpy2D(rows(device, memory, 8, 3, 32)),
+        "cuMemcpy2D: dstHost holds 64",
+        "needs 72");
     CUDA_MEMCPY2D shifted = rows(device, memory, 8, 2, 32);
     shifted.dstXInBytes = 4;
     shifted.dstY = 1;
     assertMistake(() -> cuMemcpy2DAsync(shifted, null), "holds 64", "needs 76");
-    assertMistake(() -> cuMemcpy3D(layers(memory, device, 3)), "cuMemcpy3D: srcHost holds 64", "needs 96");
+    assertMistake(
+        () -> cuMemcpy3D(layers(memory, device, 3)), "cuMemcpy3D: srcHost holds 64", "needs 96");
     CUDA_MEMCPY3D deeper = layers(memory, device, 2);
     deeper.srcZ = 2;
     assertMistake(() -> cuMemcpy3DAsync(deeper, null), "holds 64", "needs 128");
@@ -167,7 +176,8 @@ class HostRangeTest {
   void aReadOnlyBufferIsOnlyRead() {
     Pointer readOnly = Pointer.to(ByteBuffer.allocateDirect(64).asReadOnlyBuffer());
     assertMistake(() -> cuMemcpyDtoH(readOnly, device, 4), "dstHost is a read-only buffer");
-    assertMistake(() -> cuMemcpy2D(rows(device, readOnly, 4, 1, 4)), "dstHost is a read-only buffer");
+    assertMistake(
+        () -> cuMemcpy2D(rows(device, readOnly, 4, 1, 4)), "dstHost is a read-only buffer");
     try (CUdeviceptr target = Kernels.upload(1)) {
       cuMemcpyHtoD(target, readOnly, 4);
       assertThat(Kernels.download(target, 1)).containsExactly(0);
@@ -176,25 +186,44 @@ class HostRangeTest {
 
   @Test
   void outArraysAndCounts() {
-    assertMistake(() -> cuDeviceGetCount(new int[0]), "cuDeviceGetCount: count has 0 elements", "needs 1");
-    assertMistake(() -> cuDeviceGetName(new byte[8], 256, TestDevice.device()), "name has 8 elements", "needs 256");
+    assertMistake(
+        () -> cuDeviceGetCount(new int[0]), "cuDeviceGetCount: count has 0 elements", "needs 1");
+    assertMistake(
+        () -> cuDeviceGetName(new byte[8], 256, TestDevice.device()),
+        "name has 8 elements",
+        "needs 256");
     assertMistake(
         () -> cuPointerGetAttribute(Kernels.ints(0), CU_POINTER_ATTRIBUTE_RANGE_SIZE, device),
-        "data holds 4 bytes", "needs 8");
+        "data holds 4 bytes",
+        "needs 8");
     try (CUgraph graph = HandleKind.newGraph()) {
-      assertMistake(() -> cuGraphGetNodes(graph, new CUgraphNode[2], new long[] {3}), "nodes has 2 elements", "needs 3");
-      assertMistake(() -> cuGraphAddEmptyNode(new CUgraphNode(), graph, new CUgraphNode[0], -1), "dependencies", "-1");
+      assertMistake(
+          () -> cuGraphGetNodes(graph, new CUgraphNode[2], new long[] {3}),
+          "nodes has 2 elements",
+          "needs 3");
+      assertMistake(
+          () -> cuGraphAddEmptyNode(new CUgraphNode(), graph, new CUgraphNode[0], -1),
+          "dependencies",
+          "-1");
     }
   }
 
   @Test
   void aRangePastADeviceAllocation() {
     String size = "allocation of 1024 bytes";
-    assertRefused(CUDA_ERROR_INVALID_VALUE, () -> cuMemsetD32(device, 0, 257), "dstDevice", size, "1028");
     assertRefused(
-        CUDA_ERROR_INVALID_VALUE, () -> cuMemcpyHtoD(device.withByteOffset(1000), Pointer.to(host), 64), "offset 1000", size, "64");
+        CUDA_ERROR_INVALID_VALUE, () -> cuMemsetD32(device, 0, 257), "dstDevice", size, "1028");
     assertRefused(
-        CUDA_ERROR_INVALID_VALUE, () -> cuMemcpyDtoD(device, device.withByteOffset(1020), 8), "srcDevice", size);
+        CUDA_ERROR_INVALID_VALUE,
+        () -> cuMemcpyHtoD(device.withByteOffset(1000), Pointer.to(host), 64),
+        "offset 1000",
+        size,
+        "64");
+    assertRefused(
+        CUDA_ERROR_INVALID_VALUE,
+        () -> cuMemcpyDtoD(device, device.withByteOffset(1020), 8),
+        "srcDevice",
+        size);
   }
 
   @Test
@@ -211,7 +240,9 @@ class HostRangeTest {
     assertNullRefused(() -> cuMemcpy2D(rows(device, null, 4, 1, 4)), "dstHost is null");
     assertNullRefused(() -> cuModuleLoad(new CUmodule(), null), "fname is null");
     assertNullRefused(() -> cuLaunchHostFunc(null, null, null), "fn is null");
-    assertNullRefused(() -> Kernels.launch(Kernels.named("store"), Pointer.to(device), null), "argument 1 of store is null");
+    assertNullRefused(
+        () -> Kernels.launch(Kernels.named("store"), Pointer.to(device), null),
+        "argument 1 of store is null");
   }
 
   @Test
@@ -219,10 +250,15 @@ class HostRangeTest {
     long[] total = new long[1];
     cuMemGetInfo(null, total);
     assertRefused(
-        CUDA_ERROR_OUT_OF_MEMORY, () -> cuMemAlloc(new CUdeviceptr(), 1L << 40),
-        "asked for 1099511627776 bytes", "free of " + total[0] + " bytes", "This process has made", "context");
+        CUDA_ERROR_OUT_OF_MEMORY,
+        () -> cuMemAlloc(new CUdeviceptr(), 1L << 40),
+        "asked for 1099511627776 bytes",
+        "free of " + total[0] + " bytes",
+        "This process has made",
+        "context");
     assertRefused(
-        CUDA_ERROR_OUT_OF_MEMORY, () -> cuMemAllocPitch(new CUdeviceptr(), new long[1], 1 << 20, 1 << 20, 4),
+        CUDA_ERROR_OUT_OF_MEMORY,
+        () -> cuMemAllocPitch(new CUdeviceptr(), new long[1], 1 << 20, 1 << 20, 4),
         "asked for 1099511627776 bytes");
   }
 }

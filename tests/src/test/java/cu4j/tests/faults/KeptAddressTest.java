@@ -59,11 +59,13 @@ class KeptAddressTest {
 
   @Test
   void anArrayCannotBeInAGraph() {
-    try (CUgraph graph = HandleKind.newGraph(); CUdeviceptr device = Kernels.upload(new int[8])) {
+    try (CUgraph graph = HandleKind.newGraph();
+        CUdeviceptr device = Kernels.upload(new int[8])) {
       CUDA_MEMCPY3D copy = HostRangeTest.layers(heap, device, 1);
       assertMistake(
           () -> cuGraphAddMemcpyNode(new CUgraphNode(), graph, null, 0, copy, TestDevice.context()),
-          "srcHost is a Java array", REMEDY);
+          "srcHost is a Java array",
+          REMEDY);
       assertThat(nodeCount(graph)).isZero();
     }
   }
@@ -76,11 +78,17 @@ class KeptAddressTest {
 
   @Test
   void anArrayCannotBeCaptured() {
-    try (CUstream stream = Kernels.newStream(); CUgraph graph = new CUgraph(); CUdeviceptr device = Kernels.upload(0)) {
+    try (CUstream stream = Kernels.newStream();
+        CUgraph graph = new CUgraph();
+        CUdeviceptr device = Kernels.upload(0)) {
       cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_RELAXED);
-      assertMistake(() -> cuMemcpyHtoDAsync(device, heap, 4, stream), "srcHost is a Java array", REMEDY);
-      assertMistake(() -> cuMemcpyDtoHAsync(new int[1], 0, 1, device, stream), "dstHost is a Java array");
-      assertMistake(() -> cuMemcpy2DAsync(HostRangeTest.rows(device, heap, 4, 1, 4), stream), "dstHost is a Java array");
+      assertMistake(
+          () -> cuMemcpyHtoDAsync(device, heap, 4, stream), "srcHost is a Java array", REMEDY);
+      assertMistake(
+          () -> cuMemcpyDtoHAsync(new int[1], 0, 1, device, stream), "dstHost is a Java array");
+      assertMistake(
+          () -> cuMemcpy2DAsync(HostRangeTest.rows(device, heap, 4, 1, 4), stream),
+          "dstHost is a Java array");
       cuStreamEndCapture(stream, graph);
       assertThat(nodeCount(graph)).isZero();
     }
@@ -90,11 +98,17 @@ class KeptAddressTest {
   void anArrayIsNoDeviceAddress() {
     CUfunction store = Kernels.named("store");
     Pointer one = Kernels.ints(1);
-    assertMistake(() -> Kernels.launch(store, Pointer.to(heap), one), "argument 0 of store", "Java heap", "cuMemAlloc");
-    assertMistake(() -> Kernels.launch(store, heap, one), "argument 0 of store is a pointer", "cuMemAlloc");
+    assertMistake(
+        () -> Kernels.launch(store, Pointer.to(heap), one),
+        "argument 0 of store",
+        "Java heap",
+        "cuMemAlloc");
+    assertMistake(
+        () -> Kernels.launch(store, heap, one), "argument 0 of store is a pointer", "cuMemAlloc");
     assertMistake(() -> cuParamSetv(store, 0, Pointer.to(heap), Sizeof.POINTER), "Java heap");
     try (CUdeviceptr table = Kernels.upload(0, 0)) {
-      assertMistake(() -> cuMemcpyHtoD(table, Pointer.to(heap), 8), "an element of srcHost", "Java heap");
+      assertMistake(
+          () -> cuMemcpyHtoD(table, Pointer.to(heap), 8), "an element of srcHost", "Java heap");
     }
   }
 
@@ -124,7 +138,8 @@ class KeptAddressTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aDroppedBufferLivesAsLongAsItsGraph(boolean captured) throws InterruptedException {
-    try (CUstream stream = Kernels.newStream(); CUdeviceptr device = Kernels.upload(new int[8])) {
+    try (CUstream stream = Kernels.newStream();
+        CUdeviceptr device = Kernels.upload(new int[8])) {
       CUgraph graph = new CUgraph();
       WeakReference<ByteBuffer> buffer =
           drop(
@@ -135,7 +150,13 @@ class KeptAddressTest {
                   cuStreamEndCapture(stream, graph);
                 } else {
                   cuGraphCreate(graph, 0);
-                  cuGraphAddMemcpyNode(new CUgraphNode(), graph, null, 0, HostRangeTest.layers(source, device, 1), TestDevice.context());
+                  cuGraphAddMemcpyNode(
+                      new CUgraphNode(),
+                      graph,
+                      null,
+                      0,
+                      HostRangeTest.layers(source, device, 1),
+                      TestDevice.context());
                 }
               });
       try (CUgraphExec executable = new CUgraphExec()) {

@@ -45,7 +45,10 @@ class LaunchMistakeTest {
 
   /** Every call that takes a kernel's arguments. */
   enum Route {
-    PLAIN, EXTENDED, COOPERATIVE, GRAPH_NODE;
+    PLAIN,
+    EXTENDED,
+    COOPERATIVE,
+    GRAPH_NODE;
 
     void launch(String name, Pointer... arguments) {
       CUfunction kernel = Kernels.named(name);
@@ -96,12 +99,32 @@ class LaunchMistakeTest {
   @MethodSource("routes")
   void wrongArguments(Route route) {
     Pointer target = Pointer.to(out);
-    assertMistake(() -> route.launch("store", target), "store takes 2 arguments and was given 1", "Argument 1, of 4 bytes");
-    assertMistake(() -> route.launch("storeDouble", target, Pointer.to(new float[] {1})), "argument 1 of storeDouble", "double of 8", "float of 4");
-    assertMistake(() -> route.launch("storeFloat", target, Pointer.to(new double[] {1})), "argument 1 of storeFloat", "4 bytes", "double of 8");
-    assertMistake(() -> route.launch("store", target, Pointer.to(new short[] {1})), "argument 1 of store takes 4 bytes, and was given 2");
-    assertMistake(() -> route.launch("store", out, Kernels.ints(1)), "argument 0 of store is a CUdeviceptr itself", "8 bytes", "Pointer.to");
-    assertMistake(() -> route.launch("storeDouble", target, target), "argument 1 of storeDouble", "given a pointer");
+    assertMistake(
+        () -> route.launch("store", target),
+        "store takes 2 arguments and was given 1",
+        "Argument 1, of 4 bytes");
+    assertMistake(
+        () -> route.launch("storeDouble", target, Pointer.to(new float[] {1})),
+        "argument 1 of storeDouble",
+        "double of 8",
+        "float of 4");
+    assertMistake(
+        () -> route.launch("storeFloat", target, Pointer.to(new double[] {1})),
+        "argument 1 of storeFloat",
+        "4 bytes",
+        "double of 8");
+    assertMistake(
+        () -> route.launch("store", target, Pointer.to(new short[] {1})),
+        "argument 1 of store takes 4 bytes, and was given 2");
+    assertMistake(
+        () -> route.launch("store", out, Kernels.ints(1)),
+        "argument 0 of store is a CUdeviceptr itself",
+        "8 bytes",
+        "Pointer.to");
+    assertMistake(
+        () -> route.launch("storeDouble", target, target),
+        "argument 1 of storeDouble",
+        "given a pointer");
   }
 
   @ParameterizedTest
@@ -111,24 +134,36 @@ class LaunchMistakeTest {
     freed.close();
     assertRefused(
         CUDA_ERROR_INVALID_VALUE,
-        () -> route.launch("add", Pointer.to(out), Pointer.to(freed.withByteOffset(4)), Pointer.to(out)),
-        "argument 1 of add", "freed by cuMemFree");
+        () ->
+            route.launch(
+                "add", Pointer.to(out), Pointer.to(freed.withByteOffset(4)), Pointer.to(out)),
+        "argument 1 of add",
+        "freed by cuMemFree");
   }
 
   @Test
   void aCppKernelIsNamedReadably() {
     assertMistake(
-        () -> Kernels.launch(Kernels.named("_ZN5image5scaleEPfd"), Pointer.to(out), Kernels.ints(2)),
-        "argument 1 of image::scale(float*, double)", "8 bytes", "given 4");
+        () ->
+            Kernels.launch(Kernels.named("_ZN5image5scaleEPfd"), Pointer.to(out), Kernels.ints(2)),
+        "argument 1 of image::scale(float*, double)",
+        "8 bytes",
+        "given 4");
   }
 
   @Test
   void argumentsInExtraThatAreTooShort() {
     Pointer extra =
-        Pointer.to(CU_LAUNCH_PARAM_BUFFER_POINTER, Pointer.to(new byte[8]), CU_LAUNCH_PARAM_BUFFER_SIZE, Pointer.to(new long[] {8}), CU_LAUNCH_PARAM_END);
+        Pointer.to(
+            CU_LAUNCH_PARAM_BUFFER_POINTER,
+            Pointer.to(new byte[8]),
+            CU_LAUNCH_PARAM_BUFFER_SIZE,
+            Pointer.to(new long[] {8}),
+            CU_LAUNCH_PARAM_END);
     assertMistake(
         () -> cuLaunchKernel(Kernels.named("store"), 1, 1, 1, 1, 1, 1, 0, null, null, extra),
-        "store takes 12 bytes", "size of 8");
+        "store takes 12 bytes",
+        "size of 8");
   }
 
   @Test
@@ -141,10 +176,19 @@ class LaunchMistakeTest {
       }
       cuParamSetSize(add, 12);
       for (ThrowingCallable launch :
-          List.<ThrowingCallable>of(() -> cuLaunch(add), () -> cuLaunchGrid(add, 1, 1), () -> cuLaunchGridAsync(add, 1, 1, null))) {
+          List.<ThrowingCallable>of(
+              () -> cuLaunch(add),
+              () -> cuLaunchGrid(add, 1, 1),
+              () -> cuLaunchGridAsync(add, 1, 1, null))) {
         assertMistake(
-            launch, "argument 1 of add", "gave 12 bytes", "takes 24",
-            "argument 0: 8 bytes at offset 0", "argument 1: 8 bytes at offset 8", "argument 2: 8 bytes at offset 16", "cuParamSetv");
+            launch,
+            "argument 1 of add",
+            "gave 12 bytes",
+            "takes 24",
+            "argument 0: 8 bytes at offset 0",
+            "argument 1: 8 bytes at offset 8",
+            "argument 2: 8 bytes at offset 16",
+            "cuParamSetv");
       }
     }
   }
@@ -159,8 +203,15 @@ class LaunchMistakeTest {
       cuParamSeti(store, 8, 1);
       cuParamSetSize(store, 12);
       freed.close();
-      assertRefused(CUDA_ERROR_INVALID_VALUE, () -> cuLaunchGrid(store, 1, 1), "argument 0 of store", "freed by cuMemFree");
-      assertRefused(CUDA_ERROR_INVALID_VALUE, () -> cuParamSetv(store, 0, Pointer.to(freed), 8), "freed by cuMemFree");
+      assertRefused(
+          CUDA_ERROR_INVALID_VALUE,
+          () -> cuLaunchGrid(store, 1, 1),
+          "argument 0 of store",
+          "freed by cuMemFree");
+      assertRefused(
+          CUDA_ERROR_INVALID_VALUE,
+          () -> cuParamSetv(store, 0, Pointer.to(freed), 8),
+          "freed by cuMemFree");
     }
   }
 
@@ -169,7 +220,8 @@ class LaunchMistakeTest {
   }
 
   private static void launch(String name, int blocks, int threadsX, int threadsY, int shared) {
-    cuLaunchKernel(Kernels.named(name), blocks, 1, 1, threadsX, threadsY, 1, shared, null, null, null);
+    cuLaunchKernel(
+        Kernels.named(name), blocks, 1, 1, threadsX, threadsY, 1, shared, null, null, null);
   }
 
   @Test
@@ -190,12 +242,17 @@ class LaunchMistakeTest {
 
   @Test
   void tooMuchSharedMemory() {
-    assertShapeRefused(() -> launch("nothing", 1, 1, 1, 1 << 20), "sharedMemBytes is 1048576", "allows 49152", "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES");
+    assertShapeRefused(
+        () -> launch("nothing", 1, 1, 1, 1 << 20),
+        "sharedMemBytes is 1048576",
+        "allows 49152",
+        "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES");
   }
 
   @Test
   void anEmptyOrNegativeGrid() {
-    assertShapeRefused(() -> launch("nothing", 0, 1, 1, 0), "gridDimX is 0", "from 1 to 2147483647");
+    assertShapeRefused(
+        () -> launch("nothing", 0, 1, 1, 0), "gridDimX is 0", "from 1 to 2147483647");
     assertShapeRefused(() -> launch("nothing", -1, 1, 1, 0), "gridDimX is -1");
     assertShapeRefused(() -> launch("nothing", 1, 1, 0, 0), "blockDimY is 0");
   }

@@ -34,14 +34,18 @@ import org.junit.jupiter.api.Test;
 @OnDevice
 class LookupTest {
   private static final String[] KERNELS = {
-    "(\"scale\")", "storeDouble", "image::scale(float*, double), as _ZN5image5scaleEPfd", "extern \"C\""
+    "(\"scale\")",
+    "storeDouble",
+    "image::scale(float*, double), as _ZN5image5scaleEPfd",
+    "extern \"C\""
   };
 
   @Test
   void aMissingKernelListsThoseThatAreThere() {
     try (CUmodule module = Kernels.load()) {
       assertRefused(CUDA_ERROR_NOT_FOUND, () -> Kernels.named(module, "scale"), KERNELS);
-      assertRefused(CUDA_ERROR_NOT_FOUND, () -> Kernels.named(module, "stroe"), "(\"stroe\")", "store");
+      assertRefused(
+          CUDA_ERROR_NOT_FOUND, () -> Kernels.named(module, "stroe"), "(\"stroe\")", "store");
     }
   }
 
@@ -49,8 +53,10 @@ class LookupTest {
   void aMissingVariable() {
     try (CUmodule module = Kernels.load()) {
       assertRefused(
-          CUDA_ERROR_NOT_FOUND, () -> cuModuleGetGlobal(new CUdeviceptr(), null, module, "zähler"),
-          "cuModuleGetGlobal(\"zähler\")", "__device__");
+          CUDA_ERROR_NOT_FOUND,
+          () -> cuModuleGetGlobal(new CUdeviceptr(), null, module, "zähler"),
+          "cuModuleGetGlobal(\"zähler\")",
+          "__device__");
     }
   }
 
@@ -58,9 +64,20 @@ class LookupTest {
   void inALibrary() {
     try (CUlibrary library = new CUlibrary()) {
       HandleKind.loadLibrary(library);
-      assertRefused(CUDA_ERROR_NOT_FOUND, () -> cuLibraryGetKernel(new CUkernel(), library, "scale"), KERNELS);
-      assertRefused(CUDA_ERROR_NOT_FOUND, () -> cuLibraryGetGlobal(new CUdeviceptr(), null, library, "total"), "(\"total\")", "__device__");
-      assertRefused(CUDA_ERROR_NOT_FOUND, () -> cuLibraryGetManaged(new CUdeviceptr(), null, library, "total"), "(\"total\")", "__managed__");
+      assertRefused(
+          CUDA_ERROR_NOT_FOUND,
+          () -> cuLibraryGetKernel(new CUkernel(), library, "scale"),
+          KERNELS);
+      assertRefused(
+          CUDA_ERROR_NOT_FOUND,
+          () -> cuLibraryGetGlobal(new CUdeviceptr(), null, library, "total"),
+          "(\"total\")",
+          "__device__");
+      assertRefused(
+          CUDA_ERROR_NOT_FOUND,
+          () -> cuLibraryGetManaged(new CUdeviceptr(), null, library, "total"),
+          "(\"total\")",
+          "__managed__");
     }
   }
 
@@ -68,8 +85,15 @@ class LookupTest {
   @NotOnSimulator(OutOfScope.TEXTURES)
   void aMissingReference() {
     try (CUmodule module = Kernels.load()) {
-      assertRefused(CUDA_ERROR_NOT_FOUND, () -> cuModuleGetTexRef(new CUtexref(), module, "picture"), "(\"picture\")", "cuTexObjectCreate");
-      assertRefused(CUDA_ERROR_NOT_FOUND, () -> cuModuleGetSurfRef(new CUsurfref(), module, "canvas"), "(\"canvas\")");
+      assertRefused(
+          CUDA_ERROR_NOT_FOUND,
+          () -> cuModuleGetTexRef(new CUtexref(), module, "picture"),
+          "(\"picture\")",
+          "cuTexObjectCreate");
+      assertRefused(
+          CUDA_ERROR_NOT_FOUND,
+          () -> cuModuleGetSurfRef(new CUsurfref(), module, "canvas"),
+          "(\"canvas\")");
     }
   }
 
@@ -77,7 +101,11 @@ class LookupTest {
   void aMissingDevice() {
     int[] count = new int[1];
     cuDeviceGetCount(count);
-    assertRefused(CUDA_ERROR_INVALID_DEVICE, () -> cuDeviceGet(new CUdevice(), 99), "ordinal is 99", "sees " + count[0] + " device");
+    assertRefused(
+        CUDA_ERROR_INVALID_DEVICE,
+        () -> cuDeviceGet(new CUdevice(), 99),
+        "ordinal is 99",
+        "sees " + count[0] + " device");
     assertThatThrownBy(() -> cuDeviceGetByPCIBusId(new CUdevice(), "0fff:fe:1f.0"))
         .hasMessageContaining("cuDeviceGetByPCIBusId(\"0fff:fe:1f.0\")");
   }

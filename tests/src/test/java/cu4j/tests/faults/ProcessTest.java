@@ -63,7 +63,8 @@ class ProcessTest {
 
     /** Waiting for a stream would end its capture. */
     private static void captureALaunch() {
-      try (CUstream stream = Kernels.newStream(); CUgraph graph = new CUgraph()) {
+      try (CUstream stream = Kernels.newStream();
+          CUgraph graph = new CUgraph()) {
         cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
         cuLaunchKernel(Kernels.named("nothing"), 1, 1, 1, 1, 1, 1, 0, stream, null, null);
         cuStreamEndCapture(stream, graph);
@@ -74,17 +75,27 @@ class ProcessTest {
   @Test
   void aCallBeforeCuInitAndAFaultThatALaterCallReports() {
     String output = run(ChildJvm.of(Fault.class).property("cu4j.sync", null));
-    assertThat(step(output, "uninitialised")).contains("NOT_INITIALIZED in cuEventCreate", "cuInit(0)", "cuCtxCreate");
+    assertThat(step(output, "uninitialised"))
+        .contains("NOT_INITIALIZED in cuEventCreate", "cuInit(0)", "cuCtxCreate");
     assertThat(step(output, "launch")).endsWith("null");
     assertThat(step(output, "free"))
-        .containsSubsequence("ILLEGAL_ADDRESS in cuMemFree", "earlier launch", "store", "nothing", "context is lost", "-Dcu4j.sync=true");
+        .containsSubsequence(
+            "ILLEGAL_ADDRESS in cuMemFree",
+            "earlier launch",
+            "store",
+            "nothing",
+            "context is lost",
+            "-Dcu4j.sync=true");
   }
 
   @Test
   void underSyncTheLaunchItselfThrows() {
     String output = run(ChildJvm.of(Fault.class).property("cu4j.sync", "true"));
     assertThat(step(output, "launch"))
-        .contains("ILLEGAL_ADDRESS in cuLaunchKernel(\"store\")", "This launch faulted", "context is lost");
+        .contains(
+            "ILLEGAL_ADDRESS in cuLaunchKernel(\"store\")",
+            "This launch faulted",
+            "context is lost");
     assertThat(step(output, "later")).contains("earlier launch").doesNotContain("Run with");
   }
 
@@ -133,8 +144,8 @@ class ProcessTest {
     public static void main(String[] args) {
       TestDevice.makeCurrent();
       for (int i = 0; i < 3; i++) {
- forgetMemory();
-}
+        forgetMemory();
+      }
       Kernels.newStream();
       cuGraphAddEmptyNode(new CUgraphNode(), HandleKind.newGraph(), null, 0);
       try (CUevent event = new CUevent()) {
@@ -149,14 +160,19 @@ class ProcessTest {
 
   @Test
   void propertiesTraceCallsAndReportLeaks() {
-    String output = run(ChildJvm.of(Leaky.class).property("cu4j.leaks", "true").property("cu4j.trace", "true"));
+    String output =
+        run(ChildJvm.of(Leaky.class).property("cu4j.leaks", "true").property("cu4j.trace", "true"));
     int report = output.indexOf("cu4j: 6 not released");
     assertThat(report).isPositive();
     assertThat(output.substring(0, report)).containsPattern("cuInit\\(0\\) = 0 in [\\d.]+ us");
     assertThat(output.substring(report))
         .containsSubsequence(
-            "CUcontext from cuDevicePrimaryCtxRetain", "3 x CUdeviceptr from cuMemAlloc, 12345 bytes", "forgetMemory(ProcessTest.java:",
-            "CUstream from cuStreamCreate", "Kernels.newStream", "CUgraph from cuGraphCreate")
+            "CUcontext from cuDevicePrimaryCtxRetain",
+            "3 x CUdeviceptr from cuMemAlloc, 12345 bytes",
+            "forgetMemory(ProcessTest.java:",
+            "CUstream from cuStreamCreate",
+            "Kernels.newStream",
+            "CUgraph from cuGraphCreate")
         .doesNotContain("CUevent", "CUgraphNode", "777 bytes", "cu4j.internal");
   }
 }

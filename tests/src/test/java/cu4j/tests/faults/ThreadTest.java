@@ -54,14 +54,16 @@ class ThreadTest {
               call ->
                   assertThatThrownBy(onThread("pool-7", call)::join)
                       .hasCauseInstanceOf(CudaException.class)
-                      .hasMessageContainingAll("\"pool-7\" has no current context", "cuCtxSetCurrent"));
+                      .hasMessageContainingAll(
+                          "\"pool-7\" has no current context", "cuCtxSetCurrent"));
     }
   }
 
   @Test
   @Tag("jdk21")
   void aVirtualThreadIsToldWhy() throws ReflectiveOperationException {
-    var threads = (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+    var threads =
+        (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
     assertThatThrownBy(threads.submit(() -> cuMemAlloc(new CUdeviceptr(), 4))::get)
         .hasMessageContainingAll("virtual thread", "no current context", "cu4j.Gpu");
     threads.shutdown();
@@ -78,7 +80,8 @@ class ThreadTest {
 
   @Test
   void aDestroyDuringAWaitFailsAndDestroysNothing() throws InterruptedException {
-    try (Hold hold = new Hold(); CUevent event = new CUevent()) {
+    try (Hold hold = new Hold();
+        CUevent event = new CUevent()) {
       cuEventCreate(event, CU_EVENT_BLOCKING_SYNC);
       cuEventRecord(event, hold.stream);
       CountDownLatch started = new CountDownLatch(1);
@@ -99,7 +102,9 @@ class ThreadTest {
       if (refused == null) {
         assertThat(late).hasMessageContaining("destroyed by cuEventDestroy");
       } else {
-        assertThat(refused).hasMessageContainingAll("Another thread is in cuEventSynchronize", "Nothing was destroyed");
+        assertThat(refused)
+            .hasMessageContainingAll(
+                "Another thread is in cuEventSynchronize", "Nothing was destroyed");
         assertThat(late).isNull();
         assertThat(cuEventQuery(event)).isZero();
       }
@@ -108,7 +113,8 @@ class ThreadTest {
 
   @ParameterizedTest
   @MethodSource("cu4j.tests.faults.HandleKind#ofContext")
-  <T extends NativePointerObject & AutoCloseable> void aDestroyAmongUsesEndsThemCleanly(HandleKind<T> kind) {
+  <T extends NativePointerObject & AutoCloseable> void aDestroyAmongUsesEndsThemCleanly(
+      HandleKind<T> kind) {
     T handle = kind.make();
     CompletableFuture<Void> busy = new CompletableFuture<>();
     CompletableFuture<Void> user =
@@ -122,10 +128,13 @@ class ThreadTest {
               }
             });
     CompletableFuture.anyOf(busy, user).join();
-    for (Throwable refused; (refused = catchThrowable(() -> kind.destroy().accept(handle))) != null; ) {
+    for (Throwable refused;
+        (refused = catchThrowable(() -> kind.destroy().accept(handle))) != null; ) {
       assertThat(refused).hasMessageContaining("Nothing was destroyed");
     }
-    assertThatThrownBy(user::join).hasCauseInstanceOf(CudaException.class).hasMessageContaining("by " + kind.destroyer());
+    assertThatThrownBy(user::join)
+        .hasCauseInstanceOf(CudaException.class)
+        .hasMessageContaining("by " + kind.destroyer());
     assertContextWorks();
   }
 }

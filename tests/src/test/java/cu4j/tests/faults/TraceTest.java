@@ -26,7 +26,8 @@ class TraceTest {
       calls.run();
       return log.lines;
     } finally {
-      JCudaDriver.setLogLevel(Boolean.getBoolean("cu4j.trace") ? LogLevel.LOG_TRACE : LogLevel.LOG_ERROR);
+      JCudaDriver.setLogLevel(
+          Boolean.getBoolean("cu4j.trace") ? LogLevel.LOG_TRACE : LogLevel.LOG_ERROR);
     }
   }
 
@@ -34,7 +35,8 @@ class TraceTest {
   void aLineHasTheArgumentsAsTheCallLeftThemTheResultAndTheTime() {
     try (CUdeviceptr memory = new CUdeviceptr()) {
       assertThat(trace(LogLevel.LOG_TRACE, () -> cuMemAlloc(memory, 40)))
-          .singleElement().asString()
+          .singleElement()
+          .asString()
           .startsWith("cuMemAlloc(" + memory + ", 40) = 0 in ")
           .matches(".* in \\d+\\.\\d us");
     }
@@ -42,16 +44,25 @@ class TraceTest {
 
   @Test
   void aFailureHasItsName() {
-    assertThat(trace(LogLevel.LOG_DEBUGTRACE, () -> catchThrowable(() -> cuDeviceGet(new CUdevice(), 99))))
-        .singleElement().asString().contains(", 99) = 101 (CUDA_ERROR_INVALID_DEVICE) in ");
+    assertThat(
+            trace(
+                LogLevel.LOG_DEBUGTRACE,
+                () -> catchThrowable(() -> cuDeviceGet(new CUdevice(), 99))))
+        .singleElement()
+        .asString()
+        .contains(", 99) = 101 (CUDA_ERROR_INVALID_DEVICE) in ");
   }
 
   @Test
   void aLaunchShowsTheKernelsArguments() {
     CUfunction store = Kernels.named("store");
     try (CUdeviceptr memory = Kernels.upload(0)) {
-      assertThat(trace(LogLevel.LOG_TRACE, () -> Kernels.launch(store, Pointer.to(memory), Kernels.ints(42))))
-          .singleElement().asString()
+      assertThat(
+              trace(
+                  LogLevel.LOG_TRACE,
+                  () -> Kernels.launch(store, Pointer.to(memory), Kernels.ints(42))))
+          .singleElement()
+          .asString()
           .contains("Pointer.to([Pointer.to([" + memory + "]), Pointer.to([42])])");
     }
   }
@@ -82,7 +93,9 @@ class TraceTest {
   @Test
   void callsWithAFastPathAreTracedToo() {
     assertThat(trace(LogLevel.LOG_TRACE, () -> cuCtxGetCurrent(new CUcontext())))
-        .singleElement().asString().startsWith("cuCtxGetCurrent(" + TestDevice.context());
+        .singleElement()
+        .asString()
+        .startsWith("cuCtxGetCurrent(" + TestDevice.context());
   }
 
   @Test

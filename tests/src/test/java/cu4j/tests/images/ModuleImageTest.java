@@ -90,7 +90,8 @@ class ModuleImageTest {
 
   private void assertFileRefused(Path file, String fact) {
     String relative = Path.of("").toAbsolutePath().relativize(file).toString();
-    assertRefused(() -> cuModuleLoad(module, relative), Path.of(relative).toAbsolutePath().toString(), fact);
+    assertRefused(
+        () -> cuModuleLoad(module, relative), Path.of(relative).toAbsolutePath().toString(), fact);
   }
 
   private static int architecture() {
