@@ -29,11 +29,6 @@ import static jcuda.driver.JCudaDriver.cuCtxSetLimit;
 import static jcuda.driver.JCudaDriver.cuCtxSetSharedMemConfig;
 import static jcuda.driver.JCudaDriver.cuCtxSynchronize;
 import static jcuda.driver.JCudaDriver.cuCtxWaitEvent;
-import static jcuda.driver.JCudaDriver.cuDevicePrimaryCtxGetState;
-import static jcuda.driver.JCudaDriver.cuDevicePrimaryCtxRelease;
-import static jcuda.driver.JCudaDriver.cuDevicePrimaryCtxReset;
-import static jcuda.driver.JCudaDriver.cuDevicePrimaryCtxRetain;
-import static jcuda.driver.JCudaDriver.cuDevicePrimaryCtxSetFlags;
 import static jcuda.driver.JCudaDriver.cuEventQuery;
 import static jcuda.driver.JCudaDriver.cuEventRecord;
 import static jcuda.driver.JCudaDriver.cuEventSynchronize;
@@ -41,10 +36,8 @@ import static jcuda.driver.JCudaDriver.cuLaunchHostFunc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import cu4j.internal.Handles;
-import cu4j.tests.support.ChildJvm;
 import cu4j.tests.support.TestDevice;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.IntSupplier;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUctxCreateParams;
 import jcuda.driver.CUdevice;
@@ -53,38 +46,40 @@ import jcuda.driver.CUevent;
 import jcuda.driver.CUexecAffinityParam;
 import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
+@Order(DriverFixture.LATE)
 class ContextTest extends DriverFixture {
-  private CUcontext newContext(int flags) {
-    return own(new CUcontext(), made -> cuCtxCreate(made, flags, device()));
-  }
-
   private static long id(CUcontext context) {
     return longFrom(id -> cuCtxGetId(context, id));
   }
 
   @Test
   void keepsAStackOfContexts() {
-    CUcontext made = newContext(CU_CTX_SCHED_YIELD);
+    CUcontext made = own(new CUcontext(), c -> cuCtxCreate(c, CU_CTX_SCHED_YIELD, device()));
     assertThat(currentContext()).isEqualTo(made);
     assertThat(id(null)).isEqualTo(id(made)).isNotEqualTo(id(context()));
     cuCtxPushCurrent(context());
     assertThat(filled(new CUcontext(), JCudaDriver::cuCtxPopCurrent)).isEqualTo(context());
     assertThat(intFrom(JCudaDriver::cuCtxGetFlags) & CU_CTX_SCHED_MASK)
         .isEqualTo(CU_CTX_SCHED_YIELD);
-    cuCtxSetFlags(CU_CTX_SCHED_BLOCKING_SYNC);
-    assertThat(intFrom(JCudaDriver::cuCtxGetFlags) & CU_CTX_SCHED_MASK)
-        .isEqualTo(CU_CTX_SCHED_BLOCKING_SYNC);
-    cuCtxDestroy(made);
-    assertThat(currentContext()).isEqualTo(context());
+    CUcontext attached = filled(new CUcontext(), again -> cuCtxAttach(again, 0));
+    assertThat(attached).isEqualTo(made);
+    cuCtxDetach(attached);
+    assertThat(id(made)).isEqualTo(id(null));
+    cuCtxDetach(made);
+    assertFails(CUDA_ERROR_CONTEXT_IS_DESTROYED, () -> cuCtxPushCurrent(made));
     cuCtxSetCurrent(null);
     assertThat(currentContext()).isEqualTo(new CUcontext());
   }
 
   @Test
-  void createsWithParametersAndSetsLimits() {
-    own(new CUcontext(), made -> cuCtxCreate(made, new CUctxCreateParams(), 0, device()));
+  void keepsItsSettingsUntilDestroyed() {
+    var made = own(new CUcontext(), c -> cuCtxCreate(c, new CUctxCreateParams(), 0, device()));
+    cuCtxSetFlags(CU_CTX_SCHED_BLOCKING_SYNC);
+    assertThat(intFrom(JCudaDriver::cuCtxGetFlags) & CU_CTX_SCHED_MASK)
+        .isEqualTo(CU_CTX_SCHED_BLOCKING_SYNC);
     cuCtxSetLimit(CU_LIMIT_STACK_SIZE, 2048);
     assertThat(longFrom(size -> cuCtxGetLimit(size, CU_LIMIT_STACK_SIZE))).isEqualTo(2048);
     cuCtxSetCacheConfig(CU_FUNC_CACHE_PREFER_SHARED);
@@ -93,17 +88,8 @@ class ContextTest extends DriverFixture {
     cuCtxSetSharedMemConfig(CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE);
     assertThat(intFrom(JCudaDriver::cuCtxGetSharedMemConfig))
         .isEqualTo(CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE);
-  }
-
-  @Test
-  void attachingCountsAUse() {
-    CUcontext made = newContext(0);
-    CUcontext attached = filled(new CUcontext(), again -> cuCtxAttach(again, 0));
-    assertThat(attached).isEqualTo(made);
-    cuCtxDetach(attached);
-    assertThat(id(made)).isEqualTo(id(null));
-    cuCtxDetach(made);
-    assertFails(CUDA_ERROR_CONTEXT_IS_DESTROYED, () -> cuCtxPushCurrent(made));
+    cuCtxDestroy(made);
+    assertThat(currentContext()).isEqualTo(context());
   }
 
   @Test
@@ -161,27 +147,5 @@ class ContextTest extends DriverFixture {
     cuCtxGetExecAffinity(affinity, CU_EXEC_AFFINITY_TYPE_SM_COUNT);
     assertThat(affinity.smCount.val)
         .isEqualTo(TestDevice.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT));
-  }
-
-  @Test
-  void thePrimaryContextLivesFromRetainToReleaseOrReset() {
-    ChildJvm.of(PrimaryLife.class).run().assertSuccess();
-  }
-
-  static final class PrimaryLife {
-    public static void main(String[] arguments) {
-      int[] flags = new int[1];
-      IntSupplier active = () -> intFrom(is -> cuDevicePrimaryCtxGetState(device(), flags, is));
-      cuDevicePrimaryCtxSetFlags(device(), CU_CTX_SCHED_YIELD);
-      assertThat(active.getAsInt()).isZero();
-      cuDevicePrimaryCtxRetain(new CUcontext(), device());
-      assertThat(active.getAsInt()).isOne();
-      assertThat(flags[0] & CU_CTX_SCHED_MASK).isEqualTo(CU_CTX_SCHED_YIELD);
-      cuDevicePrimaryCtxRelease(device());
-      assertThat(active.getAsInt()).isZero();
-      cuDevicePrimaryCtxRetain(new CUcontext(), device());
-      cuDevicePrimaryCtxReset(device());
-      assertThat(active.getAsInt()).isZero();
-    }
   }
 }

@@ -66,10 +66,14 @@ import jcuda.driver.CUstream;
 import jcuda.driver.CUstreamBatchMemOpParams;
 import jcuda.driver.JCudaDriver;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Order;
 
 /** Makes what a test of the driver's functions needs, and frees it afterwards. */
 @OnDevice
 public abstract class DriverFixture {
+  /** For tests that make contexts, which takes seconds on a GPU that others use. */
+  static final int LATE = Order.DEFAULT + 1;
+
   /** Has a kernel that adds to each thread's element, and one that reads a global variable. */
   protected static final String SOURCE =
       """

@@ -40,8 +40,10 @@ import jcuda.driver.CUevent;
 import jcuda.driver.CUgreenCtx;
 import jcuda.driver.CUstream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
+@Order(DriverFixture.LATE)
 class GreenContextTest extends DriverFixture {
   private static final int PROCESSORS = CU_DEV_RESOURCE_TYPE_SM;
 

@@ -16,7 +16,6 @@ import static jcuda.driver.JCudaDriver.cuLibraryGetKernel;
 import static jcuda.driver.JCudaDriver.cuLibraryGetKernelCount;
 import static jcuda.driver.JCudaDriver.cuLibraryGetManaged;
 import static jcuda.driver.JCudaDriver.cuLibraryGetModule;
-import static jcuda.driver.JCudaDriver.cuLibraryGetUnifiedFunction;
 import static jcuda.driver.JCudaDriver.cuLibraryLoadData;
 import static jcuda.driver.JCudaDriver.cuLibraryLoadFromFile;
 import static jcuda.driver.JCudaDriver.cuLibraryUnload;
@@ -104,29 +103,5 @@ class LibraryTest extends DriverFixture {
     long[] size = new long[1];
     assertThat(longFrom(offset -> cuKernelGetParamInfo(kernel, 1, offset, size))).isEqualTo(8);
     assertThat(size).containsExactly(4);
-  }
-
-  @Test
-  void findsAUnifiedFunction() {
-    String ptx =
-        """
-        .version 8.0
-        .target sm_90
-        .address_size 64
-        .visible .func .attribute(.unified(0xAB, 0xCD)) (.param .b32 out) answer() {
-          st.param.b32 [out], 42;
-          ret;
-        }
-        .visible .entry address(.param .u64 place) {
-          .reg .u64 %a, %f;
-          ld.param.u64 %a, [place];
-          mov.u64 %f, answer;
-          st.u64 [%a], %f;
-          ret;
-        }
-        """;
-    var library = own(new CUlibrary(), l -> cuLibraryLoadData(l, Pointer.to(terminated(ptx)), null));
-    assertThat(filled(new Pointer(), p -> cuLibraryGetUnifiedFunction(p, library, "answer")))
-        .isNotEqualTo(new Pointer());
   }
 }

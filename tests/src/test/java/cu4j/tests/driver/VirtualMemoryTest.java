@@ -1,9 +1,11 @@
 package cu4j.tests.driver;
 
+import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED;
 import static jcuda.driver.CUexternalMemoryHandleType.CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD;
 import static jcuda.driver.CUmemAccess_flags.CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
 import static jcuda.driver.CUmemAllocationHandleType.CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
 import static jcuda.driver.CUmemLocationType.CU_MEM_LOCATION_TYPE_DEVICE;
+import static jcuda.driver.CUmemRangeHandleType.CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD;
 import static jcuda.driver.CUresult.CUDA_ERROR_INVALID_HANDLE;
 import static jcuda.driver.JCudaDriver.cuDestroyExternalMemory;
 import static jcuda.driver.JCudaDriver.cuExternalMemoryGetMappedBuffer;
@@ -12,12 +14,19 @@ import static jcuda.driver.JCudaDriver.cuImportExternalMemory;
 import static jcuda.driver.JCudaDriver.cuMemExportToShareableHandle;
 import static jcuda.driver.JCudaDriver.cuMemGetAccess;
 import static jcuda.driver.JCudaDriver.cuMemGetAllocationPropertiesFromHandle;
+import static jcuda.driver.JCudaDriver.cuMemGetHandleForAddressRange;
 import static jcuda.driver.JCudaDriver.cuMemImportFromShareableHandle;
 import static jcuda.driver.JCudaDriver.cuMemRelease;
 import static jcuda.driver.JCudaDriver.cuMemRetainAllocationHandle;
 import static jcuda.driver.JCudaDriver.cuMipmappedArrayGetLevel;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import cu4j.tests.support.TestDevice;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import jcuda.CudaException;
 import jcuda.Pointer;
 import jcuda.driver.CUDA_EXTERNAL_MEMORY_BUFFER_DESC;
 import jcuda.driver.CUDA_EXTERNAL_MEMORY_HANDLE_DESC;
@@ -76,6 +85,21 @@ class VirtualMemoryTest extends DriverFixture {
             new CUmemGenericAllocationHandle(),
             handle -> cuMemImportFromShareableHandle(handle, file, DESCRIPTOR));
     assertHolds(map(reserve(granule()), imported), 3, 4);
+  }
+
+  @Test
+  void exportsARangeAsADmaBufferWhereTheDeviceCan() throws IOException {
+    CUdeviceptr plain = zeros((int) granule() / 4);
+    int[] file = {-1};
+    int type = CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD;
+    Runnable export = () -> cuMemGetHandleForAddressRange(Pointer.to(file), plain, 65536, type, 0);
+    if (TestDevice.attribute(CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED) == 0) {
+      assertThatThrownBy(export::run).isInstanceOf(CudaException.class);
+    } else {
+      export.run();
+      assertThat(Files.readSymbolicLink(Path.of("/proc/self/fd/" + file[0])).toString())
+          .contains("dmabuf");
+    }
   }
 
   private CUexternalMemory external(int... values) {

@@ -60,12 +60,13 @@ class ExecutableTest extends GraphFixture {
     CUdeviceptr data = zeros(1);
     addFill(graph, data, 1);
     CUgraphExec executable = instantiate();
+    CUgraphExec another = instantiate();
     addFill(graph, data, 2);
     var info = new CUgraphExecUpdateResultInfo();
     int[] result = new int[1];
     int failure = CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE;
     assertFails(failure, () -> cuGraphExecUpdate(executable, graph, info));
-    assertFails(failure, () -> cuGraphExecUpdate(executable, graph, new CUgraphNode(), result));
+    assertFails(failure, () -> cuGraphExecUpdate(another, graph, new CUgraphNode(), result));
     assertThat(List.of(info.result, result[0]))
         .containsOnly(CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED);
   }

@@ -40,6 +40,7 @@ import jcuda.driver.CUDA_CONDITIONAL_NODE_PARAMS;
 import jcuda.driver.CUDA_KERNEL_NODE_PARAMS;
 import jcuda.driver.CUDA_KERNEL_NODE_PARAMS_v3;
 import jcuda.driver.CUDA_MEMCPY3D;
+import jcuda.driver.CUDA_MEM_ALLOC_NODE_PARAMS_v2;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUevent;
 import jcuda.driver.CUgraph;
@@ -138,16 +139,13 @@ class NodeParamsTest extends GraphFixture {
 
   @Test
   void allocatesAndFrees() {
-    var scratch = new CUdeviceptr();
-    append(
-        CU_GRAPH_NODE_TYPE_MEM_ALLOC,
-        node -> {
-          node.alloc.poolProps = new CUmemPoolProps(CU_MEM_ALLOCATION_TYPE_PINNED, 0, onDevice(), null);
-          node.alloc.accessDescs = readAndWrite();
-          node.alloc.accessDescCount = 1;
-          node.alloc.bytesize = 64;
-          node.alloc.dptr = scratch;
-        });
+    var request = new CUDA_MEM_ALLOC_NODE_PARAMS_v2();
+    request.poolProps = new CUmemPoolProps(CU_MEM_ALLOCATION_TYPE_PINNED, 0, onDevice(), null);
+    request.accessDescs = readAndWrite();
+    request.accessDescCount = 1;
+    request.bytesize = 64;
+    append(CU_GRAPH_NODE_TYPE_MEM_ALLOC, node -> node.alloc = request);
+    CUdeviceptr scratch = request.dptr;
     CUdeviceptr result = zeros(1);
     appendCopy(rowCopy(scratch, ints(3), 1));
     appendCopy(rowCopy(result, scratch, 1));

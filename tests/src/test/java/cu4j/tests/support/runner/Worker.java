@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.ClassOrderer;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.TestSource;
@@ -59,6 +60,8 @@ public final class Worker implements TestExecutionListener {
             // Otherwise a test that JUnit cannot run, such as a private one, is dropped in silence.
             .configurationParameter("junit.platform.discovery.issue.severity.critical", "WARNING")
             .configurationParameter("junit.platform.discovery.issue.failure.phase", "execution")
+            .configurationParameter(
+                ClassOrderer.DEFAULT_ORDER_PROPERTY_NAME, ClassOrderer.OrderAnnotation.class.getName())
             .build();
     LauncherFactory.create().execute(request, new Worker());
     new Event(Kind.FINISHED, "", "").send();
