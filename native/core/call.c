@@ -18,6 +18,8 @@ typedef struct Block {
   struct Block *next;
 } Block;
 
+ThreadState call_without_memory = {.callback_depth = 1};
+
 CallExtras *call_extras(Call *call) {
   if (!call->has_extras) {
     call->extras = (CallExtras){0};
@@ -78,7 +80,9 @@ bool call_check_java(Call *call) {
 
 bool call_ready_in_full(Call *call) {
   Library library = function_table[call->function].library;
-  if (call->thread->callback_depth > 0 && library != LIBRARY_NVRTC) {
+  if (call->thread == &call_without_memory) {
+    call_throw(call, THROW_MEMORY, "no memory for this thread's state");
+  } else if (call->thread->callback_depth > 0 && library != LIBRARY_NVRTC) {
     call_refuse(call, CUDA_ERROR_NOT_PERMITTED,
                 "A callback may not call CUDA, because the driver is waiting for it.\n"
                 "Hand the work to another thread.");
@@ -182,7 +186,7 @@ jint call_finish(Call *call) {
   bool polled = call_failed(call) && call->result == CUDA_ERROR_NOT_READY;
   if (call_failed(call) && !polled) diagnose(call);
   if (call_has_outputs(call)) run_steps(call, WHEN_OUTPUTS_COUNT);
-  if (call->thread) uses_leave(call, succeeded);
+  uses_leave(call, succeeded);
   if (!succeeded) run_steps(call, WHEN_FAILED);
   for (Handle orphan = handle_take_orphan(); orphan; orphan = handle_take_orphan()) {
     java_void(call, UPCALL_RELEASE_OWNER, (jlong)orphan);

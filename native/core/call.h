@@ -11,6 +11,8 @@
 #include "symbols.h"
 
 #define UNUSED __attribute__((unused))
+// For an entry point where nanoseconds count: the inline steps below fold into straight code.
+#define HOT __attribute__((flatten))
 
 typedef struct {
   const char *name;
@@ -92,20 +94,24 @@ FORMAT(3) void call_throw(Call *call, Throw as, const char *format, ...);
 // Adds a line to the explanation of the library's own failure.
 FORMAT(2) void call_explain(Call *call, const char *format, ...);
 
+// Stands in for a thread's state that could not be made, and has call_ready refuse.
+extern ThreadState call_without_memory;
+
 static inline void call_begin(Call *call, JNIEnv *env, FunctionId function, const char *name) {
+  ThreadState *thread = guard_thread();
+  if (!thread) thread = &call_without_memory;
   call->env = env;
   call->name = name;
-  call->thread = guard_thread();
+  call->thread = thread;
   call->function = function;
   call->result = 0;
   call->state = CALL_CONVERTING;
   call->outputs_on_failure = false;
   call->has_extras = false;
   call->has_ranges = false;
-  call->outer_depth = call->thread ? guard_depth(call->thread) : 0;
+  call->outer_depth = guard_depth(thread);
   call->use_count = 0;
   call->given = NO_HANDLE;
-  if (!call->thread) call_throw(call, THROW_MEMORY, "no memory for this thread's state");
 }
 
 // Whether we have not refused it.

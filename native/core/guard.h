@@ -32,7 +32,7 @@ typedef struct ThreadState {
 
 extern _Thread_local ThreadState *guard_own_thread;
 // NULL without memory.
-ThreadState *guard_register_thread(void);
+__attribute__((cold)) ThreadState *guard_register_thread(void);
 // The head of a list that only grows.
 ThreadState *guard_all_threads(void);
 

@@ -32,7 +32,7 @@ void *symbols_export(Library library, const char *name);
 
 // Stands in for a function that is not there, and returns an error.
 int symbol_missing(void);
-Symbol symbol_resolve(FunctionId function);
+__attribute__((cold)) Symbol symbol_resolve(FunctionId function);
 // Says why the function is not there, and gives the code for it.
 int symbol_explain_missing(FunctionId function, Text *text);
 

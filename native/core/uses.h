@@ -5,18 +5,19 @@
 #include "call.h"
 
 void use_check_now(Call *call, Use use, Handle handle);
-void use_refuse_empty(Call *call, const char *name, Kind kind);
+__attribute__((cold)) void use_refuse_empty(Call *call, const char *name, Kind kind);
 
 // Notes a handle for call_ready to guard and check, and gives its address.
 static inline uint64_t call_use(Call *call, const char *name, Kind kind, jlong address,
                                 jlong record, bool nullable) {
   if (address == 0 && !nullable && !kind_table[kind].zero_is_valid) {
     use_refuse_empty(call, name, kind);
-  }
-  if (call->state == CALL_CONVERTING && call->use_count < CALL_USES) {
+    // Knowing this, the compiler keeps the refused path apart from the usual one.
+    if (call_open(call)) __builtin_unreachable();
+  } else if (call->state == CALL_CONVERTING && call->use_count < CALL_USES) {
     call->handles[call->use_count] = (Handle)record;
     call->uses[call->use_count++] = (Use){name, (uint64_t)address, 0, kind};
-  } else {
+  } else if (call_open(call)) {
     use_check_now(call, (Use){name, (uint64_t)address, 0, kind}, (Handle)record);
   }
   return (uint64_t)address;

@@ -33,7 +33,8 @@ static jint cuCtxDestroy_call(JNIEnv *env, UNUSED jclass cls, jlong j_ctx, jlong
   return call_end(&call);
 }
 
-static jint cuCtxPushCurrent_call(JNIEnv *env, UNUSED jclass cls, jlong j_ctx, jlong ctx_record) {
+HOT static jint cuCtxPushCurrent_call(JNIEnv *env, UNUSED jclass cls, jlong j_ctx,
+    jlong ctx_record) {
   Call call;
   call_begin(&call, env, FN_cuCtxPushCurrent, "cuCtxPushCurrent");
   CUcontext ctx = (CUcontext)call_use(&call, "ctx", KIND_CUcontext, j_ctx, ctx_record, false);
@@ -42,7 +43,7 @@ static jint cuCtxPushCurrent_call(JNIEnv *env, UNUSED jclass cls, jlong j_ctx, j
   return call_end(&call);
 }
 
-static jint cuCtxPopCurrent_call(JNIEnv *env, UNUSED jclass cls, jobject j_pctx) {
+HOT static jint cuCtxPopCurrent_call(JNIEnv *env, UNUSED jclass cls, jobject j_pctx) {
   Call call;
   call_begin(&call, env, FN_cuCtxPopCurrent, "cuCtxPopCurrent");
   CUcontext pctx = 0;
@@ -55,7 +56,8 @@ static jint cuCtxPopCurrent_call(JNIEnv *env, UNUSED jclass cls, jobject j_pctx)
   return call_end(&call);
 }
 
-static jint cuCtxSetCurrent_call(JNIEnv *env, UNUSED jclass cls, jlong j_ctx, jlong ctx_record) {
+HOT static jint cuCtxSetCurrent_call(JNIEnv *env, UNUSED jclass cls, jlong j_ctx,
+    jlong ctx_record) {
   Call call;
   call_begin(&call, env, FN_cuCtxSetCurrent, "cuCtxSetCurrent");
   CUcontext ctx = (CUcontext)call_use(&call, "ctx", KIND_CUcontext, j_ctx, ctx_record, true);

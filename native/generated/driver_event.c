@@ -13,8 +13,8 @@ static jint cuEventCreate_call(JNIEnv *env, UNUSED jclass cls, jobject j_phEvent
   return call_end(&call);
 }
 
-static jint cuEventRecord_call(JNIEnv *env, UNUSED jclass cls, jlong j_hEvent, jlong hEvent_record,
-    jlong j_hStream, jlong hStream_record) {
+HOT static jint cuEventRecord_call(JNIEnv *env, UNUSED jclass cls, jlong j_hEvent,
+    jlong hEvent_record, jlong j_hStream, jlong hStream_record) {
   Call call;
   call_begin(&call, env, FN_cuEventRecord, "cuEventRecord");
   CUevent hEvent = (CUevent)call_use(&call, "hEvent", KIND_CUevent, j_hEvent, hEvent_record, false);

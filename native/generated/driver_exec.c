@@ -99,7 +99,7 @@ static jint cuFuncLoad_call(JNIEnv *env, UNUSED jclass cls, jlong j_function,
   return call_end(&call);
 }
 
-static jint cuLaunchKernel_call(JNIEnv *env, UNUSED jclass cls, jlong j_f, jlong f_record,
+HOT static jint cuLaunchKernel_call(JNIEnv *env, UNUSED jclass cls, jlong j_f, jlong f_record,
     jint j_gridDimX, jint j_gridDimY, jint j_gridDimZ, jint j_blockDimX, jint j_blockDimY,
     jint j_blockDimZ, jint j_sharedMemBytes, jlong j_hStream, jlong hStream_record, jlong block) {
   Call call;
@@ -124,7 +124,7 @@ static jint cuLaunchKernel_call(JNIEnv *env, UNUSED jclass cls, jlong j_f, jlong
   return call_end(&call);
 }
 
-static jint cuLaunchKernel_packed(JNIEnv *env, UNUSED jclass cls, jlong j_f, jlong f_record,
+HOT static jint cuLaunchKernel_packed(JNIEnv *env, UNUSED jclass cls, jlong j_f, jlong f_record,
     jint j_gridDimX, jint j_gridDimY, jint j_gridDimZ, jint j_blockDimX, jint j_blockDimY,
     jint j_blockDimZ, jint j_sharedMemBytes, jlong j_hStream, jlong hStream_record,
     jlong j_kernelParams) {

@@ -1036,7 +1036,7 @@ static jint cuGraphUpload_call(JNIEnv *env, UNUSED jclass cls, jlong j_hGraphExe
   return call_end(&call);
 }
 
-static jint cuGraphLaunch_call(JNIEnv *env, UNUSED jclass cls, jlong j_hGraphExec,
+HOT static jint cuGraphLaunch_call(JNIEnv *env, UNUSED jclass cls, jlong j_hGraphExec,
     jlong hGraphExec_record, jlong j_hStream, jlong hStream_record) {
   Call call;
   call_begin(&call, env, FN_cuGraphLaunch, "cuGraphLaunch");

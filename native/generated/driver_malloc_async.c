@@ -14,8 +14,8 @@ static jint cuMemFreeAsync_call(JNIEnv *env, UNUSED jclass cls, jlong j_dptr, jl
   return call_end(&call);
 }
 
-static jint cuMemAllocAsync_call(JNIEnv *env, UNUSED jclass cls, jobject j_dptr, jlong j_bytesize,
-    jlong j_hStream, jlong hStream_record) {
+HOT static jint cuMemAllocAsync_call(JNIEnv *env, UNUSED jclass cls, jobject j_dptr,
+    jlong j_bytesize, jlong j_hStream, jlong hStream_record) {
   Call call;
   call_begin(&call, env, FN_cuMemAllocAsync, "cuMemAllocAsync");
   size_t bytesize = (size_t)j_bytesize;

@@ -111,7 +111,7 @@ static jint cuStreamGetCtx_v12050_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
   return call_end(&call);
 }
 
-static jint cuStreamWaitEvent_call(JNIEnv *env, UNUSED jclass cls, jlong j_hStream,
+HOT static jint cuStreamWaitEvent_call(JNIEnv *env, UNUSED jclass cls, jlong j_hStream,
     jlong hStream_record, jlong j_hEvent, jlong hEvent_record, jint j_Flags) {
   Call call;
   call_begin(&call, env, FN_cuStreamWaitEvent, "cuStreamWaitEvent");

@@ -1,6 +1,8 @@
 package cu4j.bench;
 
 import cu4j.bench.Entry.Program;
+import cu4j.internal.CudaLibraries;
+import cu4j.internal.CudaLibrary;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -54,6 +56,10 @@ final class Programs {
     // JavaCPP's driver calls live in a library that also links to libcudart.
     String toolkit = System.getenv().getOrDefault("CUDA_HOME", "/usr/local/cuda") + "/lib64";
     command.environment().merge("LD_LIBRARY_PATH", toolkit, (old, more) -> old + ":" + more);
+    if (program == Program.C) {
+      String cublas = CudaLibraries.location(CudaLibrary.CUBLAS);
+      command.environment().put("CU4J_BENCH_CUBLAS", Objects.requireNonNullElse(cublas, ""));
+    }
     return command;
   }
 

@@ -137,6 +137,9 @@ final class Rows {
                 jcuda(vectorAdd.work()))
             .withBytes(3 * 256 * MIB)
             .withStyle(Style.SWEEP));
+    rows.add(
+        Row.of("cublasSgemm, order 4096", timeRatio(1.02), cu4j("Blas.sgemm"), c("sgemm"))
+            .withBytes(3 * 64 * MIB));
     Entry cold = cu4j("Safe.coldCompile").labelled("cold");
     rows.add(
         Row.of("cached compile", timeRatio(0.1), cu4j("Safe.cachedCompile"), cold)

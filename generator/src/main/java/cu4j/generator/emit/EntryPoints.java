@@ -85,7 +85,8 @@ public final class EntryPoints {
       parameters.append(", ").append(type).append(' ').append(argument.name());
     }
     text.line("");
-    text.open("static jint " + form.nativeName() + "(" + parameters + ")");
+    String modifiers = form.attributes().has("hot") ? "HOT static" : "static";
+    text.open(modifiers + " jint " + form.nativeName() + "(" + parameters + ")");
     text.line("Call call;");
     text.line(
         "call_begin(&call, env, FN_%s, \"%s\");".formatted(form.symbol().id(), form.javaName()));
