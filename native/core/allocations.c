@@ -35,9 +35,16 @@ bool memory_is_foreign(uint64_t address) {
   return found.type != 0 && !handle_find(KIND_CUdeviceptr, found.start, NO_HANDLE);
 }
 
+static atomic_bool has_captured;
+
+void memory_expect_captures(void) {
+  if (!atomic_load(&has_captured)) atomic_store(&has_captured, true);
+}
+
 // A graph's allocation comes and goes with each launch, which we do not see.
-uint16_t memory_pool_flags(CUstream stream) {
-  return keep_is_capturing(stream) ? HANDLE_UNTRACKED : HANDLE_POOLED;
+uint16_t memory_pool_flags(CUstream stream, Handle record) {
+  bool may_be_capturing = !record || atomic_load(&has_captured);
+  return may_be_capturing && keep_is_capturing(stream) ? HANDLE_UNTRACKED : HANDLE_POOLED;
 }
 
 void memory_registered(Call *call, void *address, size_t bytes) {

@@ -11,7 +11,9 @@ bool memory_is_on_host(uint64_t address);
 bool memory_is_foreign(uint64_t address);
 
 // The HandleInfo flags of a stream-ordered allocation.
-uint16_t memory_pool_flags(CUstream stream);
+uint16_t memory_pool_flags(CUstream stream, Handle record);
+// Until this is called, that takes our own streams not to be capturing, which saves a driver call.
+void memory_expect_captures(void);
 void memory_registered(Call *call, void *address, size_t bytes);
 CUresult memory_unregister(Call *call, void *address);
 

@@ -27,7 +27,7 @@ HOT static jint cuMemAllocAsync_call(JNIEnv *env, UNUSED jclass cls, jobject j_d
   if (call_failed(&call)) diagnose_request(&call, bytesize);
   if (call_ok(&call)) handle_give(&call, j_dptr, CALL_CREATES,
       (HandleInfo){.kind = KIND_CUdeviceptr, .address = (uint64_t)dptr, .size = bytesize,
-      .flags = memory_pool_flags(hStream)});
+      .flags = memory_pool_flags(hStream, hStream_record)});
   return call_end(&call);
 }
 
@@ -177,7 +177,7 @@ static jint cuMemAllocFromPoolAsync_call(JNIEnv *env, UNUSED jclass cls, jobject
   if (call_failed(&call)) diagnose_request(&call, bytesize);
   if (call_ok(&call)) handle_give(&call, j_dptr, CALL_CREATES,
       (HandleInfo){.kind = KIND_CUdeviceptr, .address = (uint64_t)dptr, .size = bytesize,
-      .flags = memory_pool_flags(hStream)});
+      .flags = memory_pool_flags(hStream, hStream_record)});
   return call_end(&call);
 }
 

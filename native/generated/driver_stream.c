@@ -147,7 +147,10 @@ static jint cuStreamBeginCapture_call(JNIEnv *env, UNUSED jclass cls, jlong j_hS
   CUstreamCaptureMode mode = (CUstreamCaptureMode)j_mode;
   CUstream hStream = (CUstream)call_use(&call, "hStream", KIND_CUstream, j_hStream, hStream_record,
       true);
-  if (call_ready(&call)) call.result = DRIVER(cuStreamBeginCapture)(hStream, mode);
+  if (call_ready(&call)) {
+    memory_expect_captures();
+    if (call_ok(&call)) call.result = DRIVER(cuStreamBeginCapture)(hStream, mode);
+  }
   return call_end(&call);
 }
 
@@ -166,8 +169,11 @@ static jint cuStreamBeginCaptureToGraph_call(JNIEnv *env, UNUSED jclass cls, jlo
   const CUgraphEdgeData *dependencyData = structs_argument(&call, "dependencyData",
       j_dependencyData, &STRUCT_CUgraphEdgeData, (int64_t)numDependencies,
       ARGUMENT_IN | ARGUMENT_NULLABLE);
-  if (call_ready(&call)) call.result = DRIVER(cuStreamBeginCaptureToGraph)(hStream, hGraph,
-      dependencies, dependencyData, numDependencies, mode);
+  if (call_ready(&call)) {
+    memory_expect_captures();
+    if (call_ok(&call)) call.result = DRIVER(cuStreamBeginCaptureToGraph)(hStream, hGraph,
+        dependencies, dependencyData, numDependencies, mode);
+  }
   return call_end(&call);
 }
 
