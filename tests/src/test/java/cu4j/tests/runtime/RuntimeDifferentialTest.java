@@ -9,6 +9,7 @@ import cu4j.tests.support.OutOfScope;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import jcuda.runtime.JCuda;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -17,13 +18,29 @@ import org.junit.jupiter.params.provider.ValueSource;
 @OnDevice
 class RuntimeDifferentialTest {
   @ParameterizedTest
-  @ValueSource(
-      strings = {"devices", "properties", "errors", "memory", "copies", "arrays", "streams"})
-  void answersAsLibcudartDoes(String script) throws IOException {
-    List<String> expected = ScriptRunner.recorded(script);
-    String output = ChildJvm.of(ScriptRunner.class, script).run().assertSuccess();
-    List<String> actual = output.lines().filter(line -> line.contains(" =>")).toList();
+  @ValueSource(strings = {"memory", "copies", "arrays", "streams"})
+  void answersAsLibcudartDoes(String script) throws Exception {
+    JCuda.cudaGetLastError();
+    compare(script, ScriptRunner.answered(script));
+    JCuda.cudaGetLastError();
+  }
 
+  @Test
+  @NotOnSimulator(OutOfScope.TEXTURES)
+  void answersAboutTexturesAsLibcudartDoes() throws Exception {
+    answersAsLibcudartDoes("textures");
+  }
+
+  /** These start with no context, and reset it or lose it. */
+  @ParameterizedTest
+  @ValueSource(strings = {"devices", "properties", "errors"})
+  void aFreshProcessAnswersAsLibcudartDoes(String script) throws IOException {
+    String output = ChildJvm.of(ScriptRunner.class, script).run().assertSuccess();
+    compare(script, output.lines().filter(line -> line.contains(" =>")).toList());
+  }
+
+  private static void compare(String script, List<String> actual) throws IOException {
+    List<String> expected = ScriptRunner.recorded(script);
     assertThat(actual).isNotEmpty().hasSameSizeAs(expected);
     List<String> differences = new ArrayList<>();
     for (int i = 0; i < expected.size(); i++) {
@@ -33,11 +50,5 @@ class RuntimeDifferentialTest {
       }
     }
     assertThat(differences).isEmpty();
-  }
-
-  @Test
-  @NotOnSimulator(OutOfScope.TEXTURES)
-  void answersAboutTexturesAsLibcudartDoes() throws IOException {
-    answersAsLibcudartDoes("textures");
   }
 }

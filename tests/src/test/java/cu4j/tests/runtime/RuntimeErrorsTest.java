@@ -1,5 +1,6 @@
 package cu4j.tests.runtime;
 
+import static java.util.Comparator.comparing;
 import static jcuda.runtime.JCuda.cudaFree;
 import static jcuda.runtime.JCuda.cudaGetLastError;
 import static jcuda.runtime.JCuda.cudaMalloc;
@@ -160,7 +161,10 @@ class RuntimeErrorsTest {
     public static void main(String[] args) throws ReflectiveOperationException {
       JCuda.setExceptionsEnabled(false);
       int calls = 0;
-      for (Method method : JCuda.class.getMethods()) {
+      Method[] methods = JCuda.class.getMethods();
+      // Resets go last, since a GPU takes long to make another context.
+      Arrays.sort(methods, comparing(m -> m.getName().matches("cudaDeviceReset|cudaThreadExit")));
+      for (Method method : methods) {
         // Without an OpenGL context, what the driver does in those calls is undefined.
         if (!method.getName().startsWith("cuda") || method.getName().contains("GL")) {
           continue;

@@ -229,24 +229,25 @@ class RuntimeTest {
   @Test
   void theThreadCallsThatCuda13DroppedActOnTheDevice() {
     assertThat(ChildJvm.of(OldNames.class).run().assertSuccess())
-        .contains("stack 4096, cache 2", "after exit 0");
+        .contains("heap 16777216, cache 2", "active 0");
   }
 
   static final class OldNames {
     public static void main(String[] args) {
-      long[] stack = new long[1];
+      long[] heap = new long[1];
       int[] cache = new int[1];
       JCuda.cudaProfilerStart();
-      JCuda.cudaThreadSetLimit(cudaLimit.cudaLimitStackSize, 4096);
+      JCuda.cudaThreadSetLimit(cudaLimit.cudaLimitMallocHeapSize, 1 << 24);
       JCuda.cudaThreadSetCacheConfig(cudaFuncCache.cudaFuncCachePreferL1);
       JCuda.cudaThreadSynchronize();
-      JCuda.cudaThreadGetLimit(stack, cudaLimit.cudaLimitStackSize);
-      JCuda.cudaDeviceGetCacheConfig(cache);
-      JCuda.cudaProfilerStop();
-      System.out.println("stack " + stack[0] + ", cache " + cache[0]);
-      JCuda.cudaThreadExit();
+      JCuda.cudaThreadGetLimit(heap, cudaLimit.cudaLimitMallocHeapSize);
       JCuda.cudaThreadGetCacheConfig(cache);
-      System.out.println("after exit " + cache[0]);
+      JCuda.cudaProfilerStop();
+      System.out.println("heap " + heap[0] + ", cache " + cache[0]);
+      JCuda.cudaThreadExit();
+      int[] active = {-1};
+      JCudaDriver.cuDevicePrimaryCtxGetState(new CUdevice(), new int[1], active);
+      System.out.println("active " + active[0]);
     }
   }
 

@@ -68,14 +68,20 @@ final class ScriptRunner {
   }
 
   public static void main(String[] args) throws Exception {
+    answered(args[0]).forEach(System.out::println);
+  }
+
+  static List<String> answered(String script) throws Exception {
     JCuda.setExceptionsEnabled(false);
     ScriptRunner runner = new ScriptRunner();
-    for (String line : recorded(args[0])) {
+    List<String> lines = new ArrayList<>();
+    for (String line : recorded(script)) {
       String command = line.substring(0, line.indexOf(" =>"));
       StringBuilder answer = new StringBuilder(command + " =>");
       runner.run(List.of(command.split(" "))).forEach(word -> answer.append(' ').append(word));
-      System.out.println(answer);
+      lines.add(answer.toString());
     }
+    return lines;
   }
 
   private List<Object> run(List<String> words) throws Exception {
