@@ -3,6 +3,7 @@
 
 extern const Fact driver_facts[];
 extern const Fact nvrtc_facts[];
+extern const Fact cublas_facts[];
 extern const Fact structs_facts[];
 
-const Fact *const all_facts[] = {driver_facts, nvrtc_facts, structs_facts, NULL};
+const Fact *const all_facts[] = {driver_facts, nvrtc_facts, cublas_facts, structs_facts, NULL};

@@ -21,7 +21,9 @@ import java.util.Set;
 final class Facts {
   /** The other words' arguments are C code, which means nothing to a test. */
   private static final Set<String> WITH_ARGUMENT =
-      Set.of("in", "out", "inout", "fills", "text", "strings", "list", "single", "kept", "tagged");
+      Set.of(
+          "in", "out", "inout", "fills", "text", "strings", "list", "single", "kept", "tagged",
+          "scalar");
 
   private Facts() {}
 

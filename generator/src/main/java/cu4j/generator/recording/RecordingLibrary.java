@@ -20,7 +20,7 @@ public final class RecordingLibrary {
 
   public static void write(Api api, Path include, Output output) throws IOException {
     RecordingLibrary files = new RecordingLibrary(output);
-    for (Library library : api.libraries().subList(0, 2)) {
+    for (Library library : api.libraries()) {
       StandIns standIns = new StandIns(api.header(), library, include);
       List<String> facts = new ArrayList<>(standIns.facts());
       facts.addAll(Facts.ofForms(library));

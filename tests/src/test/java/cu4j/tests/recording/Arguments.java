@@ -2,6 +2,8 @@ package cu4j.tests.recording;
 
 import static cu4j.tests.recording.Argument.input;
 import static cu4j.tests.recording.Argument.output;
+import static jcuda.cudaDataType.CUDA_R_64F;
+import static jcuda.jcublas.cublasComputeType.CUBLAS_COMPUTE_64F;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import cu4j.tests.recording.Facts.Form;
@@ -19,7 +21,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import jcuda.Pointer;
-import jcuda.driver.CUstream;
 
 /** Makes the arguments of one call, by what the rules promise about each parameter. */
 final class Arguments {
@@ -33,6 +34,13 @@ final class Arguments {
   private static final Pattern SMALL =
       Pattern.compile("cuParamSet\\w+\\.(offset|numbytes)|cuMemcpy(HtoD|DtoH)(Async)?\\.ByteCount");
 
+  /** cuBLAS's scalars, which are on the host or on the device as the pointer mode says. */
+  private static final String[] EITHER_SIDE = {"factor", "scalar", "result", "status"};
+
+  private static final String[] ON_DEVICE = {
+    "vector", "matrix", "operand", "band", "packed", "entries"
+  };
+
   private static final int LEAST_COUNT = 5;
 
   /** Elements before the part of an array that a Pointer is to. */
@@ -40,15 +48,17 @@ final class Arguments {
 
   private final Form form;
   private final Samples samples;
-  private final boolean withNulls;
+
+  /** Null wherever it may stand, and cuBLAS's scalars on the device. */
+  private final boolean secondWay;
 
   /** The parameters that are lengths or tags. */
   private final Map<String, Long> chosen = new HashMap<>();
 
-  Arguments(Form form, Samples samples, boolean withNulls) {
+  Arguments(Form form, Samples samples, boolean secondWay) {
     this.form = form;
     this.samples = samples;
-    this.withNulls = withNulls;
+    this.secondWay = secondWay;
     for (Parameter parameter : form.parameters()) {
       Matcher count = COUNT.matcher(parameter.words().argument(SIZED));
       if (count.matches() && !count.group(2).matches("\\d+")) {
@@ -56,6 +66,10 @@ final class Arguments {
       }
       if (SMALL.matcher(form.symbol() + "." + parameter.name()).matches()) {
         chosen.putIfAbsent(parameter.name(), 8L * (LEAST_COUNT + chosen.size()));
+      }
+      if (!secondWay && parameter.cType().matches("cudaDataType(_t)?|cublasComputeType_t")) {
+        long doubles = parameter.cType().startsWith("cuda") ? CUDA_R_64F : CUBLAS_COMPUTE_64F;
+        chosen.put(parameter.name(), doubles);
       }
       if (parameter.words().has("tagged")) {
         chosen.put(parameter.words().argument("tagged"), samples.outsideTag(parameter.javaType()));
@@ -70,22 +84,42 @@ final class Arguments {
         .toList();
   }
 
-  static boolean mayBeNull(Parameter parameter) {
-    return parameter.words().has("nullable", "optional", "list")
-        || (parameter.javaTypes().contains(CUstream.class) && !parameter.isPointer());
+  static boolean hasSecondWay(Parameter parameter) {
+    return mayBeNull(parameter) || parameter.words().has(EITHER_SIDE);
+  }
+
+  /** The bytes behind one of cuBLAS's scalars, where untyped ones are doubles. */
+  static int scalarBytes(Parameter parameter) {
+    String count = parameter.words().argument("scalar");
+    return (count.isEmpty() ? 1 : Integer.parseInt(count))
+        * switch (parameter.cType().replaceAll("const|[ *]", "")) {
+          case "int", "float" -> Float.BYTES;
+          case "cuDoubleComplex" -> 2 * Double.BYTES;
+          default -> Double.BYTES;
+        };
+  }
+
+  private static boolean mayBeNull(Parameter parameter) {
+    return (parameter.words().has("nullable", "optional", "list")
+            && !parameter.words().has("range"))
+        || parameter.cType().matches("CUstream|cudaStream_t");
   }
 
   private Argument argument(Parameter parameter) {
     Words words = parameter.words();
     if (words.has("value", "callback")) {
       throw new AssertionError(parameter.name() + " is computed, so SpecialArguments must know it");
-    } else if (withNulls && mayBeNull(parameter)) {
+    } else if (secondWay && mayBeNull(parameter)) {
       return absent(parameter);
     } else if (words.has("string", "strings", "text")) {
       return text(parameter);
     } else if (words.has("host", "elements")) {
       return copied(parameter);
-    } else if (!parameter.isPointer() || words.has("address", "kept")) {
+    } else if (words.has(EITHER_SIDE) && parameter.javaType() == Pointer.class) {
+      return secondWay
+          ? byValue(parameter)
+          : array(parameter, byte.class, scalarBytes(parameter), LEAD);
+    } else if (!parameter.isPointer() || words.has("address", "kept") || words.has(ON_DEVICE)) {
       return byValue(parameter);
     } else if (words.has("list")) {
       return driversList(parameter);
@@ -239,8 +273,10 @@ final class Arguments {
   private Argument array(Parameter parameter, Class<?> type, long count, int lead) {
     String name = parameter.name();
     Words words = parameter.words();
-    boolean in = words.has("in", "inout") || parameter.cType().startsWith("const");
-    boolean out = !in || words.has("inout");
+    boolean constant = parameter.cType().startsWith("const");
+    boolean updated = words.has("inout") || (words.has("scalar") && !constant);
+    boolean in = words.has("in") || constant || updated;
+    boolean out = !in || updated;
     List<Value> before = new ArrayList<>(samples.list(name, type, lead).elements());
     List<Value> after = new ArrayList<>(before);
     Sequence given = elements(parameter, type, count, 0);

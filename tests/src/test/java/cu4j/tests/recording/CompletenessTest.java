@@ -45,9 +45,21 @@ class CompletenessTest {
                 .filter(method -> !covered.contains(method))
                 .map(Method::getName)
                 .distinct())
-        .as("methods that call no function, and one that ErrorTest covers")
+        .as("methods that call no function, and those that ErrorTest and CublasTest cover")
+        .filteredOn(name -> !name.matches(CublasTest.COPIES))
         .containsExactlyInAnyOrder(
-            "align", "setExceptionsEnabled", "setLogLevel", "nvrtcGetErrorString");
+            "align",
+            "setExceptionsEnabled",
+            "setLogLevel",
+            "nvrtcGetErrorString",
+            "initialize",
+            "cublasCreate",
+            "cublasGetStatusName",
+            "cublasGetStatusString",
+            "cublasGetCudartVersion",
+            "cublasSetLoggerCallback",
+            "cublasGetLoggerCallback",
+            "cublasMigrateComputeType_new");
   }
 
   @Test

@@ -31,6 +31,13 @@ final class Made {
     return address;
   }
 
+  /** Has the driver say, until the next test, that a context is current. */
+  static void context() {
+    long context = address();
+    Recorder.answer("cuCtxGetCurrent", call -> call.give("pctx", context));
+    Recorder.answer("cuCtxGetId", call -> call.give("ctxId", context));
+  }
+
   static CUdeviceptr memory(long bytes) {
     CUdeviceptr memory = new CUdeviceptr();
     by("cuMemAlloc", "dptr");

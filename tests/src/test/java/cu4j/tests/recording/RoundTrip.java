@@ -19,20 +19,20 @@ final class RoundTrip {
   private final List<Argument> arguments;
   private final Object[] java;
 
-  RoundTrip(Form form, Samples samples, boolean withNulls) {
+  RoundTrip(Form form, Samples samples, boolean secondWay) {
     this.form = form;
     this.reached = SpecialArguments.reached(form);
-    this.arguments = new Arguments(form, samples, withNulls).make();
+    this.arguments = new Arguments(form, samples, secondWay).make();
     this.java = arguments.stream().flatMap(argument -> argument.java().stream()).toArray();
   }
 
-  /** With each member of each union, then with null wherever it may stand, then failing. */
+  /** With each member of each union, then in the second way if there is one, then failing. */
   static void inEveryWay(Form form) {
     Samples samples = new Samples();
     do {
       new RoundTrip(form, samples, false).succeed();
     } while (samples.hasMore());
-    if (form.parameters().stream().anyMatch(Arguments::mayBeNull)) {
+    if (form.parameters().stream().anyMatch(Arguments::hasSecondWay)) {
       new RoundTrip(form, samples, true).succeed();
     }
     new RoundTrip(form, samples, false).fail();

@@ -19,6 +19,8 @@ class JCudaSurfaceTest {
   private static final List<String> AS_IN_THE_HEADERS =
       List.of(
           "CUDA_VERSION",
+          "CUDART_VERSION",
+          "cudaDeviceMask",
           "CU_CTX_FLAGS_MASK",
           "CU_MEM_ACCESS_FLAGS_PROT_MAX",
           "CU_MEM_HANDLE_TYPE_MAX",
@@ -26,7 +28,7 @@ class JCudaSurfaceTest {
           "CU_MEM_LOCATION_TYPE_MAX");
 
   @ParameterizedTest
-  @ValueSource(strings = {"driver"})
+  @ValueSource(strings = {"driver", "runtime", "jcublas"})
   void theJarHasAllOf(String list) throws Exception {
     List<String> lines = read(list);
     assertThat(lines).hasSizeGreaterThan(500);
