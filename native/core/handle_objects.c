@@ -58,11 +58,10 @@ static void store(Call *call, jobject object, const HandleInfo *info, Handle han
   if (info->kind == KIND_CUdeviceptr && !is_clear) reset_pointer(call, object, info);
 }
 
-void handle_give(Call *call, jobject object, Giving how, HandleInfo info) {
-  info.creator = call->name;
-  Handle handle = record_for(how, &info);
+void handle_give_as(Call *call, jobject object, Giving how, const HandleInfo *info) {
+  Handle handle = record_for(how, info);
   call->given = handle & ~HANDLE_OWNED;
-  if (object) store(call, object, &info, handle);
+  if (object) store(call, object, info, handle);
 }
 
 Handle handle_object_record(Call *call, jobject object) {

@@ -14,7 +14,14 @@ typedef enum {
 } Giving;
 
 // The object may be NULL.
-void handle_give(Call *call, jobject object, Giving how, HandleInfo info);
+void handle_give_as(Call *call, jobject object, Giving how, const HandleInfo *info);
+
+// Inline, so that `info` is built in place: copying fields just written stalls the processor.
+static inline void handle_give(Call *call, jobject object, Giving how, HandleInfo info) {
+  info.creator = call->name;
+  handle_give_as(call, object, how, &info);
+}
+
 
 // The record of an object whose address has not been changed from outside.
 Handle handle_object_record(Call *call, jobject object);
