@@ -141,7 +141,7 @@ void **memory_attribute_targets(Call *call, jobject table, const CUpointer_attri
     return NULL;
   }
   size_t *sizes = call_allocate(call, count * sizeof *sizes, sizeof *sizes);
-  for (size_t i = 0; sizes && i < count; i++)
-    sizes[i] = (size_t)memory_attribute_size(attributes[i]);
+  if (!sizes) return NULL;
+  for (size_t i = 0; i < count; i++) sizes[i] = (size_t)memory_attribute_size(attributes[i]);
   return memory_range_targets(call, pointers, sizes, count);
 }

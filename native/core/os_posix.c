@@ -133,7 +133,8 @@ static int signal_savers;
 void os_signals_save(void) {
   os_mutex_lock(&signals_lock);
   if (signal_savers++ == 0) {
-    for (int i = 0; i < WATCHED_SIGNALS; i++) sigaction(watched_signals[i], NULL, &saved_actions[i]);
+    for (int i = 0; i < WATCHED_SIGNALS; i++)
+      sigaction(watched_signals[i], NULL, &saved_actions[i]);
   }
   os_mutex_unlock(&signals_lock);
 }
@@ -141,7 +142,8 @@ void os_signals_save(void) {
 void os_signals_restore(void) {
   os_mutex_lock(&signals_lock);
   if (--signal_savers == 0) {
-    for (int i = 0; i < WATCHED_SIGNALS; i++) sigaction(watched_signals[i], &saved_actions[i], NULL);
+    for (int i = 0; i < WATCHED_SIGNALS; i++)
+      sigaction(watched_signals[i], &saved_actions[i], NULL);
   }
   os_mutex_unlock(&signals_lock);
 }

@@ -1,6 +1,6 @@
-#include <signal.h>
-
 #include "os.h"
+
+#include <signal.h>
 
 #include "check.h"
 

@@ -13,6 +13,7 @@ public final class HostViews {
   private HostViews() {}
 
   /** All of the memory, whatever the pointer's offset; null where it is not bytes on the host. */
+  @SuppressWarnings("ByteBufferBackingArray") // A Pointer stands for the whole array.
   public static @Nullable ByteBuffer whole(Pointer pointer) {
     HandleFacts facts = facts(pointer);
     if (facts != null) {

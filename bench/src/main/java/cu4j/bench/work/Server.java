@@ -58,10 +58,10 @@ public final class Server {
 
   private static List<Double> answer(Request request) throws RunnerException, InterruptedException {
     return switch (request.work()) {
-      case "load" -> single(Probes.load());
-      case "firstCopy" -> single(Probes.firstCopy(request.bytes()));
-      case "longestPause" -> single(Probes.longestPause(request.bytes()));
-      case "idleCpu" -> single(Probes.idleCpu(request.bytes()));
+      case "load" -> single((double) Probes.load());
+      case "firstCopy" -> single((double) Probes.firstCopy(request.bytes()));
+      case "longestPause" -> single((double) Probes.longestPause(request.bytes()));
+      case "idleCpu" -> single((double) Probes.idleCpu(request.bytes()));
       case "launchGarbage" -> single(launchGarbage(request));
       default -> times(request);
     };

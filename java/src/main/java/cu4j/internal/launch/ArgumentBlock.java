@@ -270,6 +270,7 @@ public final class ArgumentBlock {
     return Driver.cuLaunchKernelEx(config, function, address);
   }
 
+  @SuppressWarnings("ReachabilityFenceUsage") // Callers have this in a finally block.
   public void release() {
     if (slot >= 0) {
       busy.setRelease(slot * INTS_APART, 0);

@@ -82,8 +82,11 @@ final class ArgumentSources {
       if (view == null) {
         return " is not in host memory";
       }
-      block.putBytes(index, view, 0, size);
-      Reference.reachabilityFence(source);
+      try {
+        block.putBytes(index, view, 0, size);
+      } finally {
+        Reference.reachabilityFence(source);
+      }
     } else {
       copyArray(storage, offset, block, index, size);
     }
@@ -108,7 +111,7 @@ final class ArgumentSources {
       } else {
         long address = Pointers.nativeAddress(element, "", "");
         for (int i = at; i < size; i++) {
-          block.putByte(index, i, (byte) (address >>> Byte.SIZE * (i - at)));
+          block.putByte(index, i, (byte) (address >>> (Byte.SIZE * (i - at))));
         }
       }
     }
@@ -125,7 +128,7 @@ final class ArgumentSources {
     } else {
       for (int i = 0; i < size; i++) {
         long element = bits(array, (int) ((offset + i) / width));
-        block.putByte(index, i, (byte) (element >>> Byte.SIZE * ((offset + i) % width)));
+        block.putByte(index, i, (byte) (element >>> (Byte.SIZE * ((offset + i) % width))));
       }
     }
   }

@@ -10,6 +10,7 @@ import static jcuda.driver.JCudaDriver.cuStreamSynchronize;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
 import jcuda.Pointer;
@@ -85,7 +86,7 @@ final class Copies {
   static void checkRandomRanges(long seed, int ranges) {
     var random = new Random(seed);
     for (int i = 0; i < ranges; i++) {
-      Element element = Element.values()[i % Element.values().length];
+      Element element = List.of(Element.values()).get(i % Element.values().length);
       int count = (int) Math.pow(2, random.nextDouble(22.5));
       checkRoundTrip(element, random.nextInt(100), random.nextInt(100), count);
     }
