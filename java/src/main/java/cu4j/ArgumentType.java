@@ -165,20 +165,33 @@ final class ArgumentType {
     return (value + step - 1) / step * step;
   }
 
+  /** The usual forms come first, in a method that is small enough to inline. */
   void put(Operation operation, ArgumentBlock block, int index, int offset, Object value) {
+    if (form == Form.BUFFER) {
+      block.putPointer(index, offset, use(operation, (DeviceBuffer<?>) value));
+    } else if (form == Form.INTEGER) {
+      putInteger(block, index, offset, ((Number) value).longValue());
+    } else if (form == Form.STRUCT) {
+      putFields(operation, block, index, offset, value);
+    } else {
+      putOther(block, index, offset, value);
+    }
+  }
+
+  private void putFields(
+      Operation operation, ArgumentBlock block, int index, int offset, Object struct) {
+    for (Field field : fields) {
+      field.type().put(operation, block, index, offset + field.offset(), read(field, struct));
+    }
+  }
+
+  private void putOther(ArgumentBlock block, int index, int offset, Object value) {
     switch (form) {
       case BOOLEAN -> block.putByte(index, offset, (byte) ((Boolean) value ? 1 : 0));
       case CHAR -> block.putShort(index, offset, (short) ((Character) value).charValue());
-      case INTEGER -> putInteger(block, index, offset, ((Number) value).longValue());
       case FLOAT -> block.putFloat(index, offset, (Float) value);
       case DOUBLE -> block.putDouble(index, offset, (Double) value);
-      case BUFFER -> block.putPointer(index, offset, use(operation, (DeviceBuffer<?>) value));
-      case POINTER -> block.putPointer(index, offset, (Pointer) value);
-      case STRUCT -> {
-        for (Field field : fields) {
-          field.type().put(operation, block, index, offset + field.offset(), read(field, value));
-        }
-      }
+      default -> block.putPointer(index, offset, (Pointer) value);
     }
   }
 
@@ -192,12 +205,7 @@ final class ArgumentType {
   }
 
   private static Pointer use(Operation operation, DeviceBuffer<?> buffer) {
-    Allocation allocation = buffer.region.allocation();
-    if (allocation.context != operation.stream.context) {
-      throw new IllegalArgumentException(
-          buffer + " belongs to another Gpu. Copy it to a buffer of the kernel's Gpu first.");
-    }
-    operation.use(allocation);
+    operation.use(buffer.allocationOn(operation.stream.context));
     return buffer.region.pointer();
   }
 

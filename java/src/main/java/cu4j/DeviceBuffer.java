@@ -164,6 +164,15 @@ public abstract sealed class DeviceBuffer<A> implements AutoCloseable
     return getClass().getSimpleName() + "[" + length() + "]";
   }
 
+  /** Returns the memory, for a kernel of that Gpu. */
+  final Allocation allocationOn(GpuContext context) {
+    if (region.allocation().context != context) {
+      throw new IllegalArgumentException(
+          this + " belongs to another Gpu. Copy it to a buffer of the kernel's Gpu first.");
+    }
+    return region.allocation();
+  }
+
   final Region sliceRegion(long start, long length) {
     Objects.checkFromIndexSize(start, length, length());
     return region.slice(start * elementSize, length * elementSize);

@@ -8,8 +8,10 @@ import static jcuda.driver.CUstream_flags.CU_STREAM_DEFAULT;
 import cu4j.internal.Driver;
 import cu4j.internal.compile.CompileRequest;
 import cu4j.internal.compile.CompileService;
+import cu4j.internal.compile.Compiled;
 import cu4j.internal.compile.InputFiles;
 import cu4j.internal.compile.Target;
+import cu4j.internal.kernel.KernelFinder;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -343,8 +345,10 @@ public final class Gpu implements AutoCloseable {
   public GpuModule compile(Source source) {
     CompileRequest request = requireNonNull(source, "source").request;
     return context.call(
-        operation ->
-            GpuModule.load(context, CompileService.compile(request, Target.of(context.device))));
+        operation -> {
+          Compiled compiled = CompileService.compile(request, Target.of(context.device));
+          return new GpuModule(context, KernelFinder.load(compiled), compiled.log(), true);
+        });
   }
 
   /**
@@ -359,8 +363,7 @@ public final class Gpu implements AutoCloseable {
       return load(InputFiles.read(absolute));
     }
     return context.call(
-        operation ->
-            GpuModule.load(context, module -> Driver.cuModuleLoad(module, absolute.toString())));
+        operation -> new GpuModule(context, KernelFinder.load(absolute.toString()), "", true));
   }
 
   /**
@@ -383,8 +386,7 @@ public final class Gpu implements AutoCloseable {
    */
   public GpuModule load(byte[] image) {
     requireNonNull(image, "image");
-    return context.call(
-        operation -> GpuModule.load(context, module -> Driver.cuModuleLoadData(module, image)));
+    return context.call(operation -> new GpuModule(context, KernelFinder.load(image), "", true));
   }
 
   /**
@@ -517,7 +519,7 @@ public final class Gpu implements AutoCloseable {
    */
   public GpuModule wrap(CUmodule module) {
     CUmodule alias = Addresses.alias(new CUmodule(), requireNonNull(module, "module"));
-    return context.call(operation -> new GpuModule(context, alias, null, false));
+    return context.call(operation -> new GpuModule(context, KernelFinder.of(alias), "", false));
   }
 
   /**

@@ -244,7 +244,7 @@ final class GpuContext {
       remaining = new ArrayList<>(children);
     }
     Collections.reverse(remaining);
-    remaining.forEach(Lifetime::close);
+    remaining.forEach(Lifetime::closeWithGpu);
     pool.destroy();
     if (retained) {
       handle.close();

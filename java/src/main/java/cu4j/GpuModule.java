@@ -4,7 +4,6 @@ import static cu4j.internal.Failures.require;
 import static java.util.Objects.requireNonNull;
 
 import cu4j.internal.Driver;
-import cu4j.internal.compile.Compiled;
 import cu4j.internal.kernel.KernelFinder;
 import cu4j.internal.kernel.KernelFinder.Found;
 import java.util.Arrays;
@@ -12,12 +11,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUfunction;
 import jcuda.driver.CUmodule;
-import org.jspecify.annotations.Nullable;
 
 /** Compiled code on a GPU: kernels, and global and constant variables. */
 public final class GpuModule implements AutoCloseable {
@@ -33,11 +30,11 @@ public final class GpuModule implements AutoCloseable {
 
   private boolean closed;
 
-  GpuModule(GpuContext context, CUmodule raw, @Nullable Compiled compiled, boolean owned) {
+  GpuModule(GpuContext context, KernelFinder finder, String log, boolean owned) {
     this.context = context;
-    this.raw = raw;
-    finder = new KernelFinder(raw, compiled);
-    log = compiled == null ? "" : compiled.log();
+    this.finder = finder;
+    this.log = log;
+    raw = finder.module();
     lifetime =
         context.adopt(
             () -> "The module",
@@ -45,18 +42,6 @@ public final class GpuModule implements AutoCloseable {
               int result = context.synchronize();
               return owned ? Driver.cuModuleUnload(raw) : result;
             });
-  }
-
-  static GpuModule load(GpuContext context, Compiled compiled) {
-    CUmodule module = new CUmodule();
-    require(Driver.cuModuleLoadData(module, compiled.image()));
-    return new GpuModule(context, module, compiled, true);
-  }
-
-  static GpuModule load(GpuContext context, ToIntFunction<CUmodule> load) {
-    CUmodule module = new CUmodule();
-    require(load.applyAsInt(module));
-    return new GpuModule(context, module, null, true);
   }
 
   /**

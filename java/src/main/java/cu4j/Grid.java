@@ -111,7 +111,8 @@ public final class Grid {
    * @return the shape
    */
   public static Grid of(int blocks, int threads) {
-    return blocks(blocks, 1, 1).threads(threads);
+    Extent size = extent("blocks", 1, blocks, 1, 1);
+    return new Grid(Unit.BLOCKS, size, extent("threads", 1, threads, 1, 1), 0, null, false);
   }
 
   /**

@@ -102,6 +102,7 @@ public final class Kernel {
     boolean direct = context.launchesNeedNoSwitch && stream.namesItsContext() && grid.isPlain();
     if (direct) {
       try (Operation operation = new Operation(stream)) {
+        operation.expect(lifetimes(values, first));
         operation.hold(context.lifetime);
         if (launch(operation, grid, types, values, first) == CUDA_SUCCESS) {
           return;
@@ -113,6 +114,23 @@ public final class Kernel {
     if (direct) {
       context.launchesNeedNoSwitch = false;
     }
+  }
+
+  /** Lists what a launch holds, but for the buffers inside records. */
+  private Lifetime[] lifetimes(Object[] values, int first) {
+    int count = 2;
+    for (int i = first; i < values.length; i++) {
+      count += values[i] instanceof DeviceBuffer ? 1 : 0;
+    }
+    Lifetime[] lifetimes = new Lifetime[count];
+    lifetimes[0] = module.context.lifetime;
+    lifetimes[1] = module.lifetime;
+    for (int i = first, next = 2; i < values.length; i++) {
+      if (values[i] instanceof DeviceBuffer<?> buffer) {
+        lifetimes[next++] = buffer.allocationOn(module.context).lifetime;
+      }
+    }
+    return lifetimes;
   }
 
   private int launch(

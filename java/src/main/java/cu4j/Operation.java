@@ -4,17 +4,41 @@ import java.util.Arrays;
 
 /** One call in progress: the stream that it works on, and what must stay open until it returns. */
 final class Operation implements AutoCloseable {
+  private static final Lifetime[] NONE = {};
+
   final GpuStream stream;
-  private Lifetime[] held = new Lifetime[6];
+  private Lifetime[] held = NONE;
   private int count;
+  private Lifetime[] published = NONE;
+  private int slot;
+  private int checked;
 
   Operation(GpuStream stream) {
     this.stream = stream;
   }
 
+  /**
+   * Makes it cheap to hold these, in this order. The first is the Gpu's, and the rest belong to it.
+   */
+  void expect(Lifetime[] lifetimes) {
+    slot = Lifetime.publish(lifetimes);
+    if (slot != 0) {
+      published = lifetimes;
+    }
+  }
+
   void hold(Lifetime lifetime) {
+    if (checked < published.length && published[checked] == lifetime) {
+      lifetime.checkOpen();
+      checked++;
+    } else {
+      holdByCount(lifetime);
+    }
+  }
+
+  private void holdByCount(Lifetime lifetime) {
     if (count == held.length) {
-      held = Arrays.copyOf(held, 2 * count);
+      held = Arrays.copyOf(held, 2 * count + 4);
     }
     lifetime.enter();
     held[count++] = lifetime;
@@ -42,6 +66,34 @@ final class Operation implements AutoCloseable {
 
   @Override
   public void close() {
+    if (count > 0) {
+      exitCounted();
+    }
+    if (slot != 0) {
+      Lifetime.withdraw(slot);
+      for (Lifetime lifetime : published) {
+        if (lifetime.isClosed()) {
+          releaseClosed();
+          return;
+        }
+      }
+    }
+  }
+
+  private void releaseClosed() {
+    Lifetime gpu = published[0];
+    if (!gpu.tryEnter()) {
+      gpu.releaseIfUnused();
+      return;
+    }
+    try {
+      Arrays.stream(published).forEach(Lifetime::releaseIfUnused);
+    } finally {
+      gpu.exit();
+    }
+  }
+
+  private void exitCounted() {
     try {
       while (count > 0) {
         held[--count].exit();
@@ -49,7 +101,7 @@ final class Operation implements AutoCloseable {
     } finally {
       // Releasing a Gpu throws if its work has failed.
       if (count > 0) {
-        close();
+        exitCounted();
       }
     }
   }

@@ -17,7 +17,7 @@ import java.io.InputStream;
 import java.nio.file.InvalidPathException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.ToIntFunction;
+import java.util.function.Supplier;
 import jcuda.CudaException;
 import jcuda.Pointer;
 import jcuda.driver.CUcontext;
@@ -44,7 +44,6 @@ public class KernelLauncher {
   private static volatile @Nullable String compilerPath;
 
   private final CUcontext context;
-  private final CUmodule module;
   private final KernelFinder finder;
   private final Found kernel;
   private dim3 gridSize = new dim3(1, 1, 1);
@@ -52,9 +51,8 @@ public class KernelLauncher {
   private int sharedBytes;
   private @Nullable CUstream stream;
 
-  private KernelLauncher(CUcontext context, CUmodule module, KernelFinder finder, String name) {
+  private KernelLauncher(CUcontext context, KernelFinder finder, String name) {
     this.context = context;
-    this.module = module;
     this.finder = finder;
     kernel = finder.find(name);
   }
@@ -145,7 +143,7 @@ public class KernelLauncher {
    */
   public static KernelLauncher load(String moduleFileName, String functionName) {
     requireNonNull(moduleFileName, "moduleFileName");
-    return open(module -> Driver.cuModuleLoad(module, moduleFileName), null, functionName);
+    return open(() -> KernelFinder.load(moduleFileName), functionName);
   }
 
   /**
@@ -158,7 +156,7 @@ public class KernelLauncher {
   public static KernelLauncher load(InputStream moduleInputStream, String functionName) {
     requireNonNull(moduleInputStream, "moduleInputStream is null: is the resource's name right?");
     byte[] image = InputFiles.read(moduleInputStream, "The module's stream");
-    return open(module -> Driver.cuModuleLoadData(module, image), null, functionName);
+    return open(() -> KernelFinder.load(image), functionName);
   }
 
   private static KernelLauncher compile(
@@ -172,20 +170,17 @@ public class KernelLauncher {
             .withRebuild(rebuild);
     LauncherContext.current();
     Compiled compiled = CompileService.compile(request, Target.of(LauncherContext.device()));
-    return open(
-        module -> Driver.cuModuleLoadData(module, compiled.image()), compiled, functionName);
+    return open(() -> KernelFinder.load(compiled), functionName);
   }
 
-  private static KernelLauncher open(
-      ToIntFunction<CUmodule> load, @Nullable Compiled compiled, String functionName) {
+  private static KernelLauncher open(Supplier<KernelFinder> load, String functionName) {
     requireNonNull(functionName, "functionName");
     CUcontext context = LauncherContext.current();
-    CUmodule module = new CUmodule();
-    require(load.applyAsInt(module));
+    KernelFinder finder = load.get();
     try {
-      return new KernelLauncher(context, module, new KernelFinder(module, compiled), functionName);
+      return new KernelLauncher(context, finder, functionName);
     } catch (RuntimeException e) {
-      Driver.cuModuleUnload(module);
+      Driver.cuModuleUnload(finder.module());
       throw e;
     }
   }
@@ -200,7 +195,7 @@ public class KernelLauncher {
     requireNonNull(functionName, "functionName");
     require(Driver.cuCtxPushCurrent(context));
     try {
-      return new KernelLauncher(context, module, finder, functionName);
+      return new KernelLauncher(context, finder, functionName);
     } finally {
       Driver.cuCtxPopCurrent(null);
     }
@@ -212,7 +207,7 @@ public class KernelLauncher {
    * @return the module that holds the kernel
    */
   public CUmodule getModule() {
-    return module;
+    return finder.module();
   }
 
   /**

@@ -1,23 +1,32 @@
 package cu4j.internal.kernel;
 
 import static cu4j.internal.Failures.require;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static jcuda.driver.CUresult.CUDA_ERROR_NOT_FOUND;
 import static jcuda.driver.CUresult.CUDA_SUCCESS;
 
 import cu4j.internal.Driver;
+import cu4j.internal.Failures;
 import cu4j.internal.KernelName;
 import cu4j.internal.compile.Compiled;
+import cu4j.internal.compile.InputFiles;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import jcuda.CudaException;
 import jcuda.driver.CUfunction;
 import jcuda.driver.CUmodule;
+import jcuda.driver.CUresult;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a module's kernels by their C++ names. The module's context must be current. */
+/** Loads a module, and finds its kernels by their C++ names. Its context must be current. */
 public final class KernelFinder {
   /**
    * A kernel that was found.
@@ -27,17 +36,60 @@ public final class KernelFinder {
    */
   public record Found(CUfunction function, Signature signature) {}
 
+  private static final Pattern MANGLED_NAME = Pattern.compile("(?<![\\w$])_Z[\\w$]+");
+
   private final CUmodule module;
   private final @Nullable String ptx;
   private final Map<String, String> instantiated = new HashMap<>();
+  private final boolean driverLists;
+  private final List<String> symbols;
 
-  /** Takes the compilation that the module came from, if it came from one. */
-  public KernelFinder(CUmodule module, @Nullable Compiled compiled) {
+  /** Only a driver before CUDA 12.4, which cannot list kernels, needs the image. */
+  private KernelFinder(CUmodule module, @Nullable String ptx, Supplier<byte[]> image) {
     this.module = module;
-    ptx = compiled == null ? null : compiled.ptx();
-    if (compiled != null) {
-      compiled.symbols().forEach((expression, symbol) -> instantiated.put(key(expression), symbol));
+    this.ptx = ptx;
+    int[] count = new int[1];
+    driverLists = Driver.cuModuleGetFunctionCount(count, module) == CUDA_SUCCESS;
+    if (ptx != null) {
+      symbols = PtxEntries.names(ptx);
+    } else {
+      symbols = driverLists ? enumerate(module, count[0]) : search(module, image.get());
     }
+  }
+
+  /** Loads a module that we compiled. */
+  public static KernelFinder load(Compiled compiled) {
+    KernelFinder finder =
+        new KernelFinder(loadImage(compiled.image()), compiled.ptx(), compiled::image);
+    compiled.symbols().forEach((name, symbol) -> finder.instantiated.put(key(name), symbol));
+    return finder;
+  }
+
+  /** Loads PTX, a cubin or a fatbin. */
+  public static KernelFinder load(byte[] image) {
+    return new KernelFinder(loadImage(image), null, () -> image);
+  }
+
+  /** Loads a file of PTX, a cubin or a fatbin. */
+  public static KernelFinder load(String file) {
+    CUmodule module = new CUmodule();
+    require(Driver.cuModuleLoad(module, file));
+    return new KernelFinder(module, null, () -> InputFiles.read(Path.of(file)));
+  }
+
+  /** Takes a module that something else loaded. */
+  public static KernelFinder of(CUmodule module) {
+    return new KernelFinder(module, null, () -> new byte[0]);
+  }
+
+  private static CUmodule loadImage(byte[] image) {
+    CUmodule module = new CUmodule();
+    require(Driver.cuModuleLoadData(module, image));
+    return module;
+  }
+
+  public CUmodule module() {
+    return module;
   }
 
   /** Returns the one kernel with this name. */
@@ -54,7 +106,6 @@ public final class KernelFinder {
   /** Returns every overload and instance with this name, and throws if there is none. */
   public List<Found> findAll(String name) {
     String wanted = symbolOf(name);
-    List<String> symbols = symbols();
     List<KernelName> matches =
         symbols.contains(wanted)
             ? List.of(KernelName.parse(wanted))
@@ -62,8 +113,7 @@ public final class KernelFinder {
     // A kernel's full name is no abbreviation of the same name in some namespace.
     List<KernelName> exact = matches.stream().filter(k -> k.matches("::" + wanted)).toList();
     if (matches.isEmpty()) {
-      // The driver may know better. If not, its failure lists the kernels that there are.
-      return List.of(open(KernelName.parse(wanted)));
+      return List.of(openUnlisted(wanted));
     }
     return (exact.isEmpty() ? matches : exact).stream().map(this::open).toList();
   }
@@ -74,7 +124,7 @@ public final class KernelFinder {
   }
 
   /** Lists kernels for a message, one a line. */
-  public static String list(List<Found> kernels) {
+  private static String list(List<Found> kernels) {
     return kernels.stream()
         .map(kernel -> "  " + kernel.signature())
         .sorted()
@@ -87,18 +137,12 @@ public final class KernelFinder {
     return new Found(function, Signature.of(function, name, ptx));
   }
 
-  /** Returns none where the driver is older than CUDA 12.4 and we have no PTX. */
-  private List<String> symbols() {
-    if (ptx != null) {
-      return PtxEntries.names(ptx);
-    }
-    int[] count = new int[1];
-    if (Driver.cuModuleGetFunctionCount(count, module) != CUDA_SUCCESS || count[0] == 0) {
-      return List.of();
-    }
-    CUfunction[] functions = new CUfunction[count[0]];
+  private static List<String> enumerate(CUmodule module, int count) {
+    CUfunction[] functions = new CUfunction[count];
     Arrays.setAll(functions, i -> new CUfunction());
-    require(Driver.cuModuleEnumerateFunctions(functions, functions.length, module));
+    if (count > 0) {
+      require(Driver.cuModuleEnumerateFunctions(functions, count, module));
+    }
     List<String> symbols = new ArrayList<>();
     for (CUfunction function : functions) {
       String[] symbol = {""};
@@ -106,6 +150,34 @@ public final class KernelFinder {
       symbols.add(symbol[0]);
     }
     return symbols;
+  }
+
+  /** Finds the C++ kernels of PTX or a cubin, which both spell their symbols out. */
+  private static List<String> search(CUmodule module, byte[] image) {
+    return MANGLED_NAME
+        .matcher(new String(image, ISO_8859_1))
+        .results()
+        .map(MatchResult::group)
+        .distinct()
+        .filter(name -> Driver.cuModuleGetFunction(new CUfunction(), module, name) == CUDA_SUCCESS)
+        .toList();
+  }
+
+  /** The driver may know better. If not, its failure lists the kernels, unless it is too old to. */
+  private Found openUnlisted(String name) {
+    try {
+      return open(KernelName.parse(name));
+    } catch (CudaException e) {
+      if (driverLists || symbols.isEmpty() || e.getCode() != CUDA_ERROR_NOT_FOUND) {
+        throw e;
+      }
+      List<Found> all = symbols.stream().map(KernelName::parse).map(this::open).toList();
+      throw Failures.exception(
+          "cuModuleGetFunction",
+          e.getCode(),
+          CUresult.stringFor(e.getCode()),
+          "There is no kernel \"" + name + "\". These are known:\n" + list(all));
+    }
   }
 
   private static String key(String expression) {

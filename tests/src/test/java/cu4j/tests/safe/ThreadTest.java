@@ -1,12 +1,17 @@
 package cu4j.tests.safe;
 
+import static jcuda.driver.JCudaDriver.cuMemsetD32;
+import static jcuda.driver.JCudaDriver.cuModuleUnload;
+import static jcuda.driver.JCudaDriver.cuStreamQuery;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import cu4j.DeviceInts;
 import cu4j.Gpu;
+import cu4j.GpuModule;
 import cu4j.GpuStream;
 import cu4j.Grid;
+import cu4j.Kernel;
 import cu4j.Memory;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,6 +24,9 @@ import java.util.concurrent.Future;
 import java.util.function.Supplier;
 import jcuda.CudaException;
 import jcuda.driver.CUcontext;
+import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUmodule;
+import jcuda.driver.CUstream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -26,6 +34,78 @@ class ThreadTest extends WithGpu {
   private static ExecutorService virtualThreads() throws ReflectiveOperationException {
     return (ExecutorService)
         Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+  }
+
+  /** Launches that overlap a close must all land, or be refused, before the memory is reused. */
+  @Test
+  void aBufferThatIsClosedDuringLaunchesIsFreedOnceAndAfterThem() throws InterruptedException {
+    Common kernels = common();
+    for (int round = 0; round < 20; round++) {
+      DeviceInts values = gpu.ints(1);
+      CUdeviceptr pointer = values.pointer();
+      CountDownLatch started = new CountDownLatch(2);
+      Supplier<String> launchUntilClosed =
+          () -> {
+            try (GpuStream stream = gpu.newStream()) {
+              for (int launches = 1; ; launches++) {
+                stream.run(() -> kernels.add(1, values));
+                if (launches % 8 == 1) {
+                  stream.synchronize();
+                }
+                if (launches == 1) {
+                  started.countDown();
+                }
+              }
+            } catch (IllegalStateException e) {
+              return e.getMessage();
+            }
+          };
+      var users = List.of(onNewThread(launchUntilClosed), onNewThread(launchUntilClosed));
+      started.await();
+      values.close();
+      try (DeviceInts next = gpu.ints(1)) {
+        assertThat(users).allSatisfy(user -> assertThat(user.join()).endsWith("is closed"));
+        assertThat(next.toArray()).containsExactly(0);
+      }
+      assertThatThrownBy(() -> cuMemsetD32(pointer, 0, 1)).hasMessageContaining("cuMemFreeAsync");
+    }
+  }
+
+  /** A record's accessor runs in the middle of a launch. */
+  record Closing(int value) {
+    static Runnable action;
+
+    @Override
+    public int value() {
+      action.run();
+      return value;
+    }
+  }
+
+  @Test
+  void whatIsClosedInTheMiddleOfALaunchIsReleasedAfterIt() {
+    String source =
+        "struct S { int v; }; __global__ void k(int *a, int *b, S s) { *b = *a + s.v; }";
+    GpuModule module = gpu.compile(source);
+    Kernel kernel = module.kernel("k");
+    CUmodule code = module.handle();
+    DeviceInts from = gpu.upload(new int[] {40});
+    CUdeviceptr memory = from.pointer();
+    DeviceInts to = gpu.ints(1);
+    Closing.action =
+        () -> {
+          from.close();
+          module.close();
+        };
+    kernel.launch(ONE_THREAD, from, to, new Closing(2));
+    assertThat(to.toArray()).containsExactly(42);
+    assertThatThrownBy(() -> cuMemsetD32(memory, 0, 1)).hasMessageContaining("cuMemFreeAsync");
+    assertThatThrownBy(() -> cuModuleUnload(code)).hasMessageContaining("by cuModuleUnload");
+
+    CUstream main = gpu.stream().handle();
+    Closing.action = gpu::close;
+    gpu.compile(source).kernel("k").launch(ONE_THREAD, to, to, new Closing(0));
+    assertThatThrownBy(() -> cuStreamQuery(main)).hasMessageContaining("cuStreamDestroy");
   }
 
   @Test
