@@ -20,9 +20,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import jcuda.NativePointerObject;
 import jcuda.Pointer;
 import jcuda.driver.CUjit_option;
-import jcuda.driver.CUlinkState;
 import jcuda.driver.JITOptions;
 import org.jspecify.annotations.Nullable;
 
@@ -50,13 +50,13 @@ final class JitArguments {
   private final List<Integer> keys;
   private final ByteBuffer block;
 
-  private JitArguments(List<JitOption> options) {
+  private JitArguments(List<JitOption> options, int errorLogBytes) {
     options.forEach(option -> given.put(option.key(), option));
     Map<Integer, Long> values = new LinkedHashMap<>();
     given.forEach((key, option) -> values.put(key, option.value()));
     LISTS.forEach((list, length) -> addList(list, values.getOrDefault(length, 0L), values));
     addLog(CU_JIT_INFO_LOG_BUFFER, 0, values);
-    addLog(CU_JIT_ERROR_LOG_BUFFER, ERROR_LOG_BYTES, values);
+    addLog(CU_JIT_ERROR_LOG_BUFFER, errorLogBytes, values);
 
     keys = List.copyOf(values.keySet());
     int keysAt = valueAt(keys.size());
@@ -69,16 +69,21 @@ final class JitArguments {
   }
 
   static JitArguments none() {
-    return new JitArguments(List.of());
+    return new JitArguments(List.of(), ERROR_LOG_BYTES);
   }
 
   static JitArguments of(@Nullable JITOptions options) {
-    return options == null ? none() : new JitArguments(JitOption.from(options));
+    return options == null ? none() : new JitArguments(JitOption.from(options), ERROR_LOG_BYTES);
+  }
+
+  /** An input writes to its link's logs, and the driver refuses to be given others. */
+  static JitArguments ofLinkInput(@Nullable JITOptions options) {
+    return new JitArguments(options == null ? List.of() : JitOption.from(options), 0);
   }
 
   static JitArguments of(
       String function, int count, int @Nullable [] keys, @Nullable Pointer values) {
-    return new JitArguments(JitOption.from(function, count, keys, values));
+    return new JitArguments(JitOption.from(function, count, keys, values), ERROR_LOG_BYTES);
   }
 
   private static int valueAt(int index) {
@@ -161,16 +166,17 @@ final class JitArguments {
     }
   }
 
+  @SuppressWarnings("ReachabilityFenceUsage") // The callers have the finally block.
   void release() {
     Reference.reachabilityFence(this);
   }
 
-  /** A link's options must last as long as it does, and every step of it writes to them. */
-  void keepWith(CUlinkState state) {
-    Kept.tie(Kept.add(this, null), Handles.record(state), Kept.UNTIL_OWNER_DIES);
+  /** Every step of a link writes to its options, and a library may be compiled at first use. */
+  void keepWith(NativePointerObject owner) {
+    Kept.tie(Kept.add(this, null), Handles.record(owner), Kept.UNTIL_OWNER_DIES);
   }
 
-  static void publishLink(CUlinkState state, int result) {
-    Kept.valuesOf(Handles.record(state)).forEach(kept -> ((JitArguments) kept).finish(result));
+  static void publishLink(NativePointerObject owner, int result) {
+    Kept.valuesOf(Handles.record(owner)).forEach(kept -> ((JitArguments) kept).finish(result));
   }
 }

@@ -121,11 +121,19 @@ class CloseTest {
   }
 
   @Test
-  void aContextTakesItsContentsAndLeavesThePreviousOneCurrent() {
+  void aContextOutlivesAnAttachmentAndThenTakesItsContents() {
     CUcontext context = new CUcontext();
     cuCtxCreate(context, 0, TestDevice.device());
     CUdeviceptr memory = Kernels.upload(1);
     CUstream stream = Kernels.newStream();
+    try (CUcontext attached = new CUcontext()) {
+      cuCtxAttach(attached, 0);
+      cuCtxPopCurrent(null);
+    }
+    assertThat(current()).isEqualTo(TestDevice.context());
+    cuCtxPushCurrent(context);
+    assertThat(Kernels.download(memory, 1)).containsExactly(1);
+
     context.close();
     assertThat(current()).isEqualTo(TestDevice.context());
     memory.close();
@@ -143,21 +151,6 @@ class CloseTest {
     primary.close();
     assertThat(HandleFacts.of(Handles.record(primary)).references()).isEqualTo(held - 1);
     assertContextWorks();
-  }
-
-  @Test
-  void anAttachedContextGivesUpOneReferenceWhereverItIsClosed() {
-    try (CUcontext context = new CUcontext()) {
-      cuCtxCreate(context, 0, TestDevice.device());
-      CUdeviceptr memory = Kernels.upload(6);
-      try (CUcontext attached = new CUcontext()) {
-        cuCtxAttach(attached, 0);
-        cuCtxPopCurrent(null);
-      }
-      assertThat(current()).isEqualTo(TestDevice.context());
-      cuCtxPushCurrent(context);
-      assertThat(Kernels.download(memory, 1)).containsExactly(6);
-    }
   }
 
   @Test

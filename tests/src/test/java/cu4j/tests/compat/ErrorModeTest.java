@@ -10,6 +10,7 @@ import static jcuda.driver.JCudaDriver.cuEventCreate;
 import static jcuda.driver.JCudaDriver.cuEventElapsedTime;
 import static jcuda.driver.JCudaDriver.cuEventQuery;
 import static jcuda.driver.JCudaDriver.cuEventRecord;
+import static jcuda.driver.JCudaDriver.cuInit;
 import static jcuda.driver.JCudaDriver.cuMemAlloc;
 import static jcuda.driver.JCudaDriver.cuMemFree;
 import static jcuda.driver.JCudaDriver.cuMemcpyDtoH;
@@ -25,7 +26,6 @@ import cu4j.tests.faults.Hold;
 import cu4j.tests.faults.Kernels;
 import cu4j.tests.support.ChildJvm;
 import cu4j.tests.support.OnDevice;
-import cu4j.tests.support.TestDevice;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
@@ -122,7 +122,7 @@ class ErrorModeTest {
 
   static final class Silent {
     public static void main(String[] args) {
-      TestDevice.makeCurrent();
+      cuInit(0);
       facades().forEach(facade -> assertThat(facade.fail.getAsInt()).isEqualTo(facade.code));
       setExceptionsEnabled(true);
       assertThatThrownBy(facades().get(0).fail::getAsInt).hasMessage("CUDA_ERROR_INVALID_DEVICE");

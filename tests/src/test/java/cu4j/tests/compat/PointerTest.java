@@ -193,7 +193,7 @@ class PointerTest {
   void oneObjectIsAllocatedAgainAndANullPointerIsFreed() {
     for (int round = 0; round < 3; round++) {
       cuMemFree(device);
-      cuMemAlloc(device, 4L << 10 * round);
+      cuMemAlloc(device, 4L << (10 * round));
       assertThat(firstInt(Kernels.ints(round))).isEqualTo(round);
     }
     assertThat(cuMemFree(new CUdeviceptr())).isZero();

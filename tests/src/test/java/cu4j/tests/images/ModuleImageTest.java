@@ -5,6 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static jcuda.driver.JCudaDriver.cuCtxSynchronize;
 import static jcuda.driver.JCudaDriver.cuLaunchKernel;
+import static jcuda.driver.JCudaDriver.cuLinkCreate;
+import static jcuda.driver.JCudaDriver.cuLinkAddData;
+import static jcuda.driver.JCudaDriver.cuLibraryLoadData;
+import static jcuda.driver.JCudaDriver.cuLibraryGetModule;
+import static jcuda.driver.CUjitInputType.CU_JIT_INPUT_PTX;
+import static jcuda.driver.JCudaDriver.cuLibraryUnload;
 import static jcuda.driver.JCudaDriver.cuMemAlloc;
 import static jcuda.driver.JCudaDriver.cuMemFree;
 import static jcuda.driver.JCudaDriver.cuMemcpyDtoH;
@@ -38,6 +44,8 @@ import jcuda.driver.CUcontext;
 import jcuda.driver.CUdevice;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUfunction;
+import jcuda.driver.CUlibrary;
+import jcuda.driver.CUlinkState;
 import jcuda.driver.CUmodule;
 import jcuda.driver.JCudaDriver;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -191,6 +199,32 @@ class ModuleImageTest {
   void brokenPtxGivesTheLine() {
     byte[] broken = PTX.replace("mov.u32", "move.u32").getBytes(UTF_8);
     assertRefused(() -> cuModuleLoadData(module, broken), "CUDA_ERROR_INVALID_PTX", "line 11");
+  }
+
+  @Test
+  void brokenPtxInALinkGivesTheLine() {
+    byte[] broken = PTX.replace("mov.u32", "move.u32").getBytes(UTF_8);
+    try (CUlinkState link = new CUlinkState()) {
+      cuLinkCreate(null, link);
+      assertRefused(() -> cuLinkAddData(link, CU_JIT_INPUT_PTX, Pointer.to(broken), broken.length, "k", null), "line 11");
+    }
+  }
+
+  /** The driver may put off compiling a library until its first use. */
+  @Test
+  void brokenPtxInALibraryGivesTheLine() {
+    Pointer broken = Pointer.to(PTX.replace("mov.u32", "move.u32").getBytes(UTF_8));
+    try (CUlibrary library = new CUlibrary()) {
+      cuLibraryLoadData(library, Pointer.to(PTX.getBytes(UTF_8)), null);
+      cuLibraryGetModule(module, library);
+      cuLibraryUnload(library);
+      assertRefused(
+          () -> {
+            cuLibraryLoadData(library, broken, null);
+            cuLibraryGetModule(module, library);
+          },
+          "CUDA_ERROR_INVALID_PTX", "line 11");
+    }
   }
 
   @Test
