@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(cu4j LANGUAGES C)
 
-set(CU4J_SANITIZE "" CACHE STRING "Build the C tests under a sanitizer: address (with UBSan) or thread")
+set(CU4J_SANITIZE "" CACHE STRING "Build under a sanitizer: address (with UBSan) or thread")
 option(CU4J_TESTS "Build the C tests, the recording driver and the benchmarks' baseline" ON)
 option(CU4J_WERROR "Treat warnings as errors" ON)
 
@@ -13,15 +13,13 @@ include_directories(native/core native/generated)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS native/core/*.c native/generated/*.c)
 set(shipped)
-# The sanitizers run without a JVM, so they have no use for the JNI library.
-if(sources AND NOT CU4J_SANITIZE)
+# ThreadSanitizer cannot run inside a JVM, so it has no use for the JNI library.
+if(NOT CU4J_SANITIZE STREQUAL "thread")
   add_library(cu4j SHARED ${sources})
   list(APPEND shipped cu4j)
 endif()
-if(EXISTS ${PROJECT_SOURCE_DIR}/native/simulator/CMakeLists.txt)
-  add_subdirectory(native/simulator)
-  list(APPEND shipped cu4j-simulator)
-endif()
+add_subdirectory(native/simulator)
+list(APPEND shipped cu4j-simulator)
 
 # Maven packs this folder into the jar.
 set(resources ${PROJECT_BINARY_DIR}/resources/cu4j/natives/${CU4J_PLATFORM})

@@ -8,6 +8,7 @@ Usage: ./dev test [OPTIONS] [FILTERS]
 A filter is part of a test's name, as in LaunchTest or cu4j.tests.memory or LaunchTest#rejects.
 With no filter the C tests run too.
 
+  --asan                Run the JUnit tests on native libraries built with ASan and UBSan
   --gpu                 Fail if there is no GPU, or if any test is skipped
   --jdk 17|newest|both  The JDKs to run on: both, or 17 when there is a filter
   --no-build            Test what is built already
@@ -18,7 +19,7 @@ With no filter the C tests run too.
 
 Instead of the suite:
   --native              The C tests alone
-  --sanitizers          The C tests and fuzzers under ASan with UBSan, then under TSan
+  --sanitizers          The C tests under ASan with UBSan and under TSan, and a part of --asan
   --platforms           The release's samples on aarch64 under qemu, and on Windows under Wine
   --consumers           Projects that depend on the release, and on a clone's build
   --spark               The Spark sample, on a local cluster of two executors
@@ -74,13 +75,29 @@ run_ctest() {
   echo "$passed $failed $skipped" >>"$tally"
 }
 
-test_sanitizers() {
-  local sanitizer
+build_sanitized() {
   use_clang
+  cmake_build "build/$1" -DCU4J_SANITIZE="$1" -DCMAKE_C_COMPILER="$tools/clang/bin/clang"
+}
+
+# Takes run_suite's arguments. The JVM handles its own faults, and never frees much of its memory.
+run_suite_with_asan() (
+  choose_driver
+  test_classpath=$PWD/build/address/resources:$test_classpath
+  LD_PRELOAD=$("$tools/clang/bin/clang" -print-file-name="libclang_rt.asan-$(uname -m).so")
+  export LD_PRELOAD UBSAN_OPTIONS=print_stacktrace=1
+  export ASAN_OPTIONS=detect_leaks=0:handle_segv=0:allocator_may_return_null=1:protect_shadow_gap=0:quarantine_size_mb=8
+  run_suite --tally="$tally" "$@"
+)
+
+test_sanitizers() {
+  local sanitizer jdks=("$JAVA_HOME")
   for sanitizer in address thread; do
-    cmake_build "build/$sanitizer" -DCU4J_SANITIZE=$sanitizer -DCMAKE_C_COMPILER="$tools/clang/bin/clang"
+    build_sanitized $sanitizer
     run_ctest "build/$sanitizer"
   done
+  if $building; then build tests; fi
+  run_suite_with_asan SweepTest#random
 }
 
 test_native() {
@@ -89,11 +106,12 @@ test_native() {
 }
 
 dev_test() {
-  local jdk='' building=true release=false filtered=false options=() kinds=() kind homes
+  local jdk='' building=true release=false asan=false filtered=false options=() kinds=() kind homes
   while (($#)); do
     case $1 in
       --help) test_usage && return ;;
       --jdk) jdk=${2:?--jdk takes 17, newest or both} && shift ;;
+      --asan) asan=true ;;
       --no-build) building=false ;;
       --release) release=true ;;
       --native | --sanitizers | --platforms | --consumers | --spark) kinds+=("${1#--}") ;;
@@ -112,8 +130,13 @@ dev_test() {
     mapfile -t jdks <<<"$homes"
     if $building; then build tests; fi
     if $release; then build_release; fi
-    $filtered || run_ctest build/native
-    run_suite --tally="$tally" "${options[@]}"
+    if $asan; then
+      build_sanitized address
+      run_suite_with_asan "${options[@]}"
+    else
+      $filtered || run_ctest build/native
+      run_suite --tally="$tally" "${options[@]}"
+    fi
   fi
   finish_tally
 }

@@ -11,6 +11,8 @@
 enum { SHAPE_SORT_SHIFT = 4, SHAPE_READ_ONLY = 1 << 6, ELEMENT_MASK = 15, SORT_MASK = 3 };
 // Zeros after a copy, which end a string and take what a newer driver writes beyond what we know.
 enum { SLACK = 64 };
+// Nothing is mapped below this, so such an address is an offset from a null pointer.
+enum { FIRST_PAGE = 4096 };
 
 static void describe_native(Call *call, HostMemory *host, uint64_t address, Handle record) {
   host->address = (uint8_t *)address;
@@ -102,7 +104,7 @@ bool host_check(Call *call, const HostMemory *host, uint64_t bytes, unsigned acc
   if (bytes > INT64_MAX) {
     call_throw(call, THROW_ARGUMENT, "the size for %s is negative or overflows (%" PRId64 ")",
                host->name, (int64_t)bytes);
-  } else if (host->sort == HOST_NATIVE && !host->address && bytes > 0) {
+  } else if (host->sort == HOST_NATIVE && (uintptr_t)host->address < FIRST_PAGE && bytes > 0) {
     call_throw(call, THROW_ARGUMENT, "%s points to nothing, and the call needs %" PRIu64 " bytes",
                host->name, bytes);
   } else if (offset > host->capacity || bytes > host->capacity - offset) {

@@ -1,0 +1,155 @@
+// Liveness records and their guards, with no JVM, so that ThreadSanitizer can watch them.
+// test sources: native/core/handle.c native/core/guard.c
+#include "handle.h"
+
+#include <stdatomic.h>
+
+#include "check.h"
+#include "guard.h"
+#include "os.h"
+
+enum { CONTEXT, MODULE, FUNCTION, MEMORY };
+enum { THREADS = 4, PLACES = 4, ROUNDS = 6000, MORE_THAN_QUARANTINE = 10000 };
+
+static uint64_t new_address(void) {
+  static _Atomic uint64_t next = 1 << 20;
+  return atomic_fetch_add(&next, 256);
+}
+
+static Handle make(uint16_t kind, Handle owner, Handle context) {
+  Handle handle = handle_create(
+      &(HandleInfo){.kind = kind, .address = new_address(), .owner = owner, .context = context});
+  CHECK(handle != NO_HANDLE);
+  return handle;
+}
+
+static bool is_dead(Handle handle) { return handle_state(handle, NO_HANDLE) == HANDLE_DEAD; }
+
+static void parts_die_with_their_owners(void) {
+  Handle context = make(CONTEXT, NO_HANDLE, NO_HANDLE);
+  Handle module = make(MODULE, NO_HANDLE, context);
+  Handle function = make(FUNCTION, module, NO_HANDLE);
+  Handle unrelated = make(MEMORY, NO_HANDLE, NO_HANDLE);
+  CHECK(handle_depends_on(function, context));
+  handle_kill(context, "cuCtxDestroy");
+  CHECK(is_dead(module) && is_dead(function) && !is_dead(unrelated));
+  uint16_t flags = 0;
+  HandleDeath death = handle_death(function, &flags);
+  CHECK_CONTAINS(death.cause, "cuCtxDestroy");
+  CHECK_EQUAL(CONTEXT, death.kind);
+}
+
+static void reuse_revives_nothing(void) {
+  HandleInfo info = {.kind = MEMORY, .address = new_address()};
+  Handle first = handle_create(&info);
+  handle_kill(first, "cuMemFree");
+  CHECK_EQUAL(NO_HANDLE, handle_find(MEMORY, info.address, NO_HANDLE));
+  for (int i = 0; i < MORE_THAN_QUARANTINE; i++) {
+    Handle later = handle_create(&info);
+    CHECK(is_dead(first) && !is_dead(later));
+    CHECK_EQUAL(later, handle_find(MEMORY, info.address, NO_HANDLE));
+    handle_kill(later, "cuMemFree");
+  }
+}
+
+static void only_the_last_reference_ends_a_record(void) {
+  Handle handle = make(CONTEXT, NO_HANDLE, NO_HANDLE);
+  handle_retain(handle, 1);
+  CHECK_EQUAL(CLAIM_RELEASED, handle_claim(handle, 1, "release"));
+  CHECK_EQUAL(CLAIM_MARKED, handle_claim(handle, 1, "release"));
+  CHECK_EQUAL(CLAIM_CONTENDED, handle_claim(handle, 1, "release"));
+  handle_unclaim(handle);
+  CHECK_EQUAL(HANDLE_LIVE, handle_state(handle, NO_HANDLE));
+  handle_kill(handle, "release");
+  CHECK_EQUAL(CLAIM_DEAD, handle_claim(handle, 1, "release"));
+}
+
+// Each place holds a function of a module of a context. The function's payload stands for the
+// driver's object: a destroyer spoils it, and a guarded user must never see that.
+static _Atomic Handle functions[PLACES];
+static _Atomic uint32_t uses, refusals, running;
+
+static Handle make_function(void) {
+  Handle module = make(MODULE, NO_HANDLE, make(CONTEXT, NO_HANDLE, NO_HANDLE));
+  Handle function = make(FUNCTION, module, NO_HANDLE);
+  Handle *contents = malloc(sizeof *contents);
+  CHECK(contents != NULL);
+  *contents = function;
+  handle_attach(function, PAYLOAD_DETAILS, contents);
+  return function;
+}
+
+static void use(ThreadState *thread, Handle function) {
+  if (guard_enter(thread, "use", &function, 1, NO_HANDLE) == 0) {
+    const Handle *contents = handle_payload(function, PAYLOAD_DETAILS);
+    if (atomic_fetch_add_explicit(&uses, 1, memory_order_relaxed) % 64 == 0) os_thread_yield();
+    CHECK(contents != NULL && *contents == function);
+  } else {
+    atomic_fetch_add_explicit(&refusals, 1, memory_order_relaxed);
+  }
+  guard_leave(thread, 0);
+}
+
+// Destroys the function, its module or its context, and puts a new one in its place.
+static void replace(ThreadState *thread, _Atomic Handle *place, uint32_t level) {
+  Handle function = atomic_load(place);
+  HandleInfo module;
+  if (!handle_info(handle_owner(function), &module)) return;
+  Handle victims[] = {function, handle_owner(function), module.context};
+  const char *user = NULL;
+  if (guard_claim(thread, victims[level], RELEASE_ALL, "destroy", &user) != CLAIM_MARKED) return;
+  handle_kill(victims[level], "destroy");
+  use(thread, function);
+  atomic_store(place, make_function());
+}
+
+static void race(void *argument) {
+  uint32_t random = (uint32_t)(uintptr_t)argument;
+  ThreadState *thread = guard_thread();
+  for (int i = 0; i < ROUNDS; i++) {
+    random = random * 1664525 + 1013904223;
+    _Atomic Handle *place = &functions[(random >> 8) % PLACES];
+    if ((random >> 16) % 8 == 0) {
+      replace(thread, place, (random >> 24) % 3);
+    } else {
+      use(thread, atomic_load(place));
+    }
+  }
+  atomic_fetch_sub(&running, 1);
+}
+
+static void nothing_is_destroyed_while_in_use(void) {
+  for (int i = 0; i < PLACES; i++) atomic_store(&functions[i], make_function());
+  atomic_store(&running, THREADS);
+  for (uintptr_t i = 0; i < THREADS; i++) CHECK(os_thread_start(race, (void *)i));
+  while (atomic_load(&running) > 0) os_sleep_microseconds(1000);
+  CHECK(atomic_load(&uses) > 0 && atomic_load(&refusals) > 0);
+}
+
+static void claim_in_vain(void *argument) {
+  const char *user = NULL;
+  CHECK_EQUAL(CLAIM_CONTENDED,
+              guard_claim(guard_thread(), *(Handle *)argument, RELEASE_ALL, "destroy", &user));
+  CHECK_CONTAINS(user, "a long call");
+  atomic_store(&running, 0);
+}
+
+static void a_destroyer_gives_way_to_a_long_call(void) {
+  Handle module = make(MODULE, NO_HANDLE, NO_HANDLE);
+  Handle function = make(FUNCTION, module, NO_HANDLE);
+  CHECK_EQUAL(0, guard_enter(guard_thread(), "a long call", &function, 1, NO_HANDLE));
+  atomic_store(&running, 1);
+  CHECK(os_thread_start(claim_in_vain, &module));
+  while (atomic_load(&running) > 0) os_sleep_microseconds(1000);
+  guard_leave(guard_thread(), 0);
+  CHECK_EQUAL(HANDLE_LIVE, handle_state(function, NO_HANDLE));
+}
+
+int main(void) {
+  parts_die_with_their_owners();
+  reuse_revives_nothing();
+  only_the_last_reference_ends_a_record();
+  nothing_is_destroyed_while_in_use();
+  a_destroyer_gives_way_to_a_long_call();
+  return 0;
+}

@@ -1,0 +1,149 @@
+package cu4j.tests.sweep;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import cu4j.tests.support.ChildJvm;
+import cu4j.tests.sweep.Progress.Counter;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Shares a {@link Child}'s work among JVMs, and replaces each that crashes or hangs, so that one run
+ * lists every call that does.
+ */
+final class Supervisor {
+  private static final int PATIENCE_SECONDS = Integer.getInteger("cu4j.sweep.patience", 60);
+
+  private final Class<? extends Child> program;
+  private final Path folder;
+  private final int deathsPerUnit;
+  private final List<String> findings = new CopyOnWriteArrayList<>();
+  private final List<Progress> shares = new ArrayList<>();
+
+  /** A unit is abandoned once it has killed {@code deathsPerUnit} children. */
+  Supervisor(Class<? extends Child> program, Path folder, int deathsPerUnit) {
+    this.program = program;
+    this.folder = folder;
+    this.deathsPerUnit = deathsPerUnit;
+  }
+
+  /** Gives the findings, which are also printed as they come. */
+  List<String> run(int children) throws IOException, InterruptedException, ExecutionException {
+    List<Callable<Void>> jobs = new ArrayList<>();
+    for (int i = 0; i < children; i++) {
+      Path home = Files.createDirectories(folder.resolve("child" + i));
+      Progress progress = new Progress(home.resolve("progress"));
+      progress.set(Counter.UNIT, i);
+      shares.add(progress);
+      jobs.add(() -> supervise(home, progress, children));
+    }
+    ExecutorService threads = Executors.newFixedThreadPool(children);
+    try {
+      for (Future<Void> job : threads.invokeAll(jobs)) {
+        job.get();
+      }
+    } finally {
+      threads.shutdownNow();
+    }
+    return findings;
+  }
+
+  int total(Counter counter) {
+    return shares.stream().mapToInt(progress -> progress.get(counter)).sum();
+  }
+
+  private Void supervise(Path home, Progress progress, int stride) throws Exception {
+    int deaths = 0;
+    int lastUnit = -1;
+    while (true) {
+      int beats = progress.get(Counter.BEATS);
+      if (runChild(home, progress, stride)) {
+        return null;
+      } else if (progress.get(Counter.BEATS) == beats) {
+        report("A child ended before its first call");
+        return null;
+      }
+      int unit = progress.get(Counter.UNIT);
+      deaths = unit == lastUnit ? deaths + 1 : 1;
+      lastUnit = unit;
+      boolean abandoned = deaths >= deathsPerUnit;
+      progress.set(Counter.UNIT, abandoned ? unit + stride : unit);
+      progress.set(Counter.STEP, abandoned ? 0 : progress.get(Counter.STEP) + 1);
+    }
+  }
+
+  /** Gives whether the child finished its share. */
+  private boolean runChild(Path home, Progress progress, int stride) throws Exception {
+    Process child =
+        ChildJvm.of(program, "progress", String.valueOf(stride))
+            .option("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx512m")
+            .directory(home)
+            .start();
+    StringBuffer frame = new StringBuffer();
+    Thread reader = new Thread(() -> read(child, frame));
+    reader.start();
+    try {
+      boolean ended = awaitEnd(child, progress);
+      child.toHandle().destroyForcibly();
+      int status = child.waitFor();
+      reader.join();
+      if (!ended) {
+        report("Hang in " + progress.announced());
+      } else if (status != 0 && status != Child.RESTART) {
+        report("Exit " + status + " in " + progress.announced() + frame);
+      }
+      return status == 0;
+    } finally {
+      child.destroyForcibly();
+    }
+  }
+
+  private static boolean awaitEnd(Process child, Progress progress) throws InterruptedException {
+    int beats = progress.get(Counter.BEATS);
+    for (int idle = 0; idle < PATIENCE_SECONDS; idle++) {
+      if (child.waitFor(1, TimeUnit.SECONDS)) {
+        return true;
+      } else if (beats != progress.get(Counter.BEATS)) {
+        beats = progress.get(Counter.BEATS);
+        idle = 0;
+      }
+    }
+    return false;
+  }
+
+  private void read(Process child, StringBuffer frame) {
+    try (BufferedReader output = new BufferedReader(new InputStreamReader(child.getInputStream(), UTF_8))) {
+      for (String line = output.readLine(); line != null; line = output.readLine()) {
+        if (line.startsWith(Child.FINDING)) {
+          report(line.substring(Child.FINDING.length()));
+        } else if (ChildJvm.isJniWarning(line)) {
+          report(line);
+        } else if (line.matches("# [CVJj] .*")) {
+          frame.append(", at ").append(line.substring(2));
+        } else if (line.startsWith(Child.NOTE) || line.matches("(java\\.|jcuda\\.|cu4j\\.|\tat |==|Exception|.*runtime error|    #).*")) {
+          System.out.println(line);
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private void report(String finding) {
+    findings.add(finding);
+    System.out.println(Child.FINDING + finding);
+  }
+}
