@@ -20,6 +20,9 @@ if(NOT CU4J_SANITIZE STREQUAL "thread")
 endif()
 add_subdirectory(native/simulator)
 list(APPEND shipped cu4j-simulator)
+if(CU4J_SANITIZE)
+  target_compile_options(cu4j-simulator-ptx PRIVATE -O1)
+endif()
 
 # Maven packs this folder into the jar.
 set(resources ${PROJECT_BINARY_DIR}/resources/cu4j/natives/${CU4J_PLATFORM})

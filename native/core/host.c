@@ -179,3 +179,14 @@ uint64_t host_address(Call *call, const char *name, jobject pointer) {
   if (record) call_use(call, name, KIND_CUdeviceptr, address, (jlong)record, true);
   return (uint64_t)address;
 }
+
+CUresult host_coredump_setting(CUresult (*get)(CUcoredumpSettings, void *, size_t *),
+                               CUcoredumpSettings setting, void *value, size_t *size) {
+  uint8_t roomy[4096];
+  size_t room = *size;
+  if (!value || room >= sizeof roomy) return get(setting, value, size);
+  memcpy(roomy, value, room);
+  CUresult result = get(setting, roomy, size);
+  memcpy(value, roomy, room);
+  return result;
+}

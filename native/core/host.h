@@ -43,6 +43,9 @@ void *host_native(Call *call, const HostMemory *host, uint64_t bytes, unsigned a
 void *host_argument(Call *call, const char *name, jobject pointer, int64_t bytes, unsigned access);
 // For an address that the library keeps, which therefore cannot be a Java array's.
 void *host_kept(Call *call, const char *name, jobject pointer, int64_t bytes);
+// Calls one of the core dump's getters, which write a whole path whatever room they are told of.
+CUresult host_coredump_setting(CUresult (*get)(CUcoredumpSettings, void *, size_t *),
+                               CUcoredumpSettings setting, void *value, size_t *size);
 // A Pointer's address, with its use noted. Throws for a Java array; null gives 0.
 uint64_t host_address(Call *call, const char *name, jobject pointer);
 

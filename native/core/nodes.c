@@ -1,6 +1,7 @@
 #include "nodes.h"
 
 #include "callback.h"
+#include "context.h"
 #include "handle_objects.h"
 #include "java.h"
 #include "keep.h"
@@ -31,11 +32,26 @@ static jlong pack(Call *call, uint64_t kernel, Handle record, bool is_kernel, jo
   return (jlong)java_copy_bytes(call, block, &length);
 }
 
+// The driver uses the current context for a node's function, and does not always check for one.
+static void require_context(Call *call) {
+  if (!call_open(call)) return;
+  Handle context = context_current(call->thread);
+  if (!call->thread->context_address) {
+    call_refuse(call, CUDA_ERROR_INVALID_CONTEXT,
+                "A kernel node needs a current context, and this thread has none.\n"
+                "Call cuCtxSetCurrent first.");
+  } else if (handle_state(context, NO_HANDLE) == HANDLE_DEAD) {
+    call_refuse(call, CUDA_ERROR_CONTEXT_IS_DESTROYED,
+                "A kernel node needs a current context, and this thread's has been destroyed.");
+  }
+}
+
 void node_read_kernel(Call *call, void *native, jobject object) {
   CUDA_KERNEL_NODE_PARAMS *node = native;
   bool is_kernel = !node->func;
   Handle record = is_kernel ? record_in(call, object, "kern", "Ljcuda/driver/CUkernel;")
                             : record_in(call, object, "func", "Ljcuda/driver/CUfunction;");
+  if (record && !is_kernel) require_context(call);
   jlong block = pack(call, is_kernel ? (uint64_t)node->kern : (uint64_t)node->func, record,
                      is_kernel, java_get(call, object, "kernelParams", POINTER),
                      java_get(call, object, "extra", POINTER));

@@ -46,10 +46,13 @@ static void move_rows(Call *call, const Rows *rows, bool to_array) {
 static void write_rows(Call *call, void *data) { move_rows(call, data, true); }
 
 static void *pack(Call *call, const HostMemory *host, Box *box, unsigned access) {
-  bool rows_overlap = box->pitch && box->pitch < box->width && (box->height > 1 || box->depth > 1);
-  if (rows_overlap || (box->depth > 1 && box->layer_height && box->layer_height < box->height)) {
+  // The driver would refuse these, but it sees only the packed copy.
+  bool too_wide =
+      (box->height > 1 || box->depth > 1) && box->pitch && box->pitch < box->x + box->width;
+  bool too_tall = box->depth > 1 && box->layer_height && box->layer_height < box->y + box->height;
+  if (too_wide || too_tall) {
     call_refuse(call, CUDA_ERROR_INVALID_VALUE,
-                "The pitch or the height of %s is less than the copy's own.", host->name);
+                "The pitch or the height of %s is less than the copy's own, with its offset.", host->name);
     return NULL;
   }
   Rows rows = {*host, *box, call_allocate_raw(call, box->width * box->height * box->depth, 16)};

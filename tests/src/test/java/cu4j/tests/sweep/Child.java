@@ -65,7 +65,7 @@ abstract class Child {
     if (outcome.succeeded()) {
       progress.count(Counter.SUCCESSES);
     } else if (!outcome.isAcceptable()) {
-      System.out.println(FINDING + call + " threw " + outcome);
+      System.out.println(FINDING + call + ", which threw " + outcome);
     }
     return outcome;
   }

@@ -6,6 +6,7 @@ import static cu4j.tests.sweep.Recipes.handle;
 import static cu4j.tests.sweep.Recipes.struct;
 
 import java.util.List;
+import java.util.Map;
 import jcuda.driver.*;
 
 /** A graph, a node of each type, and what is made from graphs. */
@@ -30,6 +31,20 @@ final class GraphRecipes {
         CUgraphConditionalHandle.class,
         (it, f) -> cuGraphConditionalHandleCreate(it, f.get(CUgraph.class), context(f), 0, 1));
     addNodes();
+    addBereft("Module", "CUmodule", "kernelNode");
+    addBereft("Event", "CUevent", "recordNode");
+    addBereft("Memory", "CUdeviceptr", "memcpyNode");
+  }
+
+  /** A graph, its executable and its node, after something that the node uses has been destroyed. */
+  private static void addBereft(String name, String lost, String node) {
+    Map.of("graph", "CUgraph", "executable", "CUgraphExec", "node", node)
+        .forEach((part, fixture) -> Recipes.value(part + "Without" + name, f -> {
+          Fixtures own = f.owned(new Fixtures(), Fixtures::close);
+          own.get(CUgraphExec.class);
+          Fixtures.closeQuietly(own.find(lost));
+          return own.find(fixture);
+        }));
   }
 
   private static void addNodes() {

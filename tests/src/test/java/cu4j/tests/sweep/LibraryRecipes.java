@@ -21,6 +21,11 @@ import jcuda.driver.CUstream;
 import jcuda.runtime.cudaArray;
 import jcuda.runtime.cudaEvent_t;
 import jcuda.runtime.cudaStream_t;
+import cu4j.internal.Driver;
+import java.util.Arrays;
+import jcuda.Pointer;
+import jcuda.jcublas.JCublas2;
+import jcuda.jcublas.cublasHandle;
 import jcuda.cuComplex;
 import jcuda.cuDoubleComplex;
 import jcuda.driver.CUdeviceptr;
@@ -48,6 +53,7 @@ final class LibraryRecipes {
     resource("KernelLauncher", LibraryRecipes::launcher);
     addSafeApi();
     addRuntime();
+    addCublas();
   }
 
   private static nvrtcProgram program(Fixtures f) {
@@ -61,7 +67,26 @@ final class LibraryRecipes {
   }
 
   private static KernelLauncher launcher(Fixtures f) {
-    return f.owned(KernelLauncher.load("kernel.ptx", "kernel"), it -> cu4j.internal.Driver.cuModuleUnload(it.getModule()));
+    return f.owned(KernelLauncher.load("kernel.ptx", "kernel"), it -> Driver.cuModuleUnload(it.getModule()));
+  }
+
+  private static void addCublas() {
+    Recipes.handle(cublasHandle.class, (it, f) -> JCublas2.cublasCreate(it));
+    value("ones", f -> Pointer.to(ones()));
+    value("table", LibraryRecipes::table);
+  }
+
+  /** Not zero as any type, since cuBLAS does less for a factor of zero. */
+  private static byte[] ones() {
+    byte[] bytes = new byte[Values.BYTES];
+    Arrays.fill(bytes, (byte) 0x3c);
+    return bytes;
+  }
+
+  private static CUdeviceptr table(Fixtures f) {
+    CUdeviceptr table = f.fill(new CUdeviceptr(), it -> Driver.cuMemAlloc(it, Values.BYTES));
+    Fixtures.require(Driver.cuMemcpyHtoD(table, Pointer.to(table.withByteOffset(Values.BYTES / 2)), Long.BYTES));
+    return table;
   }
 
   private static void addRuntime() {

@@ -15,6 +15,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
+import jcuda.driver.CUdevice;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
@@ -34,6 +35,8 @@ final class Mistakes {
       return List.of();
     } else if (type.isPrimitive()) {
       return numbers(slot);
+    } else if (Hints.has(slot, "nullOnly")) {
+      return List.of(Choice.constant(null));
     }
     List<Choice> choices = new ArrayList<>();
     if (!slot.name().equals("this")) {
@@ -113,7 +116,7 @@ final class Mistakes {
     for (Choice choice : element == byte.class ? List.<Choice>of() : of(slot.element())) {
       choices.add(
           new Choice(
-              "[0]" + choice.text(),
+              "[0]" + choice.text(), choice.needsContexts(),
               world -> {
                 Object array = Values.ordinary(slot, world);
                 if (array == null || Array.getLength(array) == 0) {
@@ -130,7 +133,7 @@ final class Mistakes {
   private static Choice inField(Slot slot, Field field, Choice choice) {
     String[] tag = String.valueOf(Hints.get(slot.field(field), "when")).split(":");
     return new Choice(
-        "." + field.getName() + choice.text(),
+        "." + field.getName() + choice.text(), choice.needsContexts(),
         world -> {
           Object struct = Values.ordinary(slot, world);
           struct = struct == null ? Values.empty(slot.type()) : struct;
@@ -147,7 +150,7 @@ final class Mistakes {
   private static List<Choice> handles(Slot slot) {
     Class<?> type = slot.type();
     List<Choice> choices = new ArrayList<>();
-    Values.fixtureNames(slot).forEach(name -> choices.addAll(lives(name, type).toList()));
+    Values.fixtureNames(slot).stream().filter(name -> !name.equals("ownContext") && type != CUdevice.class).forEach(name -> choices.addAll(lives(name, type).toList()));
     if (type == CUstream.class) {
       choices.add(made("the legacy stream", () -> Values.alias(JCudaDriver.CU_STREAM_LEGACY)));
       choices.add(made("the thread's stream", () -> Values.alias(JCudaDriver.CU_STREAM_PER_THREAD)));
@@ -161,8 +164,8 @@ final class Mistakes {
     }
     return Stream.of(
         Choice.of("a destroyed " + name, world -> as(type, world.destroyed(name))),
-        Choice.of("a " + name + " of a dead context", world -> as(type, world.orphaned(name))),
-        Choice.of("a " + name + " of another context", world -> as(type, world.elsewhere(name))));
+        Choice.withContexts("a " + name + " of a dead context", world -> as(type, world.orphaned(name))),
+        Choice.withContexts("a " + name + " of another context", world -> as(type, world.elsewhere(name))));
   }
 
   private static Choice live(String name, Class<?> type) {

@@ -18,6 +18,7 @@ final class Progress {
     /** The call within the unit. */
     STEP,
     BEATS,
+    REMARK_BYTES,
     CALLS,
     SUCCESSES,
     METHODS,
@@ -27,7 +28,8 @@ final class Progress {
 
   private static final int TEXT_LENGTH = 128;
   private static final int TEXT = TEXT_LENGTH + Integer.BYTES;
-  private static final int SIZE = 4096;
+  private static final int REMARKS = 4096;
+  private static final int SIZE = 1 << 16;
 
   private final ByteBuffer memory;
 
@@ -51,9 +53,29 @@ final class Progress {
 
   void announce(String call) {
     byte[] text = call.getBytes(UTF_8);
-    int length = Math.min(text.length, SIZE - TEXT);
+    int length = Math.min(text.length, REMARKS - TEXT);
     memory.put(TEXT, text, text.length - length, length).putInt(TEXT_LENGTH, length);
     count(Counter.BEATS);
+  }
+
+  /** Adds to what is printed if the child dies. */
+  void remark(String remark) {
+    byte[] text = remark.getBytes(UTF_8);
+    int used = get(Counter.REMARK_BYTES);
+    if (REMARKS + used + text.length <= SIZE) {
+      memory.put(REMARKS + used, text);
+      set(Counter.REMARK_BYTES, used + text.length);
+    }
+  }
+
+  void forgetRemarks() {
+    set(Counter.REMARK_BYTES, 0);
+  }
+
+  String remarks() {
+    byte[] text = new byte[get(Counter.REMARK_BYTES)];
+    memory.get(REMARKS, text);
+    return new String(text, UTF_8);
   }
 
   String announced() {

@@ -1,5 +1,8 @@
 package cu4j.tests.sweep;
 
+import static java.util.stream.Collectors.joining;
+import java.util.stream.Stream;
+import cu4j.internal.Handles;
 import cu4j.internal.Driver;
 import cu4j.tests.support.TestDevice;
 import cu4j.tests.sweep.Progress.Counter;
@@ -24,7 +27,6 @@ import jcuda.driver.JCudaDriver;
 final class RandomCalls extends Child {
   static final int SEEDS = Integer.getInteger("cu4j.sweep.seeds", 120);
   private static final int STEPS = 150;
-  private static final int CALLS_REPORTED = 6;
 
   /** A sequence keeps to one of these, so that its calls meet the same objects. */
   private static final List<Pattern> THEMES =
@@ -42,6 +44,8 @@ final class RandomCalls extends Child {
           .stream()
           .map(Pattern::compile)
           .toList();
+
+  private static final Pattern CALLS_CUDA = Pattern.compile("^(JCuda|Gpu|Device|Kernel\\.)|close");
 
   /** These wait for ever on memory that a sequence has written, or are too slow to repeat. */
   private static final Pattern LEFT_OUT =
@@ -91,21 +95,14 @@ final class RandomCalls extends Child {
 
   @Override
   void runUnit(int seed, int firstStep) {
-    Integer only = Integer.getInteger("cu4j.sweep.seed");
-    if (only != null && only != seed) {
-      return;
-    }
+    progress.forgetRemarks();
     random = new Random(seed);
     Pattern theme = THEMES.get(seed % THEMES.size());
-    List<Target> menu = targets.stream().filter(it -> it.matches(theme) && !it.matches(LEFT_OUT)).toList();
-    Deque<String> recent = new ArrayDeque<>();
+    List<Target> menu = targets.stream().filter(it -> it.matches(theme) && it.matches(CALLS_CUDA) && !it.matches(LEFT_OUT)).toList();
     for (int step = 0; step < STEPS; step++) {
       progress.set(Counter.STEP, step);
       try {
-        String result = call(pick(menu), "seed " + seed + ", step " + step + ": ", recent);
-        if (only != null) {
-          System.out.println(NOTE + result);
-        }
+        call(pick(menu), "seed " + seed + ", step " + step + ": ");
       } catch (World.Unavailable e) {
         // This driver lacks a fixture, or the sequence has spoiled one that it is made from.
       }
@@ -114,15 +111,15 @@ final class RandomCalls extends Child {
     releaseEverything();
   }
 
-  private String call(Target target, String place, Deque<String> recent) {
+  private void call(Target target, String place) {
     List<Slot> slots = target.slots();
     boolean mistaken = !slots.isEmpty() && random.nextInt(4) == 0 && !target.matches(NO_MISTAKES);
     int odd = mistaken ? random.nextInt(slots.size()) : -1;
     String call = target.name();
-    progress.announce(place + "making the arguments of " + call + " after " + recent);
+    progress.announce(place + "making the arguments of " + call);
     Object[] values = new Object[slots.size()];
     for (int i = 0; i < values.length; i++) {
-      List<Choice> choices = i == odd ? mistakes.computeIfAbsent(slots.get(i), Mistakes::of) : List.of();
+      List<Choice> choices = i == odd ? mistakes.computeIfAbsent(slots.get(i), RandomCalls::inOneContext) : List.of();
       if (choices.isEmpty()) {
         values[i] = Values.ordinary(slots.get(i), world);
       } else {
@@ -134,20 +131,27 @@ final class RandomCalls extends Child {
     if (target.hasReceiver() && values[0] == null) {
       throw new World.Unavailable();
     }
-    progress.announce(place + call + " after " + recent);
+    progress.announce(place + call);
+    progress.remark("\n  " + call + addresses(values));
     Outcome outcome = judge(place + call, Outcome.of(target, values));
+    progress.remark(outcome.succeeded() ? addresses(values) : " fails");
     restoreAfter(target);
     if (outcome.succeeded()) {
       rememberAll(values, outcome.result());
-      recent.addFirst(call);
-      if (recent.size() > CALLS_REPORTED) {
-        recent.removeLast();
-      }
     }
     if (random.nextInt(4) == 0) {
       TestDevice.makeCurrent();
     }
-    return place + call + " " + java.util.Arrays.toString(values) + ": " + outcome;
+  }
+
+  private static List<Choice> inOneContext(Slot slot) {
+    return Mistakes.of(slot).stream().filter(choice -> !choice.needsContexts()).toList();
+  }
+
+  private static String addresses(Object[] values) {
+    return Stream.of(values)
+        .map(it -> it instanceof NativePointerObject handle ? Long.toHexString(Handles.address(handle)) : "_")
+        .collect(joining(", ", " (", ")"));
   }
 
   private void rememberAll(Object[] values, Object result) {

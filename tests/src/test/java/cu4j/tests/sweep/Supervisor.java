@@ -2,6 +2,12 @@ package cu4j.tests.sweep;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import cu4j.tests.support.ChildJvm;
 import cu4j.tests.sweep.Progress.Counter;
 import java.io.BufferedReader;
@@ -27,14 +33,17 @@ import java.util.concurrent.TimeUnit;
 final class Supervisor {
   private static final int PATIENCE_SECONDS = Integer.getInteger("cu4j.sweep.patience", 60);
 
-  private final Class<? extends Child> program;
+  private static final Pattern KILLER = Pattern.compile("(?: = |\\) with (?!.* = ))([a-zA-Z][^,]*)");
+  private static final int DEATHS_PER_VALUE = 4;
+
+  private final Class<?> program;
   private final Path folder;
   private final int deathsPerUnit;
   private final List<String> findings = new CopyOnWriteArrayList<>();
   private final List<Progress> shares = new ArrayList<>();
 
   /** A unit is abandoned once it has killed {@code deathsPerUnit} children. */
-  Supervisor(Class<? extends Child> program, Path folder, int deathsPerUnit) {
+  Supervisor(Class<?> program, Path folder, int deathsPerUnit) {
     this.program = program;
     this.folder = folder;
     this.deathsPerUnit = deathsPerUnit;
@@ -90,6 +99,9 @@ final class Supervisor {
     Process child =
         ChildJvm.of(program, "progress", String.valueOf(stride))
             .option("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx512m")
+            // Fewer channels make a real driver's contexts cheaper.
+            .env("CUDA_DEVICE_MAX_CONNECTIONS", "1")
+            .property("cu4j.sweep.known", knownKillers())
             .directory(home)
             .start();
     StringBuffer frame = new StringBuffer();
@@ -105,10 +117,26 @@ final class Supervisor {
       } else if (status != 0 && status != Child.RESTART) {
         report("Exit " + status + " in " + progress.announced() + frame);
       }
+      if (status != 0 && status != Child.RESTART && !progress.remarks().isEmpty()) {
+        System.out.println("The calls until then:" + progress.remarks());
+      }
       return status == 0;
     } finally {
       child.destroyForcibly();
     }
+  }
+
+  /** A value that has killed several children would kill more, and each costs a new context. */
+  private String knownKillers() {
+    return findings.stream()
+        .map(KILLER::matcher)
+        .filter(Matcher::find)
+        .collect(groupingBy(killer -> killer.group(1), counting()))
+        .entrySet()
+        .stream()
+        .filter(killer -> killer.getValue() >= DEATHS_PER_VALUE)
+        .map(Map.Entry::getKey)
+        .collect(joining(";"));
   }
 
   private static boolean awaitEnd(Process child, Progress progress) throws InterruptedException {

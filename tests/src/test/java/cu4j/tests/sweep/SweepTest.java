@@ -15,16 +15,17 @@ import org.junit.jupiter.api.io.TempDir;
 @OnDevice
 class SweepTest {
   private static final int CHILDREN =
-      Integer.getInteger("cu4j.sweep.children", Math.min(8, Runtime.getRuntime().availableProcessors()));
+      Integer.getInteger("cu4j.sweep.children", Math.min(4, Runtime.getRuntime().availableProcessors()));
 
   /**
-   * Runs {@code arguments}, {@code sequences} or {@code init}, and prints findings as they come.
-   * {@code -Dcu4j.sweep.only=REGEX} picks methods, and {@code -Dcu4j.sweep.seed=N} lists a sequence.
+   * Runs {@code arguments}, {@code contexts}, {@code sequences} or {@code init}, and prints findings as they come.
+   * {@code -Dcu4j.sweep.only=REGEX} picks methods by name.
    */
   public static void main(String[] arguments) throws Exception {
     Path folder = Files.createTempDirectory("cu4j-sweep");
     switch (arguments[0]) {
       case "arguments" -> new SweepTest().everyMethodSurvivesEveryOddArgument(folder);
+      case "contexts" -> new SweepTest().everyMethodSurvivesOtherContextsAndDeadOnes(folder);
       case "sequences" -> new SweepTest().randomSequencesSurvive(folder);
       default -> new SweepTest().everyFunctionSurvivesAMissingInit(folder);
     }
@@ -32,7 +33,7 @@ class SweepTest {
 
   @Test
   void everyMethodSurvivesEveryOddArgument(@TempDir Path folder) throws Exception {
-    Supervisor sweep = survive(new Supervisor(Sweeper.class, folder, 4), CHILDREN);
+    Supervisor sweep = survive(new Supervisor(Sweeper.class, folder, 2), CHILDREN);
     int methods = sweep.total(Counter.METHODS);
     int worked = sweep.total(Counter.METHODS_THAT_WORKED);
     System.out.println(worked + " of " + methods + " methods work with the ordinary arguments");
@@ -40,8 +41,14 @@ class SweepTest {
   }
 
   @Test
+  void everyMethodSurvivesOtherContextsAndDeadOnes(@TempDir Path folder) throws Exception {
+    Supervisor sweep = survive(new Supervisor(Sweeper.AcrossContexts.class, folder, 2), 1);
+    assertTrue(sweep.total(Counter.SUCCESSES) > 0);
+  }
+
+  @Test
   void randomSequencesSurvive(@TempDir Path folder) throws Exception {
-    Supervisor sequences = survive(new Supervisor(RandomCalls.class, folder, 1), CHILDREN);
+    Supervisor sequences = survive(new Supervisor(RandomCalls.class, folder, 1), Math.min(2, CHILDREN));
     assertTrue(sequences.total(Counter.SUCCESSES) > sequences.total(Counter.CALLS) / 4);
   }
 

@@ -7,6 +7,7 @@ import cu4j.tests.sweep.Progress.Counter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -22,28 +23,44 @@ final class Sweeper extends Child {
   private static final Pattern SPOILS =
       Pattern.compile(
           "Destroy|Free(?!Node)|Unload|Release|Detach|Reset|ThreadExit|Unregister|Unmap|MemMap$|Close"
-              + "|close|Capture|Register|Link|Compile|Retain|AddNode|SetPointerMode|SetStream"
+              + "|close|Capture|Register|Link|Compile|Retain|AddNode|cublasSet(?!Vector|Matrix)"
               + "|KernelLauncher|load$|[sS]hutdown");
 
   private static final Pattern SWITCHES_CONTEXT =
       Pattern.compile("Ctx(Set|Push|Pop)Current|CtxCreate|^(?!JCudaDriver|JCublas2)");
+
+  private static final Pattern ONLY_COMPUTES = Pattern.compile("\\.cublas(?!Set|.*Batched)");
 
   /** One call: which slot is odd, if any, and how the call is made. */
   private record Case(String text, int slot, Choice choice, Function<Supplier<Outcome>, Outcome> how) {}
 
   private final World world = new World();
 
-  private Sweeper(String[] arguments) throws IOException, ClassNotFoundException {
+  private final Set<String> knownKillers = Set.of(System.getProperty("cu4j.sweep.known").split(";"));
+  private final boolean withContexts;
+
+  /** Makes the calls that need a second context and a dead one, which the others do without. */
+  static final class AcrossContexts {
+    public static void main(String[] arguments) throws Exception {
+      new Sweeper(arguments, true).sweep();
+    }
+  }
+
+  private Sweeper(String[] arguments, boolean withContexts) throws IOException, ClassNotFoundException {
     super(arguments);
+    this.withContexts = withContexts;
   }
 
   public static void main(String[] arguments) throws Exception {
-    Sweeper sweeper = new Sweeper(arguments);
+    new Sweeper(arguments, false).sweep();
+  }
+
+  private void sweep() {
     TestDevice.makeCurrent();
     // While these live, the driver has blocks at hand for the fixtures that come and go.
     Fixtures anchors = new Fixtures();
     List.of("CUdeviceptr", "pinned", "managed", "pooled", "CUmodule").forEach(anchors::find);
-    sweeper.run(sweeper.targets.size());
+    run(targets.size());
   }
 
   @Override
@@ -56,8 +73,11 @@ final class Sweeper extends Child {
     for (int step = firstStep; step < cases.size(); step++) {
       progress.set(Counter.STEP, step);
       Case each = cases.get(step);
+      if (knownKillers.contains(each.text.replaceFirst(".* = ", ""))) {
+        continue;
+      }
       Outcome outcome = attempt(target, slots, each, signature + " with " + each.text);
-      if (step == 0) {
+      if (step == 0 && !withContexts) {
         progress.count(Counter.METHODS);
         if (outcome != null && outcome.succeeded()) {
           progress.count(Counter.METHODS_THAT_WORKED);
@@ -66,7 +86,9 @@ final class Sweeper extends Child {
         }
       }
     }
-    world.renew();
+    if (!target.matches(ONLY_COMPUTES)) {
+      world.renew();
+    }
     long millis = (System.nanoTime() - start) / 1_000_000;
     if (millis > 500) {
       System.out.println(NOTE + "slow: " + target.name() + " took " + millis + " ms");
@@ -75,14 +97,22 @@ final class Sweeper extends Child {
 
   private List<Case> cases(Target target, List<Slot> slots) {
     List<Case> cases = new ArrayList<>();
-    cases.add(new Case("ordinary arguments", -1, null, Supplier::get));
-    cases.add(new Case("no current context", -1, null, Sweeper::withoutContext));
-    if (!target.matches(SWITCHES_CONTEXT)) {
+    if (!withContexts) {
+      cases.add(new Case("ordinary arguments", -1, null, Supplier::get));
+      cases.add(new Case("no current context", -1, null, Sweeper::withoutContext));
+    } else if (!target.matches(SWITCHES_CONTEXT)) {
       cases.add(new Case("a destroyed current context", -1, null, world::inDeadContext));
     }
     for (int i = 0; i < slots.size(); i++) {
-      for (Choice choice : Mistakes.of(slots.get(i))) {
-        cases.add(new Case(slots.get(i).name() + choice.text(), i, choice, Supplier::get));
+      List<Choice> choices = Mistakes.of(slots.get(i));
+      // The simulator has no cuBLAS, so there every call of it ends at the same refusal.
+      if (TestDevice.isSimulator() && target.name().startsWith("JCublas")) {
+        choices = choices.stream().limit(1).toList();
+      }
+      for (Choice choice : choices) {
+        if (choice.needsContexts() == withContexts) {
+          cases.add(new Case(slots.get(i).name() + choice.text(), i, choice, Supplier::get));
+        }
       }
     }
     return cases;
@@ -125,7 +155,7 @@ final class Sweeper extends Child {
         DriverRecipes.endCapture(stream);
       }
     }
-    if (Driver.cuStreamIsCapturing(JCudaDriver.CU_STREAM_PER_THREAD, new int[1]) != 0 || spoiled) {
+    if (spoiled) {
       DriverRecipes.endCapture(JCudaDriver.CU_STREAM_PER_THREAD);
     }
     int code = Driver.cuCtxSynchronize();
@@ -134,7 +164,7 @@ final class Sweeper extends Child {
       code = Driver.cuCtxSynchronize();
     }
     if (code != 0) {
-      System.out.println(FINDING + call + " lost the context: " + CUresult.stringFor(code));
+      System.out.println(FINDING + call + ", which lost the context: " + CUresult.stringFor(code));
       Runtime.getRuntime().halt(RESTART);
     }
     if (outcome.succeeded()) {
