@@ -16,6 +16,10 @@
 
 #include "os.h"
 
+#pragma GCC visibility push(default)
+#include <cudaProfiler.h>
+#pragma GCC visibility pop
+
 enum { DRIVER_VERSION = 13000, MAX_DEVICES = 16 };
 
 extern OsMutex driver_lock;

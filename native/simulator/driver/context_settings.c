@@ -106,3 +106,13 @@ CUresult cuCtxDisablePeerAccess(CUcontext peerContext) {
   if (!list_remove(&context->peers, peer->object.handle)) return CUDA_ERROR_PEER_ACCESS_NOT_ENABLED;
   return CUDA_SUCCESS;
 }
+
+// With no cache and no profiler, these three have nothing to do.
+CUresult cuCtxResetPersistingL2Cache(void) {
+  ENTER_CONTEXT();
+  return CUDA_SUCCESS;
+}
+
+CUresult cuProfilerStart(void) { return cuCtxResetPersistingL2Cache(); }
+
+CUresult cuProfilerStop(void) { return cuCtxResetPersistingL2Cache(); }

@@ -76,7 +76,7 @@ static CUresult check_side(Side *side, const CUDA_MEMCPY3D *box, bool written) {
               fits(side->address, offset, UINT64_MAX),
           "The copy's extent overflows");
   const Allocation *base = memory_at(side->address);
-  REQUIRE(!base || offset < base->start + base->size - side->address,
+  REQUIRE(!base || base->kind == MEMORY_MAPPED || offset < base->start + base->size - side->address,
           "The copy starts past the end of the allocation");
   return span_check(side->type, side->address + offset, size, written, &side->span);
 }

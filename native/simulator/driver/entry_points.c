@@ -1,6 +1,7 @@
 // cuGetProcAddress, over the table in entry_points.def.
 #include "call.h"
 // After call.h, which chooses how cuda.h is read.
+#include <cudaProfilerTypedefs.h>
 #include <cudaTypedefs.h>
 
 typedef void (*AnyFunction)(void);

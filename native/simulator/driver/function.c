@@ -16,43 +16,60 @@ static int constant_bytes(const PtxModule *code) {
   return (int)bytes;
 }
 
+FunctionSettings settings_initial(const PtxKernel *kernel) {
+  return (FunctionSettings){PTX_MAX_STATIC_SHARED_BYTES - (int)kernel->shared_bytes,
+                            CU_SHAREDMEM_CARVEOUT_DEFAULT};
+}
+
+CUresult settings_get(const FunctionSettings *settings, const PtxModule *code,
+                      const PtxKernel *kernel, CUfunction_attribute attribute, int *value) {
+  NOT_NULL(value);
+  REQUIRE((unsigned)attribute < CU_FUNC_ATTRIBUTE_MAX, "Unknown function attribute %d", attribute);
+  const int values[CU_FUNC_ATTRIBUTE_MAX] = {
+      [CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = (int)kernel->max_threads,
+      [CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES] = (int)kernel->shared_bytes,
+      [CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES] = constant_bytes(code),
+      [CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES] = (int)kernel->local_bytes,
+      [CU_FUNC_ATTRIBUTE_NUM_REGS] = NOMINAL_REGISTERS,
+      [CU_FUNC_ATTRIBUTE_PTX_VERSION] = (int)ptx_target(code),
+      [CU_FUNC_ATTRIBUTE_BINARY_VERSION] = PTX_DEVICE_MAJOR * 10 + PTX_DEVICE_MINOR,
+      [CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES] = settings->max_dynamic_shared_bytes,
+      [CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT] = settings->carveout,
+  };
+  *value = values[attribute];
+  return CUDA_SUCCESS;
+}
+
+CUresult settings_set(FunctionSettings *settings, const PtxKernel *kernel,
+                      CUfunction_attribute attribute, int value) {
+  if (attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) {
+    int most = PTX_MAX_SHARED_BYTES - (int)kernel->shared_bytes;
+    REQUIRE(value >= 0 && value <= most,
+            "Dynamic shared memory of %d bytes is not between 0 and %d", value, most);
+    settings->max_dynamic_shared_bytes = value;
+    return CUDA_SUCCESS;
+  }
+  if (attribute > CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET && attribute < CU_FUNC_ATTRIBUTE_MAX) {
+    return fail(CUDA_ERROR_NOT_SUPPORTED, "The simulator has no clusters");
+  }
+  REQUIRE(attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
+          "Attribute %d cannot be set", attribute);
+  REQUIRE(value >= -1 && value <= 100, "The carveout is a percentage, or -1");
+  settings->carveout = value;
+  return CUDA_SUCCESS;
+}
+
 CUresult cuFuncGetAttribute(int *pi, CUfunction_attribute attrib, CUfunction hfunc) {
   ENTER();
   FIND_FUNCTION(hfunc);
-  NOT_NULL(pi);
-  REQUIRE((unsigned)attrib < CU_FUNC_ATTRIBUTE_MAX, "Unknown function attribute %d", attrib);
-  const int values[CU_FUNC_ATTRIBUTE_MAX] = {
-      [CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK] = (int)function->kernel->max_threads,
-      [CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES] = (int)function->kernel->shared_bytes,
-      [CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES] = constant_bytes(function->module->code),
-      [CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES] = (int)function->kernel->local_bytes,
-      [CU_FUNC_ATTRIBUTE_NUM_REGS] = NOMINAL_REGISTERS,
-      [CU_FUNC_ATTRIBUTE_PTX_VERSION] = (int)ptx_target(function->module->code),
-      [CU_FUNC_ATTRIBUTE_BINARY_VERSION] = PTX_DEVICE_MAJOR * 10 + PTX_DEVICE_MINOR,
-      [CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES] = function->max_dynamic_shared_bytes,
-      [CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT] = function->carveout,
-  };
-  *pi = values[attrib];
-  return CUDA_SUCCESS;
+  return settings_get(&function->settings, function->module->code, function->kernel, attrib, pi);
 }
 
 CUresult cuFuncSetAttribute(CUfunction hfunc, CUfunction_attribute attrib, int value) {
   ENTER();
   FIND_FUNCTION(hfunc);
-  if (attrib == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) {
-    int most = PTX_MAX_SHARED_BYTES - (int)function->kernel->shared_bytes;
-    REQUIRE(value >= 0 && value <= most,
-            "Dynamic shared memory of %d bytes is not between 0 and %d", value, most);
-    function->max_dynamic_shared_bytes = value;
-    return CUDA_SUCCESS;
-  }
-  if (attrib > CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET && attrib < CU_FUNC_ATTRIBUTE_MAX) {
-    return fail(CUDA_ERROR_NOT_SUPPORTED, "The simulator has no clusters");
-  }
-  REQUIRE(attrib == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
-          "Attribute %d cannot be set", attrib);
-  REQUIRE(value >= -1 && value <= 100, "The carveout is a percentage, or -1");
-  function->carveout = value;
+  TRY(settings_set(&function->settings, function->kernel, attrib, value));
+  function->own_settings |= 1U << attrib;
   return CUDA_SUCCESS;
 }
 
@@ -79,18 +96,20 @@ CUresult cuFuncGetName(const char **name, CUfunction hfunc) {
   return CUDA_SUCCESS;
 }
 
+CUresult describe_parameter(const PtxKernel *kernel, size_t index, size_t *offset, size_t *size) {
+  REQUIRE(offset, "paramOffset must not be NULL");
+  REQUIRE(index < kernel->parameter_count, "paramIndex is %zu, and the kernel has %u parameters",
+          index, kernel->parameter_count);
+  *offset = kernel->parameters[index].offset;
+  if (size) *size = kernel->parameters[index].size;
+  return CUDA_SUCCESS;
+}
+
 CUresult cuFuncGetParamInfo(CUfunction func, size_t paramIndex, size_t *paramOffset,
                             size_t *paramSize) {
   ENTER();
   FIND_FUNCTION(func);
-  NOT_NULL(paramOffset);
-  const PtxKernel *kernel = function->kernel;
-  REQUIRE(paramIndex < kernel->parameter_count,
-          "paramIndex is %zu, and the kernel has %u parameters", paramIndex,
-          kernel->parameter_count);
-  *paramOffset = kernel->parameters[paramIndex].offset;
-  if (paramSize) *paramSize = kernel->parameters[paramIndex].size;
-  return CUDA_SUCCESS;
+  return describe_parameter(function->kernel, paramIndex, paramOffset, paramSize);
 }
 
 static CUresult check_live(CUfunction handle) {
@@ -115,7 +134,7 @@ static int smaller(int a, int b) { return a < b ? a : b; }
 
 int function_occupancy(const Function *function, int block_size, size_t dynamic_shared_bytes) {
   if (block_size > (int)function->kernel->max_threads ||
-      dynamic_shared_bytes > (size_t)function->max_dynamic_shared_bytes) {
+      dynamic_shared_bytes > (size_t)function->settings.max_dynamic_shared_bytes) {
     return 0;
   }
   int warps = (block_size + PTX_WARP_SIZE - 1) / PTX_WARP_SIZE;
@@ -183,6 +202,6 @@ CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t *dynamicSmemSize, CUfunc
           "%d blocks of %d threads do not fit on a multiprocessor", numBlocks, blockSize);
   int available = MULTIPROCESSOR_SHARED_BYTES / numBlocks - RESERVED_SHARED_BYTES -
                   (int)function->kernel->shared_bytes;
-  *dynamicSmemSize = (size_t)smaller(available, function->max_dynamic_shared_bytes);
+  *dynamicSmemSize = (size_t)smaller(available, function->settings.max_dynamic_shared_bytes);
   return CUDA_SUCCESS;
 }

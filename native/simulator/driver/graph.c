@@ -100,7 +100,9 @@ static CUresult copy_nodes(const Graph *graph, Graph *clone) {  // NOLINT(misc-n
     if (child) TRY(child_graph_work(child->object.handle, &work));
     CUgraphNode handle;
     TRY(graph_add(clone, work, NULL, 0, &handle));
-    ((Node *)clone->nodes.items[i])->original = node->object.handle;
+    Node *copy = clone->nodes.items[i];
+    copy->original = node->object.handle;
+    copy->hints = node->hints;
   }
   for (size_t i = 0; i < graph->nodes.count; i++) {
     const List *dependencies = &((const Node *)graph->nodes.items[i])->dependencies;

@@ -14,6 +14,10 @@ typedef struct {
   CUgraphNode original;  // what this is a clone of
   size_t index;          // in graph->nodes
   bool marked;
+  struct {
+    CUaccessPolicyWindow window;
+    int priority;
+  } hints;  // a kernel node's, which change no result
 } Node;
 
 struct Graph {

@@ -125,9 +125,9 @@ static CUresult check_shape(const Function *function, const CUDA_KERNEL_NODE_PAR
   const uint32_t *required = kernel->required_block;
   REQUIRE(required[0] == 0 || memcmp(required, block, sizeof block) == 0,
           "The kernel requires blocks of (%u,%u,%u)", required[0], required[1], required[2]);
-  REQUIRE(launch->sharedMemBytes <= (unsigned)function->max_dynamic_shared_bytes,
+  REQUIRE(launch->sharedMemBytes <= (unsigned)function->settings.max_dynamic_shared_bytes,
           "The launch asks for %u bytes of dynamic shared memory, and the kernel's limit is %d",
-          launch->sharedMemBytes, function->max_dynamic_shared_bytes);
+          launch->sharedMemBytes, function->settings.max_dynamic_shared_bytes);
   int resident = function_occupancy(function, (int)threads, launch->sharedMemBytes) *
                  PTX_DEVICE_MULTIPROCESSORS;
   if (cooperative && (uint64_t)grid[0] * grid[1] * grid[2] > (uint64_t)resident) {
@@ -170,9 +170,12 @@ static CUresult read_arguments(const CUDA_KERNEL_NODE_PARAMS_v1 *launch, const P
   return CUDA_SUCCESS;
 }
 
-CUresult kernel_work(const CUDA_KERNEL_NODE_PARAMS_v1 *launch, bool cooperative, Work **work) {
+CUresult kernel_work(const CUDA_KERNEL_NODE_PARAMS_v1 *launch, Context *context, bool cooperative,
+                     Work **work) {
   REQUIRE(launch, "The kernel's parameters must not be NULL");
-  FIND_FUNCTION(launch->func);
+  CUfunction handle = launch->func;
+  TRY(library_resolve(&handle, context));
+  FIND_FUNCTION(handle);
   TRY(check_shape(function, launch, cooperative));
   const PtxKernel *kernel = function->kernel;
   OWNED(KernelWork, made) = object_new(&KERNEL.class, sizeof *made, NULL);
@@ -182,6 +185,7 @@ CUresult kernel_work(const CUDA_KERNEL_NODE_PARAMS_v1 *launch, bool cooperative,
   made->cooperative = cooperative;
   made->arguments = calloc((size_t)kernel->parameter_bytes + 1, 1);
   made->launch = *launch;
+  made->launch.func = handle;
   made->launch.extra = NULL;
   made->launch.kernelParams = (void **)calloc((size_t)kernel->parameter_count + 1, sizeof(void *));
   ALLOCATED(made->arguments && made->launch.kernelParams);
@@ -195,4 +199,8 @@ CUresult kernel_work(const CUDA_KERNEL_NODE_PARAMS_v1 *launch, bool cooperative,
 
 const CUDA_KERNEL_NODE_PARAMS_v1 *kernel_work_parameters(const Work *work) {
   return &((const KernelWork *)work)->launch;
+}
+
+bool kernel_work_is_cooperative(const Work *work) {
+  return work_class(work) == &KERNEL && ((const KernelWork *)work)->cooperative;
 }

@@ -3,15 +3,15 @@
 #include "module.h"
 #include "stream.h"
 
-static CUresult submit(const CUDA_KERNEL_NODE_PARAMS_v1 *launch, CUstream handle,
-                       bool cooperative) {
+static CUresult submit(CUDA_KERNEL_NODE_PARAMS_v1 *launch, CUstream handle, bool cooperative) {
   FIND_STREAM(handle);
+  TRY(library_resolve(&launch->func, stream->object.context));
   FIND_FUNCTION(launch->func);
   if (function->object.context != stream->object.context) {
     return fail(CUDA_ERROR_INVALID_HANDLE, "The kernel and the stream are of different contexts");
   }
   OWNED(Work, work) = NULL;
-  CUresult result = kernel_work(launch, cooperative, &work);
+  CUresult result = kernel_work(launch, NULL, cooperative, &work);
   if (result == CUDA_SUCCESS) return stream_submit(stream, work);
   if (stream->capture) capture_invalidate(stream->capture);
   return result;

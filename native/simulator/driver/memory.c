@@ -15,16 +15,18 @@ bool memory_is_host(const Allocation *allocation) {
 const char *memory_kind_name(const Allocation *allocation) {
   static const char *const NAMES[] = {
       "device memory",          "pool memory", "managed memory", "pinned host memory",
-      "registered host memory", "variable",    "array"};
+      "registered host memory", "variable",    "array",          "mapped memory"};
   return NAMES[allocation->kind];
 }
 
 static void dispose_allocation(void *object) {
   Allocation *allocation = object;
-  if (allocation->kind != MEMORY_REGISTERED && allocation->start) {
+  if (allocation->kind != MEMORY_REGISTERED && allocation->kind != MEMORY_MAPPED &&
+      allocation->start) {
     os_pages_free(host_pointer(allocation->start), allocation->size + GAP_BYTES);
   }
   object_release(allocation->pool);
+  object_release(allocation->reservation);
 }
 
 static const Class ALLOCATION = {.name = "allocation", .dispose = dispose_allocation};
@@ -53,13 +55,14 @@ Allocation *memory_at(uint64_t address) {
   return address - allocation->start < allocation->size ? allocation : NULL;
 }
 
-static bool overlaps_table(uint64_t start, uint64_t size) {
+bool memory_overlaps(uint64_t start, uint64_t size) {
   size_t next = index_after(start);
   return memory_at(start) || (next < table.count && entry(next)->start - start < size);
 }
 
 bool memory_kernel_may_use(const Allocation *allocation, const Context *context) {
   if (allocation->unmapped || allocation->kind == MEMORY_ARRAY) return false;
+  if (allocation->kind == MEMORY_MAPPED) return allocation->access[context->device] != 0;
   if (allocation->pool) return allocation->pool->accessible_from >> context->device & 1;
   if (memory_is_host(allocation) || allocation->managed) return true;
   const Context *owner = allocation->object.context;
@@ -77,8 +80,10 @@ Allocation *memory_nearest(uint64_t address, const Context *context) {
   return address - end <= entry(above)->start - address ? entry(below - 1) : entry(above);
 }
 
+// What is mapped has been counted already, by cuMemCreate.
 static bool uses_device_memory(MemoryKind kind) {
-  return kind != MEMORY_MANAGED && kind != MEMORY_PINNED && kind != MEMORY_REGISTERED;
+  return kind != MEMORY_MANAGED && kind != MEMORY_PINNED && kind != MEMORY_REGISTERED &&
+         kind != MEMORY_MAPPED;
 }
 
 static CUresult list_allocation(Allocation *allocation) {
@@ -107,8 +112,20 @@ CUresult memory_allocate(MemoryKind kind, Context *context, CUdevice device, uin
     return CUDA_ERROR_OUT_OF_MEMORY;
   }
   // The system gave us these pages, so whoever had registered them has freed them.
-  while (overlaps_table(made->start, size))
+  while (memory_overlaps(made->start, size))
     memory_free(entry(index_after(made->start + size - 1) - 1));
+  *allocation = made;
+  return list_allocation(made);
+}
+
+CUresult memory_adopt(MemoryKind kind, Context *context, CUdevice device, uint64_t start,
+                      uint64_t size, Allocation **allocation) {
+  OWNED(Allocation, made) = object_new(&ALLOCATION, sizeof *made, context);
+  ALLOCATED(made);
+  made->kind = kind;
+  made->start = start;
+  made->size = size;
+  made->device = device;
   *allocation = made;
   return list_allocation(made);
 }
@@ -140,7 +157,22 @@ void memory_free_all_in(const Context *context) {
 static bool is_mapped(uint64_t start, uint64_t size) {
   uint64_t last = start + size - 1;
   if (start == 0 || last < start || !os_memory_readable(host_pointer(start), 1)) return false;
+  if (memory_is_reserved(start)) return false;
   return start / PAGE_BYTES == last / PAGE_BYTES || os_memory_readable(host_pointer(last), 1);
+}
+
+// A range may run on through neighbouring mappings.
+static CUresult check_mappings(uint64_t start, uint64_t size, bool written) {
+  static const uint8_t NO_ACCESS[MAX_DEVICES];
+  for (uint64_t address = start; address - start < size;) {
+    const Allocation *mapping = memory_at(address);
+    REQUIRE(mapping && mapping->kind == MEMORY_MAPPED, "Nothing is mapped at 0x%" PRIx64, address);
+    REQUIRE(
+        memcmp(mapping->access, NO_ACCESS, MAX_DEVICES) != 0 && !(written && mapping->read_only),
+        "cuMemSetAccess has not allowed this use of the memory at 0x%" PRIx64, address);
+    address = mapping->start + mapping->size;
+  }
+  return CUDA_SUCCESS;
 }
 
 CUresult span_check(CUmemorytype type, uint64_t start, uint64_t size, bool written, Span *span) {
@@ -155,6 +187,9 @@ CUresult span_check(CUmemorytype type, uint64_t start, uint64_t size, bool writt
             size, start);
     return CUDA_SUCCESS;
   }
+  span->allocation_id = allocation->object.id;
+  span->host_visible = memory_is_host(allocation) || allocation->managed;
+  if (allocation->kind == MEMORY_MAPPED) return check_mappings(start, size, written);
   uint64_t offset = start - allocation->start;
   REQUIRE(size <= allocation->size - offset,
           "%" PRIu64 " bytes at offset %" PRIu64 " do not fit in the %" PRIu64
@@ -162,8 +197,6 @@ CUresult span_check(CUmemorytype type, uint64_t start, uint64_t size, bool writt
           size, offset, allocation->size, memory_kind_name(allocation), allocation->start);
   REQUIRE(!(written && allocation->read_only && memory_is_host(allocation)),
           "The memory was registered as read-only");
-  span->allocation_id = allocation->object.id;
-  span->host_visible = memory_is_host(allocation) || allocation->managed;
   return CUDA_SUCCESS;
 }
 
@@ -251,17 +284,13 @@ CUresult cuMemHostRegister_v2(void *p, size_t bytesize, unsigned Flags) {
   const Allocation *existing = memory_at(start);
   REQUIRE(!existing || existing->kind == MEMORY_REGISTERED, "The range is %s already",
           memory_kind_name(existing));
-  if (overlaps_table(start, bytesize)) return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
+  if (memory_overlaps(start, bytesize)) return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
   REQUIRE(is_mapped(start, bytesize), "The range is not host memory");
-  OWNED(Allocation, allocation) = object_new(&ALLOCATION, sizeof *allocation, context);
-  ALLOCATED(allocation);
-  allocation->kind = MEMORY_REGISTERED;
-  allocation->start = start;
-  allocation->size = bytesize;
-  allocation->device = context->device;
+  Allocation *allocation = NULL;
+  TRY(memory_adopt(MEMORY_REGISTERED, context, context->device, start, bytesize, &allocation));
   allocation->host_flags = (Flags & CU_MEMHOSTREGISTER_PORTABLE) | CU_MEMHOSTALLOC_DEVICEMAP;
   allocation->read_only = Flags & CU_MEMHOSTREGISTER_READ_ONLY;
-  return list_allocation(allocation);
+  return CUDA_SUCCESS;
 }
 
 // As on a GPU, freeing waits for the work queued so far. Pool memory does not.

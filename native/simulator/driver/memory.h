@@ -12,6 +12,7 @@ typedef enum {
   MEMORY_REGISTERED,
   MEMORY_VARIABLE,
   MEMORY_ARRAY,
+  MEMORY_MAPPED,
 } MemoryKind;
 
 // Advice on managed memory. It moves nothing, and holds for the whole allocation.
@@ -40,6 +41,11 @@ typedef struct {
   Pool *pool;        // held
   const char *name;  // a variable's
   Advice advice;
+
+  // For mapped memory.
+  void *reservation;  // held: it owns the pages
+  void *block;
+  uint8_t access[MAX_DEVICES];  // a CUmemAccess_flags for each device
 } Allocation;
 
 struct Pool {
@@ -53,10 +59,16 @@ struct Pool {
 // The table owns the result. Pool memory has no context.
 CUresult memory_allocate(MemoryKind kind, Context *context, CUdevice device, uint64_t size,
                          Allocation **allocation);
+// The same for pages that belong to someone else.
+CUresult memory_adopt(MemoryKind kind, Context *context, CUdevice device, uint64_t start,
+                      uint64_t size, Allocation **allocation);
 void memory_free(Allocation *allocation);
 void memory_free_all_in(const Context *context);
 // NULL if no allocation holds the address.
 Allocation *memory_at(uint64_t address);
+bool memory_overlaps(uint64_t start, uint64_t size);
+// Whether cuMemAddressReserve has set the address aside.
+bool memory_is_reserved(uint64_t address);
 // The closest one that a kernel of `context` may use.
 Allocation *memory_nearest(uint64_t address, const Context *context);
 bool memory_kernel_may_use(const Allocation *allocation, const Context *context);

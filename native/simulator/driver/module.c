@@ -2,7 +2,7 @@
 
 #include "memory.h"
 
-enum { MAX_JIT_OPTIONS = 256, PAGE_BYTES = 4096 };
+enum { PAGE_BYTES = 4096 };
 
 static void close_module(void *object) {
   Module *module = object;
@@ -17,7 +17,7 @@ static void dispose_module(void *object) {
   if (module->code) ptx_free(module->code);
 }
 
-static const Class MODULE = {"module", CUDA_ERROR_INVALID_HANDLE, close_module, dispose_module};
+const Class MODULE = {"module", CUDA_ERROR_INVALID_HANDLE, close_module, dispose_module};
 
 static CUresult add_function(Module *module, const PtxKernel *kernel) {
   Function *function = object_publish(&FUNCTION, sizeof *function, module->object.context);
@@ -29,8 +29,7 @@ static CUresult add_function(Module *module, const PtxKernel *kernel) {
   object_retain(function);
   function->module = module;
   function->kernel = kernel;
-  function->max_dynamic_shared_bytes = PTX_MAX_STATIC_SHARED_BYTES - (int)kernel->shared_bytes;
-  function->carveout = CU_SHAREDMEM_CARVEOUT_DEFAULT;
+  function->settings = settings_initial(kernel);
   function->block[0] = function->block[1] = function->block[2] = 1;
   return CUDA_SUCCESS;
 }
@@ -71,102 +70,36 @@ static CUresult populate(Module *module) {
   return result;
 }
 
-static CUresult refuse(CUresult code, const char *reason, PtxLoadProblem *problem) {
-  (void)snprintf(problem->message, sizeof problem->message, "%s", reason);
-  return code;
-}
-
-// Says why in `problem->message`. `image` ends with a NUL, unless it is binary.
-static CUresult parse(const char *image, PtxModule **code, PtxLoadProblem *problem) {
-  if (strncmp(image, "\177ELF", 4) == 0) {
-    return refuse(CUDA_ERROR_NO_BINARY_FOR_GPU,
-                  "The simulator cannot run a cubin's machine code. Load PTX instead (nvcc -ptx).",
-                  problem);
-  }
-  if (strncmp(image, "\x50\xed\x55\xba", 4) == 0 || strncmp(image, "\xb1\x43\x62\x46", 4) == 0) {
-    return refuse(CUDA_ERROR_NO_BINARY_FOR_GPU,
-                  "The simulator cannot open a fat binary. Load PTX instead (nvcc -ptx).", problem);
-  }
-  if (!strstr(image, ".version")) {
-    return refuse(CUDA_ERROR_INVALID_IMAGE, "The image is not PTX: it has no .version directive.",
-                  problem);
-  }
-  os_mutex_unlock(&driver_lock);
-  *code = ptx_parse(image, strlen(image), problem);
-  os_mutex_lock(&driver_lock);
-  if (*code) return CUDA_SUCCESS;
-  static const CUresult CODES[] = {
-      [PTX_LOAD_INVALID] = CUDA_ERROR_INVALID_PTX,
-      [PTX_LOAD_UNSUPPORTED] = CUDA_ERROR_NOT_SUPPORTED,
-      [PTX_LOAD_TOO_NEW] = CUDA_ERROR_UNSUPPORTED_PTX_VERSION,
-      [PTX_LOAD_NO_MEMORY] = CUDA_ERROR_OUT_OF_MEMORY,
-  };
-  return CODES[problem->failure];
-}
-
-static CUresult load(CUmodule *handle, const char *image, Context *context,
-                     PtxLoadProblem *problem) {
-  PtxModule *code = NULL;
-  CUresult result = parse(image, &code, problem);
-  if (result != CUDA_SUCCESS) return fail(result, "%s", problem->message);
-  problem->message[0] = '\0';
-  Module *module = object_publish(&MODULE, sizeof *module, context);
-  if (!module) ptx_free(code);
-  ALLOCATED(module);
-  module->code = code;
-  result = context_status(context);  // it may have gone while we parsed
-  if (result == CUDA_SUCCESS) result = populate(module);
+CUresult module_create(PtxModule *code, Context *context, Module **module) {
+  Module *made = object_publish(&MODULE, sizeof *made, context);
+  if (!made) ptx_free(code);
+  ALLOCATED(made);
+  made->code = code;
+  CUresult result = context_status(context);  // it may have gone while the code was parsed
+  if (result == CUDA_SUCCESS) result = populate(made);
   if (result == CUDA_SUCCESS) {
-    *handle = module->object.handle;
+    *module = made;
   } else {
-    object_destroy(module);
+    object_destroy(made);
   }
   return result;
 }
 
-typedef struct {
-  unsigned count;
-  const CUjit_option *keys;
-  void **values;
-} JitOptions;
-
-static void **option(const JitOptions *options, CUjit_option key) {
-  for (unsigned i = 0; i < options->count; i++) {
-    if (options->keys[i] == key) return &options->values[i];
-  }
-  return NULL;
-}
-
-static void write_log(const JitOptions *options, CUjit_option buffer_key, CUjit_option size_key,
-                      const char *text) {
-  void **buffer = option(options, buffer_key);
-  void **size = option(options, size_key);
-  if (!buffer || !*buffer || !size || (unsigned)(uintptr_t)*size == 0) return;
-  (void)snprintf(*buffer, (unsigned)(uintptr_t)*size, "%s", text);
-  *size = host_pointer(strlen(*buffer));
+static CUresult load(CUmodule *handle, const char *image, const JitOptions *options,
+                     Context *context) {
+  REQUIRE(handle, "module must not be NULL");
+  PtxModule *code = NULL;
+  TRY(image_parse(image, options, &code));
+  Module *module = NULL;
+  TRY(module_create(code, context, &module));
+  *handle = module->object.handle;
+  return CUDA_SUCCESS;
 }
 
 CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned numOptions,
                             CUjit_option *options, void **optionValues) {
   ENTER_CONTEXT();
-  NOT_NULL(module);
-  NOT_NULL(image);
-  REQUIRE(os_memory_readable(image, 1), "image is not host memory");
-  REQUIRE(numOptions == 0 || (options && optionValues && numOptions <= MAX_JIT_OPTIONS),
-          "numOptions does not match the arrays");
-  for (unsigned i = 0; i < numOptions; i++) {
-    REQUIRE((unsigned)options[i] < CU_JIT_NUM_OPTIONS, "Unknown JIT option %d", options[i]);
-  }
-  uint64_t start = os_nanoseconds();
-  PtxLoadProblem problem = {0};
-  CUresult result = load(module, image, context, &problem);
-  JitOptions given = {numOptions, options, optionValues};
-  write_log(&given, CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, "");
-  write_log(&given, CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, problem.message);
-  void **wall_time = option(&given, CU_JIT_WALL_TIME);
-  float milliseconds = (float)(os_nanoseconds() - start) / 1e6F;
-  if (wall_time) memcpy((void *)wall_time, &milliseconds, sizeof milliseconds);
-  return result;
+  return load(module, image, &(JitOptions){numOptions, options, optionValues}, context);
 }
 
 CUresult cuModuleLoadData(CUmodule *module, const void *image) {
@@ -180,29 +113,25 @@ CUresult cuModuleLoadFatBinary(CUmodule *module, const void *fatCubin) {
 CUresult cuModuleLoad(CUmodule *module, const char *fname) {
   ENTER_CONTEXT();
   NOT_NULL(module);
-  NOT_NULL(fname);
-  uint8_t *content = NULL;
-  size_t size = 0;
-  char reason[256] = "it is too large";
-  OsFileResult read =
-      os_file_read(fname, PTX_MAX_TEXT_BYTES, &content, &size, reason, sizeof reason);
-  if (read != OS_FILE_READ) {
-    return fail(read == OS_FILE_TOO_LARGE ? CUDA_ERROR_INVALID_IMAGE : CUDA_ERROR_FILE_NOT_FOUND,
-                "Cannot read %s: %s", fname, reason);
-  }
-  PtxLoadProblem problem = {0};
-  CUresult result = load(module, (const char *)content, context, &problem);
-  free(content);
+  char *image = NULL;
+  TRY(image_read(fname, &image));
+  CUresult result = load(module, image, &(JitOptions){0}, context);
+  free(image);
   return result;
+}
+
+void module_unload(Module *module) {
+  HOLD(module);
+  context_drain(module->object.context);
+  object_destroy(module);
 }
 
 CUresult cuModuleUnload(CUmodule hmod) {
   ENTER();
   TRY(context_status_if_any());
   FIND(Module, module, MODULE, hmod);
-  HOLD(module);
-  context_drain(module->object.context);
-  object_destroy(module);
+  if (module->of_library) return fail(CUDA_ERROR_NOT_PERMITTED, "The module is a library's");
+  module_unload(module);
   return CUDA_SUCCESS;
 }
 
@@ -246,20 +175,26 @@ CUresult cuModuleEnumerateFunctions(CUfunction *functions, unsigned numFunctions
   return CUDA_SUCCESS;
 }
 
-CUresult cuModuleGetGlobal_v2(CUdeviceptr *dptr, size_t *bytes, CUmodule hmod, const char *name) {
-  ENTER();
-  TRY(context_status_if_any());
+CUresult module_variable(const Module *module, const char *name, bool only_managed,
+                         CUdeviceptr *dptr, size_t *bytes) {
   NOT_NULL(name);
-  FIND(Module, module, MODULE, hmod);
   REQUIRE(dptr || bytes, "dptr and bytes must not both be NULL");
   for (size_t i = 0; i < module->variables.count; i++) {
     const Allocation *variable = module->variables.items[i];
-    if (strcmp(variable->name, name) != 0) continue;
+    if (strcmp(variable->name, name) != 0 || (only_managed && !variable->managed)) continue;
     if (dptr) *dptr = variable->start;
     if (bytes) *bytes = variable->size;
     return CUDA_SUCCESS;
   }
   return CUDA_ERROR_NOT_FOUND;
+}
+
+CUresult cuModuleGetGlobal_v2(CUdeviceptr *dptr, size_t *bytes, CUmodule hmod, const char *name) {
+  ENTER();
+  TRY(context_status_if_any());
+  NOT_NULL(name);
+  FIND(Module, module, MODULE, hmod);
+  return module_variable(module, name, false, dptr, bytes);
 }
 
 CUresult cuFuncGetModule(CUmodule *hmod, CUfunction hfunc) {

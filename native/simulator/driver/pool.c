@@ -185,12 +185,70 @@ static const WorkClass GRAPH_ALLOCATION = {
 static const WorkClass FREE = {
     {.name = "free", .dispose = dispose_free_work}, CU_GRAPH_NODE_TYPE_MEM_FREE, run_free, true};
 
-static CUresult submit(const WorkClass *class, Allocation *allocation, Stream *stream) {
-  OWNED(PoolWork, work) = object_new(&class->class, sizeof *work, NULL);
-  ALLOCATED(work);
-  work->allocation = object_retain(allocation);
+static CUresult pool_work(const WorkClass *class, Allocation *allocation, Work **work) {
+  PoolWork *made = object_new(&class->class, sizeof *made, NULL);
+  ALLOCATED(made);
+  made->allocation = object_retain(allocation);
   if (class == &GRAPH_ALLOCATION) allocation->graph_owned = allocation->unmapped = true;
-  return stream_submit(stream, &work->work);
+  *work = &made->work;
+  return CUDA_SUCCESS;
+}
+
+static CUresult submit(const WorkClass *class, Allocation *allocation, Stream *stream) {
+  OWNED(Work, work) = NULL;
+  TRY(pool_work(class, allocation, &work));
+  return stream_submit(stream, work);
+}
+
+static CUresult draw(Pool *pool, size_t size, Allocation **allocation) {
+  uint64_t *counts = pool->attributes;
+  if (pool->max_bytes && size > pool->max_bytes - counts[CU_MEMPOOL_ATTR_USED_MEM_CURRENT]) {
+    return fail(CUDA_ERROR_OUT_OF_MEMORY, "The pool's maxSize is %" PRIu64, pool->max_bytes);
+  }
+  TRY(memory_allocate(MEMORY_POOL, NULL, pool->device, size, allocation));
+  (*allocation)->pool = object_retain(pool);
+  uint64_t used = counts[CU_MEMPOOL_ATTR_USED_MEM_CURRENT] += size;
+  counts[CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT] = used;
+  if (used > counts[CU_MEMPOOL_ATTR_USED_MEM_HIGH]) counts[CU_MEMPOOL_ATTR_USED_MEM_HIGH] = used;
+  if (used > counts[CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH])
+    counts[CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH] = used;
+  return CUDA_SUCCESS;
+}
+
+CUresult allocation_work(CUDA_MEM_ALLOC_NODE_PARAMS *request, Work **work) {
+  REQUIRE(request && request->bytesize > 0, "The node needs parameters, with a size above 0");
+  REQUIRE(request->poolProps.allocType == CU_MEM_ALLOCATION_TYPE_PINNED &&
+              request->poolProps.handleTypes == CU_MEM_HANDLE_TYPE_NONE,
+          "A graph's memory is pinned, and cannot be shared");
+  TRY(check_device_location(request->poolProps.location));
+  CUdevice device = request->poolProps.location.id;
+  REQUIRE(request->accessDescCount == 0 || request->accessDescs, "accessDescs must not be NULL");
+  for (size_t i = 0; i < request->accessDescCount; i++) {
+    if (request->accessDescs[i].location.id == device) continue;
+    return fail(CUDA_ERROR_NOT_SUPPORTED, "The simulator gives a graph's memory to one device");
+  }
+  CUmemoryPool handle = NULL;
+  TRY(device_pool(device, false, &handle));
+  Allocation *allocation = NULL;
+  TRY(draw(devices[device].default_pool, request->bytesize, &allocation));
+  request->dptr = allocation->start;
+  return pool_work(&GRAPH_ALLOCATION, allocation, work);
+}
+
+CUresult free_work(CUdeviceptr address, Work **work) {
+  Allocation *allocation = memory_at(address);
+  REQUIRE(allocation && allocation->start == address && allocation->graph_owned,
+          "A graph can free only what a graph allocated");
+  return pool_work(&FREE, allocation, work);
+}
+
+CUDA_MEM_ALLOC_NODE_PARAMS pool_work_parameters(const Work *work) {
+  const Allocation *allocation = ((const PoolWork *)work)->allocation;
+  return (CUDA_MEM_ALLOC_NODE_PARAMS){
+      .poolProps = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
+                    .location = {CU_MEM_LOCATION_TYPE_DEVICE, allocation->device}},
+      .bytesize = allocation->size,
+      .dptr = allocation->start};
 }
 
 static CUresult allocate(CUdeviceptr *dptr, size_t size, CUmemoryPool handle, Stream *stream) {
@@ -200,18 +258,8 @@ static CUresult allocate(CUdeviceptr *dptr, size_t size, CUmemoryPool handle, St
   if (!stream->capture) TRY(capture_check_unsafe_call());
   *dptr = 0;
   if (size == 0) return CUDA_SUCCESS;
-  uint64_t *counts = pool->attributes;
-  if (pool->max_bytes && size > pool->max_bytes - counts[CU_MEMPOOL_ATTR_USED_MEM_CURRENT]) {
-    return fail(CUDA_ERROR_OUT_OF_MEMORY, "The pool's maxSize is %" PRIu64, pool->max_bytes);
-  }
   Allocation *allocation = NULL;
-  TRY(memory_allocate(MEMORY_POOL, NULL, pool->device, size, &allocation));
-  allocation->pool = object_retain(pool);
-  uint64_t used = counts[CU_MEMPOOL_ATTR_USED_MEM_CURRENT] += size;
-  counts[CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT] = used;
-  if (used > counts[CU_MEMPOOL_ATTR_USED_MEM_HIGH]) counts[CU_MEMPOOL_ATTR_USED_MEM_HIGH] = used;
-  if (used > counts[CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH])
-    counts[CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH] = used;
+  TRY(draw(pool, size, &allocation));
   CUdeviceptr start = allocation->start;
   if (stream->capture) TRY(submit(&GRAPH_ALLOCATION, allocation, stream));
   *dptr = start;

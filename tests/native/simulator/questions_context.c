@@ -114,8 +114,10 @@ void ask_about_contexts(void) {
   ASK(cuStreamWaitEvent(NULL, event, 0));
   ASK(launch_add(add, memory, 1, NULL));
   ASK(launch_add(add, memory, 1, stream));
+  OK(cuStreamSynchronize(stream));
   ASK(cuMemcpyDtoH(&value, memory, 4));
   ASK(cuMemsetD8(memory, 0, 4));
+  OK(cuStreamSynchronize(NULL));
   ASK(cuMemcpyHtoDAsync(memory, &value, 4, stream));
   ASK(cuMemFree(memory));
   ASK(cuCtxDetach(first));
