@@ -23,6 +23,7 @@ static jint cuLibraryLoadData_call(JNIEnv *env, UNUSED jclass cls, jobject j_lib
     handle_give(&call, j_library, CALL_CREATES, (HandleInfo){.kind = KIND_CUlibrary,
         .address = (uint64_t)library});
     module_loaded(&call);
+    handle_set_flags(call.given, HANDLE_KEEPS);
   }
   return call_end(&call);
 }
@@ -46,6 +47,7 @@ static jint cuLibraryLoadData_jit(JNIEnv *env, UNUSED jclass cls, jobject j_libr
     handle_give(&call, j_library, CALL_CREATES, (HandleInfo){.kind = KIND_CUlibrary,
         .address = (uint64_t)library});
     module_loaded(&call);
+    handle_set_flags(call.given, HANDLE_KEEPS);
   }
   return call_end(&call);
 }
@@ -70,6 +72,7 @@ static jint cuLibraryLoadFromFile_call(JNIEnv *env, UNUSED jclass cls, jobject j
     handle_give(&call, j_library, CALL_CREATES, (HandleInfo){.kind = KIND_CUlibrary,
         .address = (uint64_t)library});
     module_loaded(&call);
+    handle_set_flags(call.given, HANDLE_KEEPS);
   }
   return call_end(&call);
 }
@@ -91,6 +94,7 @@ static jint cuLibraryLoadFromFile_jit(JNIEnv *env, UNUSED jclass cls, jobject j_
     handle_give(&call, j_library, CALL_CREATES, (HandleInfo){.kind = KIND_CUlibrary,
         .address = (uint64_t)library});
     module_loaded(&call);
+    handle_set_flags(call.given, HANDLE_KEEPS);
   }
   return call_end(&call);
 }

@@ -812,7 +812,7 @@ public final class Driver {
     Failures.requireArgument(state, "cuLinkAddData", "state");
     long began = Trace.begin();
     int outcome;
-    JitArguments jit = JitArguments.of(jitOptions);
+    JitArguments jit = JitArguments.ofLinkInput(jitOptions);
     try {
       outcome = cuLinkAddData_call(Handles.address(state), Handles.record(state), type, data, size,
           name, jit.address());
@@ -834,7 +834,7 @@ public final class Driver {
     Failures.requireArgument(state, "cuLinkAddFile", "state");
     long began = Trace.begin();
     int outcome;
-    JitArguments jit = JitArguments.of(jitOptions);
+    JitArguments jit = JitArguments.ofLinkInput(jitOptions);
     try {
       outcome = cuLinkAddFile_call(Handles.address(state), Handles.record(state), type, path,
           jit.address());
@@ -915,6 +915,7 @@ public final class Driver {
     } finally {
       jit.release();
     }
+    if (outcome == 0) jit.keepWith(library);
     if (Leaks.TRACKED && outcome == 0) Leaks.note("cuLibraryLoadData", library);
     if (began != 0) Trace.end(began, "cuLibraryLoadData", outcome, new Object[] {library, code,
         jitOptions, jitOptionsValues, numJitOptions, libraryOptions, libraryOptionValues,
@@ -937,6 +938,7 @@ public final class Driver {
     } finally {
       jit.release();
     }
+    if (outcome == 0) jit.keepWith(library);
     if (Leaks.TRACKED && outcome == 0) Leaks.note("cuLibraryLoadData", library);
     if (began != 0) Trace.end(began, "cuLibraryLoadData", outcome, new Object[] {library, code,
         jitOptions});
@@ -960,6 +962,7 @@ public final class Driver {
     } finally {
       jit.release();
     }
+    if (outcome == 0) jit.keepWith(library);
     if (Leaks.TRACKED && outcome == 0) Leaks.note("cuLibraryLoadFromFile", library);
     if (began != 0) Trace.end(began, "cuLibraryLoadFromFile", outcome, new Object[] {library,
         fileName, jitOptions, jitOptionsValues, numJitOptions, libraryOptions, libraryOptionValues,
@@ -982,6 +985,7 @@ public final class Driver {
     } finally {
       jit.release();
     }
+    if (outcome == 0) jit.keepWith(library);
     if (Leaks.TRACKED && outcome == 0) Leaks.note("cuLibraryLoadFromFile", library);
     if (began != 0) Trace.end(began, "cuLibraryLoadFromFile", outcome, new Object[] {library,
         fileName, jitOptions});
@@ -1006,6 +1010,7 @@ public final class Driver {
     long began = Trace.begin();
     int outcome = cuLibraryGetKernel_call(pKernel, Handles.address(library),
         Handles.record(library), name);
+    JitArguments.publishLink(library, outcome);
     if (began != 0) Trace.end(began, "cuLibraryGetKernel", outcome, new Object[] {pKernel, library,
         name});
     return outcome;
@@ -1043,6 +1048,7 @@ public final class Driver {
     Failures.requireArgument(library, "cuLibraryGetModule", "library");
     long began = Trace.begin();
     int outcome = cuLibraryGetModule_call(pMod, Handles.address(library), Handles.record(library));
+    JitArguments.publishLink(library, outcome);
     if (began != 0) Trace.end(began, "cuLibraryGetModule", outcome, new Object[] {pMod, library});
     return outcome;
   }
@@ -1078,6 +1084,7 @@ public final class Driver {
     long began = Trace.begin();
     int outcome = cuLibraryGetGlobal_call(dptr, bytes, Handles.address(library),
         Handles.record(library), name);
+    JitArguments.publishLink(library, outcome);
     if (began != 0) Trace.end(began, "cuLibraryGetGlobal", outcome, new Object[] {dptr, bytes,
         library, name});
     return outcome;
@@ -1092,6 +1099,7 @@ public final class Driver {
     long began = Trace.begin();
     int outcome = cuLibraryGetManaged_call(dptr, bytes, Handles.address(library),
         Handles.record(library), name);
+    JitArguments.publishLink(library, outcome);
     if (began != 0) Trace.end(began, "cuLibraryGetManaged", outcome, new Object[] {dptr, bytes,
         library, name});
     return outcome;
