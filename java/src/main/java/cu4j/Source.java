@@ -104,7 +104,9 @@ public final class Source {
    */
   public Source instantiate(String... names) {
     Set<String> all = new LinkedHashSet<>(request.nameExpressions());
-    all.addAll(List.of(requireNonNull(names, "names")));
+    for (String name : requireNonNull(names, "names")) {
+      all.add(requireNonNull(name, "one of the names is null"));
+    }
     return new Source(request.withNameExpressions(List.copyOf(all)));
   }
 
