@@ -32,13 +32,17 @@ public final class Handles {
     }
   }
 
+  // These two take a NativePointerObject as an Object, or the verifier would load every handle
+  // class to check the generated callers, which costs a cold JVM 8 ms.
+
   /** The address, without a Pointer's offset; 0 for null. */
-  public static long address(@Nullable NativePointerObject object) {
-    return object == null ? 0 : (long) ADDRESS.get(object);
+  public static long address(@Nullable Object handle) {
+    return handle == null ? 0 : (long) ADDRESS.get((NativePointerObject) handle);
   }
 
   /** The liveness record; 0 for null and for a foreign object. */
-  public static long record(@Nullable NativePointerObject object) {
+  public static long record(@Nullable Object handle) {
+    NativePointerObject object = (NativePointerObject) handle;
     if (object == null || (long) ADDRESS.get(object) != (long) RECORDED.get(object)) {
       return 0;
     }

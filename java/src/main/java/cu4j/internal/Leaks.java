@@ -4,7 +4,6 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
-import jcuda.NativePointerObject;
 import jcuda.Pointer;
 import jcuda.driver.CUgraphNode;
 
@@ -28,7 +27,8 @@ final class Leaks {
 
   private Leaks() {}
 
-  static synchronized void note(String function, NativePointerObject resource) {
+  /** Takes an Object for the reason that {@link Handles#record} does. */
+  static synchronized void note(String function, Object resource) {
     // A node goes with its graph, which is reported.
     if (resource instanceof CUgraphNode) {
       return;
