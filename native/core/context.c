@@ -52,6 +52,13 @@ void context_switched(Call *call) {
 }
 
 void context_ending(Call *call, CUcontext context) {
+  HandleExtent extent;
+  if (handle_extent(call->extras.claimed, &extent) && (extent.flags & HANDLE_PRIMARY) &&
+      call->extras.claim == CLAIM_MARKED) {
+    call_refuse(call, CUDA_ERROR_INVALID_CONTEXT,
+                "ctx is a device's primary context. Use cuDevicePrimaryCtxRelease.");
+    return;
+  }
   if (!call->extras.claimed || call->extras.claim == CLAIM_MARKED) transfer_context_ending(context);
 }
 

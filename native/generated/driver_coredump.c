@@ -10,7 +10,8 @@ static jint cuCoredumpGetAttribute_call(JNIEnv *env, UNUSED jclass cls, jint j_a
   size_t *size = array_argument(&call, "size", j_size, ELEMENT_LONG, 1, ARGUMENT_IN | ARGUMENT_OUT);
   void *value = host_argument(&call, "value", j_value, (int64_t)*size,
       ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
-  if (call_ready(&call)) call.result = DRIVER(cuCoredumpGetAttribute)(attrib, value, size);
+  if (call_ready(&call)) call.result = host_coredump_setting(DRIVER(cuCoredumpGetAttribute), attrib,
+      value, size);
   return call_end(&call);
 }
 
@@ -23,7 +24,8 @@ static jint cuCoredumpGetAttributeGlobal_call(JNIEnv *env, UNUSED jclass cls, ji
   size_t *size = array_argument(&call, "size", j_size, ELEMENT_LONG, 1, ARGUMENT_IN | ARGUMENT_OUT);
   void *value = host_argument(&call, "value", j_value, (int64_t)*size,
       ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
-  if (call_ready(&call)) call.result = DRIVER(cuCoredumpGetAttributeGlobal)(attrib, value, size);
+  if (call_ready(&call)) call.result = host_coredump_setting(DRIVER(cuCoredumpGetAttributeGlobal),
+      attrib, value, size);
   return call_end(&call);
 }
 
