@@ -3,11 +3,14 @@ package jcuda;
 import cu4j.internal.PrivateFolder;
 import java.net.URL;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Names and loads the JNI libraries of JCuda's other jars. cu4j loads its own by itself. */
 public final class LibUtils {
@@ -37,6 +40,8 @@ public final class LibUtils {
     UNKNOWN
   }
 
+  private static final List<String> EARLIER_RELEASES =
+      List.of("12.0.0", "11.8.0", "11.7.0", "11.6.1", "11.4.1", "11.2.0", "11.1.1", "11.0.0");
   private static final Set<String> LOADED = ConcurrentHashMap.newKeySet();
 
   private LibUtils() {}
@@ -69,7 +74,7 @@ public final class LibUtils {
       String file = createLibraryFileName(dependency);
       files.put(file, resource("lib/" + platform("/") + "/" + file, failurePrefix));
     }
-    String main = createLibraryFileName(name);
+    String main = fileInJar(createLibraryFileName(name));
     files.put(main, resource("lib/" + main, failurePrefix));
     String failures =
         PrivateFolder.tryEach(
@@ -83,10 +88,24 @@ public final class LibUtils {
     }
   }
 
+  // A jar asks for its library under our version, and holds it under its own.
+  private static String fileInJar(String file) {
+    String ours = "-" + JCudaVersion.get() + "-";
+    return Stream.concat(Stream.of(ours), EARLIER_RELEASES.stream().map(v -> "-" + v + "-"))
+        .map(version -> file.replace(ours, version))
+        .filter(candidate -> find("lib/" + candidate) != null)
+        .findFirst()
+        .orElse(file);
+  }
+
   // Through the class loader, since the resource is in another jar, and maybe another module.
-  private static URL resource(String name, String failurePrefix) {
+  private static @Nullable URL find(String name) {
     ClassLoader loader = LibUtils.class.getClassLoader();
-    URL url = loader == null ? ClassLoader.getSystemResource(name) : loader.getResource(name);
+    return loader == null ? ClassLoader.getSystemResource(name) : loader.getResource(name);
+  }
+
+  private static URL resource(String name, String failurePrefix) {
+    URL url = find(name);
     if (url == null) {
       throw new UnsatisfiedLinkError(failurePrefix + "there is no resource /" + name);
     }

@@ -62,6 +62,12 @@ class ForeignJarTest {
     assertThat(fromResource.run().assertSuccess()).contains("offset 12");
     ChildJvm fromPath = ChildJvm.of(getClass()).property("java.library.path", lib.toString());
     assertThat(fromPath.run().assertSuccess()).contains("offset 12");
+
+    // An earlier release's jar asks under our version too.
+    Files.move(
+        lib.resolve("libForeign-12.6.0-linux-" + processor + ".so"),
+        lib.resolve("libForeign-11.8.0-linux-" + processor + ".so"));
+    assertThat(fromResource.run().assertSuccess()).contains("offset 12");
   }
 
   @Test
