@@ -56,17 +56,21 @@ clang_tidy() {
 
 # error_prone PATTERN CHECKS [JAVAC OPTIONS]: over the Java files that match the pattern.
 error_prone() {
-  local files checks=$2
+  local files checks=$2 output status=0
   mapfile -t files < <(printf '%s\n' "${java_files[@]}" | grep -E "$1" | grep -v module-info)
   shift 2
   ((${#files[@]})) || return 0
   use_java_linters
   rm -rf build/lint
-  javac -J-XX:TieredStopAtLevel=1 "${javac_internals[@]/#/-J}" -d build/lint --release 17 -encoding UTF-8 \
-    -proc:none -implicit:none -Werror -Xmaxwarns 1000 -Xlint:all,-try,-path,-serial,-classfile,-options \
+  # Not -Werror, with which javac would stop at the first file that has a warning.
+  output=$(javac -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC "${javac_internals[@]/#/-J}" -d build/lint --release 17 -encoding UTF-8 \
+    -proc:none -implicit:none -Xmaxwarns 1000 -Xlint:all,-try,-path,-serial,-classfile,-options \
     -XDcompilePolicy=simple --should-stop=ifError=FLOW \
     -processorpath "$(printf '%s:' "$tools"/java-linters/*.jar)" \
-    "-Xplugin:ErrorProne -XepAllErrorsAsWarnings -XepExcludedPaths:.*/generated/.* $checks" "$@" "${files[@]}"
+    "-Xplugin:ErrorProne -XepAllErrorsAsWarnings -XepExcludedPaths:.*/generated/.* $checks" "$@" "${files[@]}" 2>&1) ||
+    status=$?
+  [[ ! $output ]] || say "$output"
+  ((status == 0)) && [[ $output != *'warning: '* ]]
 }
 
 # Main code is read as source, since Java 17 does not show NullAway the @Nullable in a class file.
