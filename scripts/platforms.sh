@@ -53,10 +53,15 @@ test_platforms() {
   install_tool jdk-windows --platform win-64 --no-deps openjdk=17.0.18
   build tests
   build_release
-  run_java -cp "$test_classpath" cu4j.tests.support.TestKernels build/release/ptx kernels/*.cu
+  run_java -cp "$test_classpath" cu4j.tests.loading.ReadyPtx build/release/ptx kernels/*.cu
   for platform in linux-aarch64 windows-x86_64; do
     check "the doctor on $platform" run_on "$platform" -jar build/dist/cu4j.jar
     for sample in $(sample_names); do
+      if grep -q '^import.* jcuda.jcublas' "samples/src/main/java/cu4j/samples/$sample.java"; then
+        say "skipped: $sample on $platform, since cuBLAS needs a GPU"
+        echo 0 0 1 >>"$tally"
+        continue
+      fi
       check "$sample on $platform" run_on "$platform" \
         -cp build/dist/cu4j.jar:build/dist/cu4j-samples.jar "cu4j.samples.$sample"
     done
