@@ -1,6 +1,7 @@
 package cu4j.tests.recording;
 
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** A call that has reached the recording library. Its memory lasts only until it is answered. */
@@ -36,6 +37,10 @@ final class Call {
       throw new AssertionError(function + " at " + version + " has " + slots.keySet());
     }
     return slot;
+  }
+
+  String lastParameter() {
+    return List.copyOf(slots.keySet()).get(slots.size() - 1);
   }
 
   long value(String name) {

@@ -95,13 +95,11 @@ final class Recorder {
       case "lookUp" -> lookUp(call);
       case "cuDriverGetVersion" -> call.give("driverVersion", driverVersion);
       case "cuFuncGetParamInfo", "cuKernelGetParamInfo" -> call.result = CUDA_ERROR_NOT_SUPPORTED;
-      case "nvrtcGetNumSupportedArchs" -> call.give("numArchs", ANY_SIZE);
-      case "nvrtcGetPTXSize" -> call.give("ptxSizeRet", ANY_SIZE);
-      case "nvrtcGetCUBINSize" -> call.give("cubinSizeRet", ANY_SIZE);
-      case "nvrtcGetLTOIRSize" -> call.give("LTOIRSizeRet", ANY_SIZE);
-      case "nvrtcGetOptiXIRSize" -> call.give("optixirSizeRet", ANY_SIZE);
-      case "nvrtcGetProgramLogSize" -> call.give("logSizeRet", ANY_SIZE);
-      default -> call.result = 0;
+      default -> {
+        if (call.function.matches("nvrtcGet(\\w+Size|NumSupportedArchs)")) {
+          call.give(call.lastParameter(), ANY_SIZE);
+        }
+      }
     }
   }
 
