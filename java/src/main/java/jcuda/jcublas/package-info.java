@@ -1,4 +1,6 @@
-/** cuBLAS, as {@link jcuda.jcublas.JCublas2} and, in its legacy form, {@link jcuda.jcublas.JCublas}. */
+/**
+ * cuBLAS, as {@link jcuda.jcublas.JCublas2} and, in its legacy form, {@link jcuda.jcublas.JCublas}.
+ */
 @NullMarked
 package jcuda.jcublas;
 

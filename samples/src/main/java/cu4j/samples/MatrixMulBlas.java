@@ -22,7 +22,9 @@ import jcuda.driver.CUfunction;
 import jcuda.driver.CUmodule;
 import jcuda.jcublas.cublasHandle;
 
-/** Compares our tiled matrixMul kernel with {@code cublasSgemm}, in result and speed. Needs a GPU. */
+/**
+ * Compares our tiled matrixMul kernel with {@code cublasSgemm}, in result and speed. Needs a GPU.
+ */
 public final class MatrixMulBlas {
   /** The side of a tile, as in matrix_mul.cu. */
   private static final int TILE = 16;
@@ -50,16 +52,30 @@ public final class MatrixMulBlas {
       cuModuleLoad(module, Samples.moduleFile("matrix_mul", device));
       CUfunction kernel = new CUfunction();
       cuModuleGetFunction(kernel, module, "matrixMul");
-      System.out.printf("matrixMulBlas: %d x %d times %d x %d on %s%n", M, K, K, N, Samples.name(device));
+      System.out.printf(
+          "matrixMulBlas: %d x %d times %d x %d on %s%n", M, K, K, N, Samples.name(device));
 
       Pointer parameters =
-          Pointer.to(Pointer.to(ours), Pointer.to(a), Pointer.to(b), Pointer.to(new int[] {K}), Pointer.to(new int[] {N}));
-      time("matrixMul", () -> cuLaunchKernel(kernel, N / TILE, M / TILE, 1, TILE, TILE, 1, 0, null, parameters, null));
+          Pointer.to(
+              Pointer.to(ours),
+              Pointer.to(a),
+              Pointer.to(b),
+              Pointer.to(new int[] {K}),
+              Pointer.to(new int[] {N}));
+      time(
+          "matrixMul",
+          () ->
+              cuLaunchKernel(
+                  kernel, N / TILE, M / TILE, 1, TILE, TILE, 1, 0, null, parameters, null));
 
       // cuBLAS stores by columns, so it sees each matrix transposed: B times A gives C by rows.
       Pointer one = Pointer.to(new float[] {1});
       Pointer zero = Pointer.to(new float[] {0});
-      time("cublasSgemm", () -> cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, N, M, K, one, b, N, a, K, zero, theirs, N));
+      time(
+          "cublasSgemm",
+          () ->
+              cublasSgemm(
+                  handle, CUBLAS_OP_N, CUBLAS_OP_N, N, M, K, one, b, N, a, K, zero, theirs, N));
 
       compare(download(ours), download(theirs));
     }
@@ -74,7 +90,9 @@ public final class MatrixMulBlas {
     }
     cudaDeviceSynchronize();
     double nanoseconds = (double) (System.nanoTime() - start) / REPEATS;
-    System.out.printf("  %-11s %8.3f ms, %6.0f GFLOP/s%n", name, nanoseconds / 1e6, 2.0 * M * N * K / nanoseconds);
+    System.out.printf(
+        "  %-11s %8.3f ms, %6.0f GFLOP/s%n",
+        name, nanoseconds / 1e6, 2.0 * M * N * K / nanoseconds);
   }
 
   private static void compare(float[] ours, float[] theirs) {

@@ -5,7 +5,13 @@ import java.util.List;
 /** Writes the Set and Get functions of JCublas and JCublas2, which never reach cuBLAS. */
 final class BlasCopies {
   /** A vector or a matrix, by its parameters' names. */
-  private record Shape(String name, List<String> sizes, String source, String sourceStep, String target, String targetStep) {}
+  private record Shape(
+      String name,
+      List<String> sizes,
+      String source,
+      String sourceStep,
+      String target,
+      String targetStep) {}
 
   private static final List<Shape> SHAPES =
       List.of(
@@ -27,7 +33,8 @@ final class BlasCopies {
   static void write(boolean legacy, Text text) {
     for (Shape shape : SHAPES) {
       for (boolean sets : List.of(true, false)) {
-        BlasCopies copies = new BlasCopies(text, legacy ? "Legacy" : "ErrorMode.CUBLAS2", shape, sets);
+        BlasCopies copies =
+            new BlasCopies(text, legacy ? "Legacy" : "ErrorMode.CUBLAS2", shape, sets);
         copies.ofPointers("", "int");
         copies.ofPointers("Async", "int");
         if (legacy) {
@@ -55,7 +62,8 @@ final class BlasCopies {
         sizes(integer) + parameters + (async ? ", @Nullable cudaStream_t stream" : ""),
         "elemSize)" + (async ? ".on(stream)" : ""),
         "copy.%s(%s, %s, %s, %s)"
-            .formatted(direction(), shape.source, shape.sourceStep, shape.target, shape.targetStep));
+            .formatted(
+                direction(), shape.source, shape.sourceStep, shape.target, shape.targetStep));
   }
 
   private void ofComplex(String type, String part) {
@@ -63,7 +71,8 @@ final class BlasCopies {
         sets
             ? type + "[] %s, int offset%1$s, int %s, Pointer %s, int %s"
             : "Pointer %s, int %s, @Nullable " + type + "[] %s, int offset%3$s, int %s";
-    parameters = parameters.formatted(shape.source, shape.sourceStep, shape.target, shape.targetStep);
+    parameters =
+        parameters.formatted(shape.source, shape.sourceStep, shape.target, shape.targetStep);
     String arguments = parameters.replaceAll("(@Nullable )?[\\w\\[\\]]+ (\\w+)", "$2");
     method(
         "",
@@ -91,7 +100,11 @@ final class BlasCopies {
     text.open("public static int " + name + "(" + parameters + ")");
     text.line(
         "BlasCopy copy = BlasCopy.%s(\"%s\", %s, %s;"
-            .formatted(shape.sizes.size() == 1 ? "vector" : "matrix", name, String.join(", ", shape.sizes), creationEnd));
+            .formatted(
+                shape.sizes.size() == 1 ? "vector" : "matrix",
+                name,
+                String.join(", ", shape.sizes),
+                creationEnd));
     text.line("return %s.check(\"%s\", %s);".formatted(checker, name, call));
     text.close();
   }

@@ -36,8 +36,11 @@ public final class LegacyBlas {
   public static void write(Api api, Path rulesFolder, Output output) throws IOException {
     Text text = new Text();
     text.line("/**");
-    text.line(" * cuBLAS's legacy API, which keeps one handle for each context. A routine's status");
-    text.line(" * goes to {@link #cublasGetError}; see {@link #setExceptionsEnabled} for when it throws.");
+    text.line(
+        " * cuBLAS's legacy API, which keeps one handle for each context. A routine's status");
+    text.line(
+        " * goes to {@link #cublasGetError}; see {@link #setExceptionsEnabled} for when it"
+            + " throws.");
     text.line(" */");
     text.open("public class JCublas");
     text.lines(Files.readAllLines(rulesFolder.resolve("JCublas.members")));
@@ -71,7 +74,8 @@ public final class LegacyBlas {
     CType type = binding.parameter.type();
     Words words = binding.words;
     String how = exception(name);
-    boolean constantScalar = !words.first("factor", "scalar").isEmpty() && type.spelling().startsWith("const ");
+    boolean constantScalar =
+        !words.first("factor", "scalar").isEmpty() && type.spelling().startsWith("const ");
     if (type.base().equals("cublasHandle_t")) {
       arguments.add("call.handle()");
     } else if (LETTER_READERS.containsKey(type.base())) {

@@ -15,7 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Binds what only cuBLAS has: scalars on either side, operands with a shape, and its streams. */
 final class BlasBinder {
-  private static final String[] SHAPES = {"vector", "matrix", "operand", "band", "packed", "entries"};
+  private static final String[] SHAPES = {
+    "vector", "matrix", "operand", "band", "packed", "entries"
+  };
   private static final String[] SCALARS = {"factor", "scalar", "result", "status"};
 
   private final String function;

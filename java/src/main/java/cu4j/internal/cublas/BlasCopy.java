@@ -21,7 +21,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BlasCopy {
   /** The names of the function's parameters. */
-  record Names(String rows, String columns, String source, String sourceStep, String target, String targetStep) {}
+  record Names(
+      String rows,
+      String columns,
+      String source,
+      String sourceStep,
+      String target,
+      String targetStep) {}
 
   private static final Names VECTOR = new Names("", "n", "x", "incx", "y", "incy");
   private static final Names MATRIX = new Names("rows", "cols", "A", "lda", "B", "ldb");
@@ -63,7 +69,8 @@ public final class BlasCopy {
     return run(false, source, sourceStep, target, targetStep);
   }
 
-  private int run(boolean toDevice, Pointer source, long sourceStep, Pointer target, long targetStep) {
+  private int run(
+      boolean toDevice, Pointer source, long sourceStep, Pointer target, long targetStep) {
     Failures.requireArgument(source, function, names.source);
     Failures.requireArgument(target, function, names.target);
     return BlasRefusal.catching(
@@ -135,14 +142,19 @@ public final class BlasCopy {
   private void send(CUDA_MEMCPY2D copy, Pointer host) {
     int code;
     try {
-      code = copy.srcPitch == copy.dstPitch && copy.srcPitch == copy.WidthInBytes ? linear(copy, host) : pitched(copy);
+      code =
+          copy.srcPitch == copy.dstPitch && copy.srcPitch == copy.WidthInBytes
+              ? linear(copy, host)
+              : pitched(copy);
     } catch (IllegalArgumentException mistake) {
       String message = String.valueOf(mistake.getMessage()).replaceFirst("^cu\\w+", function);
       throw new IllegalArgumentException(inOurNames(message), mistake);
     }
     if (code != 0) {
       Failures.Failure failure = Failures.take(function, code);
-      Failures.hold(new Failures.Failure(function, "", code, failure.name(), inOurNames(failure.explanation())));
+      Failures.hold(
+          new Failures.Failure(
+              function, "", code, failure.name(), inOurNames(failure.explanation())));
       BlasRefusal.requireDriver(code, cublasStatus.CUBLAS_STATUS_MAPPING_ERROR);
     }
   }

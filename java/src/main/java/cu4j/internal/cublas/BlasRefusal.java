@@ -45,7 +45,8 @@ final class BlasRefusal extends RuntimeException {
       throw invalid(Failures.take("", code).explanation());
     } else if (code != CUresult.CUDA_SUCCESS) {
       Failures.Failure failure = Failures.take("", code);
-      throw new BlasRefusal(otherwise, "The driver gave " + failure.name() + ".\n" + failure.explanation());
+      throw new BlasRefusal(
+          otherwise, "The driver gave " + failure.name() + ".\n" + failure.explanation());
     }
   }
 }

@@ -58,7 +58,8 @@ public final class BlasStart {
     String problem = CudaLibraries.problem(CudaLibrary.CUBLAS);
     if (problem != null) {
       int status = CUBLAS_STATUS_NOT_INITIALIZED;
-      throw Failures.exception("cublasGetCudartVersion", status, cublasStatus.stringFor(status), problem);
+      throw Failures.exception(
+          "cublasGetCudartVersion", status, cublasStatus.stringFor(status), problem);
     }
     return Cublas.runtimeVersion();
   }

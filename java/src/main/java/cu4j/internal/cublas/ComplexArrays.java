@@ -19,7 +19,8 @@ public final class ComplexArrays {
   private final int offset;
   private final int step;
 
-  private ComplexArrays(BlasCopy copy, String name, @Nullable Object[] array, int offset, int step) {
+  private ComplexArrays(
+      BlasCopy copy, String name, @Nullable Object[] array, int offset, int step) {
     Failures.requireArgument(array, copy.function, name);
     this.copy = copy;
     this.name = name;
@@ -28,7 +29,13 @@ public final class ComplexArrays {
     this.step = step;
   }
 
-  public static int toDevice(BlasCopy copy, @Nullable Object[] source, int offset, int step, Pointer target, int targetStep) {
+  public static int toDevice(
+      BlasCopy copy,
+      @Nullable Object[] source,
+      int offset,
+      int step,
+      Pointer target,
+      int targetStep) {
     ComplexArrays host = new ComplexArrays(copy, copy.names.source(), source, offset, step);
     return BlasRefusal.catching(
         copy.function,
@@ -40,14 +47,21 @@ public final class ComplexArrays {
         });
   }
 
-  public static int toHost(BlasCopy copy, Pointer source, int sourceStep, @Nullable Object[] target, int offset, int step) {
+  public static int toHost(
+      BlasCopy copy,
+      Pointer source,
+      int sourceStep,
+      @Nullable Object[] target,
+      int offset,
+      int step) {
     ComplexArrays host = new ComplexArrays(copy, copy.names.target(), target, offset, step);
     return BlasRefusal.catching(
         copy.function,
         () -> {
           copy.checkSizes(sourceStep, step);
           Buffer parts = host.newParts();
-          BlasRefusal.require(copy.toHost(source, sourceStep, Pointer.to(parts), Math.max(copy.rows, 1)));
+          BlasRefusal.require(
+              copy.toHost(source, sourceStep, Pointer.to(parts), Math.max(copy.rows, 1)));
           host.forEachIndex(index -> host.unpack(index, parts));
           return cublasStatus.CUBLAS_STATUS_SUCCESS;
         });
@@ -63,7 +77,9 @@ public final class ComplexArrays {
               .formatted(copy.function, name, array.length, span, offset));
     }
     int parts = Math.toIntExact(2 * count);
-    return array instanceof cuComplex[] ? FloatBuffer.allocate(parts) : DoubleBuffer.allocate(parts);
+    return array instanceof cuComplex[]
+        ? FloatBuffer.allocate(parts)
+        : DoubleBuffer.allocate(parts);
   }
 
   private void forEachIndex(IntConsumer action) {
@@ -92,7 +108,8 @@ public final class ComplexArrays {
       value.y = floats.get();
       array[index] = value;
     } else if (parts instanceof DoubleBuffer doubles) {
-      cuDoubleComplex value = array[index] instanceof cuDoubleComplex old ? old : cuDoubleComplex.cuCmplx(0, 0);
+      cuDoubleComplex value =
+          array[index] instanceof cuDoubleComplex old ? old : cuDoubleComplex.cuCmplx(0, 0);
       value.x = doubles.get();
       value.y = doubles.get();
       array[index] = value;

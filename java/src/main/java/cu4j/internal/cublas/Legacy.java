@@ -64,7 +64,9 @@ public final class Legacy {
           long[] id = new long[1];
           boolean hasContext = !handles.isEmpty() && Driver.cuCtxGetId(null, id) == 0;
           cublasHandle handle = hasContext ? handles.remove(id[0]) : null;
-          return handle != null && isLive(handle) ? Cublas.cublasDestroy(handle) : CUBLAS_STATUS_SUCCESS;
+          return handle != null && isLive(handle)
+              ? Cublas.cublasDestroy(handle)
+              : CUBLAS_STATUS_SUCCESS;
         });
   }
 
@@ -78,11 +80,13 @@ public final class Legacy {
         "cublasAlloc",
         () -> {
           if (n <= 0 || elementSize <= 0) {
-            throw BlasRefusal.invalid("n is " + n + " and elemSize is " + elementSize + ", and both must be above 0.");
+            throw BlasRefusal.invalid(
+                "n is " + n + " and elemSize is " + elementSize + ", and both must be above 0.");
           }
           BlasStart.bindContext();
           CUdeviceptr memory = new CUdeviceptr();
-          BlasRefusal.requireDriver(Driver.cuMemAlloc(memory, (long) n * elementSize), CUBLAS_STATUS_ALLOC_FAILED);
+          BlasRefusal.requireDriver(
+              Driver.cuMemAlloc(memory, (long) n * elementSize), CUBLAS_STATUS_ALLOC_FAILED);
           Handles.move(target, memory);
           return CUBLAS_STATUS_SUCCESS;
         });

@@ -13,7 +13,8 @@ import jcuda.jcublas.cublasHandle;
 /** One routine of the legacy API: converts its arguments for JCublas2's, and holds its result. */
 public final class LegacyCall {
   private final String function;
-  private final ByteBuffer result = ByteBuffer.allocate(2 * Sizeof.DOUBLE).order(ByteOrder.nativeOrder());
+  private final ByteBuffer result =
+      ByteBuffer.allocate(2 * Sizeof.DOUBLE).order(ByteOrder.nativeOrder());
 
   public LegacyCall(String function) {
     this.function = function;
@@ -48,8 +49,10 @@ public final class LegacyCall {
   private static int valueOf(String name, char letter, String letters) {
     int value = letters.indexOf(Character.toUpperCase(letter));
     if (value < 0) {
-      String shown = Character.isISOControl(letter) ? "the character " + (int) letter : "'" + letter + "'";
-      throw BlasRefusal.invalid(name + " is " + shown + ", and must be one of the letters " + letters + ".");
+      String shown =
+          Character.isISOControl(letter) ? "the character " + (int) letter : "'" + letter + "'";
+      throw BlasRefusal.invalid(
+          name + " is " + shown + ", and must be one of the letters " + letters + ".");
     }
     return value;
   }

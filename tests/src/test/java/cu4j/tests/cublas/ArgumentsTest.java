@@ -45,7 +45,8 @@ class ArgumentsTest extends HandleTestCase {
   @Test
   void aHostScalarMayBeAnywhereInAnArrayOrADirectBuffer() {
     CUdeviceptr x = device(1, 2);
-    FloatBuffer direct = ByteBuffer.allocateDirect(8).order(ByteOrder.nativeOrder()).asFloatBuffer();
+    FloatBuffer direct =
+        ByteBuffer.allocateDirect(8).order(ByteOrder.nativeOrder()).asFloatBuffer();
     cublasSasum(handle, 2, x, 1, Pointer.to(direct).withByteOffset(Sizeof.FLOAT));
     assertThat(direct.get(1)).isEqualTo(3);
     cublasSscal(handle, 2, host(7, 2).withByteOffset(Sizeof.FLOAT), x, 1);
@@ -76,10 +77,18 @@ class ArgumentsTest extends HandleTestCase {
   @Test
   void aScalarOnTheWrongSideIsRefused() {
     CUdeviceptr x = device(1);
-    isIllegal(() -> cublasSscal(handle, 1, x, x, 1), "alpha is device memory", "CUBLAS_POINTER_MODE_HOST");
+    isIllegal(
+        () -> cublasSscal(handle, 1, x, x, 1),
+        "alpha is device memory",
+        "CUBLAS_POINTER_MODE_HOST");
     cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE);
-    isIllegal(() -> cublasSscal(handle, 1, host(2), x, 1), "alpha is a Java array", "CUBLAS_POINTER_MODE_DEVICE");
-    isIllegal(() -> cublasSasum(handle, 1, x, 1, Pointer.to(ByteBuffer.allocateDirect(4))), "result is pageable host memory");
+    isIllegal(
+        () -> cublasSscal(handle, 1, host(2), x, 1),
+        "alpha is a Java array",
+        "CUBLAS_POINTER_MODE_DEVICE");
+    isIllegal(
+        () -> cublasSasum(handle, 1, x, 1, Pointer.to(ByteBuffer.allocateDirect(4))),
+        "result is pageable host memory");
     isIllegal(() -> cublasIsamax_v2_64(handle, 1, x, 1, new long[1]), "result is a Java array");
     assertThat(read(x, 1)).containsExactly(1);
   }
@@ -88,8 +97,15 @@ class ArgumentsTest extends HandleTestCase {
   void aShortOrEmptyScalarIsRefused() {
     CUdeviceptr x = device(1, 2);
     isIllegal(() -> cublasCscal(handle, 1, host(2), x, 1), "alpha holds 4 bytes", "needs 8");
-    isIllegal(() -> cublasSrotm(handle, 1, x, 1, x, 1, host(1, 2, 3, 4)), "param holds 16 bytes", "needs 20");
-    isIllegal(() -> cublasSasum(handle, 1, x, 1, Pointer.to(ByteBuffer.allocateDirect(4).asReadOnlyBuffer())), "read-only");
+    isIllegal(
+        () -> cublasSrotm(handle, 1, x, 1, x, 1, host(1, 2, 3, 4)),
+        "param holds 16 bytes",
+        "needs 20");
+    isIllegal(
+        () ->
+            cublasSasum(
+                handle, 1, x, 1, Pointer.to(ByteBuffer.allocateDirect(4).asReadOnlyBuffer())),
+        "read-only");
     fails(() -> cublasSscal(handle, 1, new Pointer(), x, 1), INVALID, "alpha is a null pointer");
   }
 
@@ -109,7 +125,11 @@ class ArgumentsTest extends HandleTestCase {
     Pointer none = new Pointer();
     cublasSgeam(handle, CUBLAS_OP_T, CUBLAS_OP_N, 2, 2, host(1), a, 2, host(0), none, 2, c, 2);
     assertThat(read(c, 4)).containsExactly(1, 3, 2, 4);
-    fails(() -> cublasSgeam(handle, CUBLAS_OP_T, CUBLAS_OP_N, 2, 2, host(1), a, 2, host(1), none, 2, c, 2), "B is a null pointer");
+    fails(
+        () ->
+            cublasSgeam(
+                handle, CUBLAS_OP_T, CUBLAS_OP_N, 2, 2, host(1), a, 2, host(1), none, 2, c, 2),
+        "B is a null pointer");
   }
 
   @Test
@@ -124,8 +144,14 @@ class ArgumentsTest extends HandleTestCase {
   @Test
   void theLibrarysOwnRefusalsAreExplained() {
     CUdeviceptr a = device(new float[6]);
-    fails(() -> cublasSgemv(handle, CUBLAS_OP_N, 3, 2, host(1), a, 2, a, 1, host(0), a, 1), INVALID + " in cublasSgemv", "lda is 2, and must be at least 3");
-    fails(() -> cublasSgemv(handle, CUBLAS_OP_N, 3, 2, host(1), a, 3, a, 0, host(0), a, 1), INVALID, "cuBLAS says");
+    fails(
+        () -> cublasSgemv(handle, CUBLAS_OP_N, 3, 2, host(1), a, 2, a, 1, host(0), a, 1),
+        INVALID + " in cublasSgemv",
+        "lda is 2, and must be at least 3");
+    fails(
+        () -> cublasSgemv(handle, CUBLAS_OP_N, 3, 2, host(1), a, 3, a, 0, host(0), a, 1),
+        INVALID,
+        "cuBLAS says");
   }
 
   @Test
@@ -136,8 +162,26 @@ class ArgumentsTest extends HandleTestCase {
     CUdeviceptr a = device(0);
     CUdeviceptr c = device(0);
     cuMemcpyHtoD(a, Pointer.to(new short[] {one, one}), 2 * Sizeof.SHORT);
-    cublasGemmEx_new(handle, CUBLAS_OP_N, CUBLAS_OP_N, 1, 1, 2, Pointer.to(new short[] {two}), a, CUDA_R_16F, 1, a, CUDA_R_16F, 2,
-        Pointer.to(new short[1]), c, CUDA_R_16F, 1, CUBLAS_COMPUTE_16F, CUBLAS_GEMM_DEFAULT);
+    cublasGemmEx_new(
+        handle,
+        CUBLAS_OP_N,
+        CUBLAS_OP_N,
+        1,
+        1,
+        2,
+        Pointer.to(new short[] {two}),
+        a,
+        CUDA_R_16F,
+        1,
+        a,
+        CUDA_R_16F,
+        2,
+        Pointer.to(new short[1]),
+        c,
+        CUDA_R_16F,
+        1,
+        CUBLAS_COMPUTE_16F,
+        CUBLAS_GEMM_DEFAULT);
     short[] product = new short[1];
     cuMemcpyDtoH(Pointer.to(product), c, Sizeof.SHORT);
     assertThat(product).containsExactly(four);
@@ -151,6 +195,7 @@ class ArgumentsTest extends HandleTestCase {
     cublasSetMathMode(handle, CUBLAS_PEDANTIC_MATH);
     cublasMigrateComputeType_new(handle, CUDA_R_32F, type);
     assertThat(type).containsExactly(CUBLAS_COMPUTE_32F_PEDANTIC);
-    fails(() -> cublasMigrateComputeType_new(handle, CUDA_R_8I, type), "NOT_SUPPORTED", "CUDA_R_8I");
+    fails(
+        () -> cublasMigrateComputeType_new(handle, CUDA_R_8I, type), "NOT_SUPPORTED", "CUDA_R_8I");
   }
 }

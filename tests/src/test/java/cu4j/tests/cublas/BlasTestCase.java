@@ -53,6 +53,8 @@ abstract class BlasTestCase {
   }
 
   static void isIllegal(ThrowingCallable call, String... words) {
-    assertThatThrownBy(call).isInstanceOf(IllegalArgumentException.class).hasMessageContainingAll(words);
+    assertThatThrownBy(call)
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContainingAll(words);
   }
 }

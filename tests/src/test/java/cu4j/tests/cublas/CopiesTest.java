@@ -61,7 +61,13 @@ class CopiesTest extends BlasTestCase {
     float[] target = new float[SOURCE.length];
     CUdeviceptr memory = device(sets ? target : SOURCE);
     List<Object> arguments = new ArrayList<>(sizes);
-    arguments.addAll(List.of(FLOAT, sets ? host(SOURCE) : memory, sourceStep, sets ? memory : host(target), targetStep));
+    arguments.addAll(
+        List.of(
+            FLOAT,
+            sets ? host(SOURCE) : memory,
+            sourceStep,
+            sets ? memory : host(target),
+            targetStep));
     try (CUstream stream = new CUstream()) {
       cuStreamCreate(stream, 0);
       if (method.getName().contains("Async")) {
@@ -89,9 +95,17 @@ class CopiesTest extends BlasTestCase {
   @Test
   void aShortHostArrayIsNamed() {
     CUdeviceptr memory = device(SOURCE);
-    isIllegal(() -> cublasSetVector(3, FLOAT, host(1, 2), 1, memory, 1), "cublasSetVector: x holds 8 bytes", "needs 12");
-    isIllegal(() -> cublasGetVector(2, FLOAT, memory, 1, host(1, 2), 2), "cublasGetVector: y holds 8 bytes", "needs 12");
-    isIllegal(() -> cublasGetMatrix(2, 2, FLOAT, memory, 2, host(1, 2, 3, 4), 3), "cublasGetMatrix: B holds 16 bytes");
+    isIllegal(
+        () -> cublasSetVector(3, FLOAT, host(1, 2), 1, memory, 1),
+        "cublasSetVector: x holds 8 bytes",
+        "needs 12");
+    isIllegal(
+        () -> cublasGetVector(2, FLOAT, memory, 1, host(1, 2), 2),
+        "cublasGetVector: y holds 8 bytes",
+        "needs 12");
+    isIllegal(
+        () -> cublasGetMatrix(2, 2, FLOAT, memory, 2, host(1, 2, 3, 4), 3),
+        "cublasGetMatrix: B holds 16 bytes");
     isIllegal(() -> cublasSetVector_64(1L << 62, FLOAT, host(1), 1, memory, 1), "overflows");
     assertThat(read(memory, SOURCE.length)).isEqualTo(SOURCE);
   }
@@ -99,7 +113,11 @@ class CopiesTest extends BlasTestCase {
   @Test
   void shortOrFreedDeviceMemoryIsRefused() {
     CUdeviceptr memory = device(0, 0);
-    fails(() -> cublasSetVector(3, FLOAT, host(SOURCE), 1, memory, 1), INVALID + " in cublasSetVector", "y is at offset 0", "8 bytes");
+    fails(
+        () -> cublasSetVector(3, FLOAT, host(SOURCE), 1, memory, 1),
+        INVALID + " in cublasSetVector",
+        "y is at offset 0",
+        "8 bytes");
     fails(() -> cublasSetVector(2, FLOAT, host(SOURCE), 1, memory, 2), INVALID);
     fails(() -> cublasGetMatrix(1, 2, FLOAT, memory, 2, host(0, 0), 1), INVALID);
     assertThat(read(memory, 2)).containsOnly(0);
@@ -110,7 +128,9 @@ class CopiesTest extends BlasTestCase {
   @Test
   void swappedSidesAreRefused() {
     CUdeviceptr memory = device(0);
-    isIllegal(() -> cublasSetVector(1, FLOAT, memory, 1, host(0), 1), "cublasSetVector: y points into the Java heap");
+    isIllegal(
+        () -> cublasSetVector(1, FLOAT, memory, 1, host(0), 1),
+        "cublasSetVector: y points into the Java heap");
     isIllegal(() -> cublasGetVector(1, FLOAT, memory, 1, memory, 1), "y is device memory");
   }
 
@@ -121,7 +141,10 @@ class CopiesTest extends BlasTestCase {
     fails(() -> cublasSetVector(-1, FLOAT, values, 1, memory, 1), INVALID, "n is -1");
     fails(() -> cublasSetVector(1, 0, values, 1, memory, 1), INVALID, "elemSize is 0");
     fails(() -> cublasSetVector(2, FLOAT, values, 1, memory, 0), INVALID, "incy is 0");
-    fails(() -> cublasSetMatrix(3, 2, FLOAT, values, 2, memory, 3), INVALID, "lda is 2, and must be at least 3");
+    fails(
+        () -> cublasSetMatrix(3, 2, FLOAT, values, 2, memory, 3),
+        INVALID,
+        "lda is 2, and must be at least 3");
   }
 
   @Test
@@ -136,7 +159,10 @@ class CopiesTest extends BlasTestCase {
     assertThat(target[0]).isNull();
     assertThat(new float[] {kept.x, kept.y, target[2].x, target[2].y}).containsExactly(1, 2, 3, 4);
 
-    isIllegal(() -> JCublas.cublasSetVector(3, source, 1, 2, memory, 1), "x has 4 elements", "needs 5 from offset 1");
+    isIllegal(
+        () -> JCublas.cublasSetVector(3, source, 1, 2, memory, 1),
+        "x has 4 elements",
+        "needs 5 from offset 1");
     assertThatThrownBy(() -> JCublas.cublasSetVector(2, source, 1, 1, memory, 1))
         .isInstanceOf(NullPointerException.class)
         .hasMessage("cublasSetVector: x[2] is null");

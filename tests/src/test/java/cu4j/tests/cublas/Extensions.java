@@ -45,7 +45,8 @@ final class Extensions {
     String family = p.routine.family();
     boolean factorises = family.equals("getrf");
     p.matrix("A", factorises ? a : factors, factors);
-    p.integers(family.equals("getrs") ? "devIpiv" : "P", factorises ? pivots.times(ZERO) : pivots, pivots);
+    p.integers(
+        family.equals("getrs") ? "devIpiv" : "P", factorises ? pivots.times(ZERO) : pivots, pivots);
     if (family.equals("getrs")) {
       Matrix x = p.random(N, p.number("nrhs", RIGHT_SIDES));
       p.matrix("B", a.under(p.operation("trans")).times(x), x);

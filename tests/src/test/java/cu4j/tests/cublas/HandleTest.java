@@ -53,7 +53,14 @@ class HandleTest extends HandleTestCase {
     JCublas2.cublasGetAtomicsMode(handle, values[1]);
     JCublas2.cublasGetMathMode(handle, values[2]);
     JCublas2.cublasGetSmCountTarget(handle, Pointer.to(values[3]));
-    assertThat(values).isDeepEqualTo(new int[][] {{CUBLAS_POINTER_MODE_DEVICE}, {CUBLAS_ATOMICS_ALLOWED}, {CUBLAS_TF32_TENSOR_OP_MATH}, {2}});
+    assertThat(values)
+        .isDeepEqualTo(
+            new int[][] {
+              {CUBLAS_POINTER_MODE_DEVICE},
+              {CUBLAS_ATOMICS_ALLOWED},
+              {CUBLAS_TF32_TENSOR_OP_MATH},
+              {2}
+            });
   }
 
   @Test
@@ -100,7 +107,11 @@ class HandleTest extends HandleTestCase {
       cublasGetStream(handle, found);
       assertThat(new CUstream(found)).isEqualTo(stream);
     }
-    fails(() -> cublasSscal(handle, 1, host(2), x, 1), INVALID, "cublasSetStream", "destroyed by cuStreamDestroy");
+    fails(
+        () -> cublasSscal(handle, 1, host(2), x, 1),
+        INVALID,
+        "cublasSetStream",
+        "destroyed by cuStreamDestroy");
     cublasSetStream(handle, null);
     cublasSscal(handle, 1, host(3), x, 1);
     assertThat(read(x, 1)).containsExactly(3);
@@ -110,7 +121,8 @@ class HandleTest extends HandleTestCase {
   void aShortOrFreedWorkspaceIsRefused() {
     CUdeviceptr x = device(1);
     CUdeviceptr workspace = device(new float[1 << 14]);
-    fails(() -> cublasSetWorkspace(handle, workspace, 1 << 17), INVALID, "workspace is at offset 0");
+    fails(
+        () -> cublasSetWorkspace(handle, workspace, 1 << 17), INVALID, "workspace is at offset 0");
     cublasSetWorkspace(handle, workspace, 1 << 16);
     cublasSscal(handle, 1, host(2), x, 1);
     workspace.close();
@@ -162,7 +174,10 @@ class HandleTest extends HandleTestCase {
   void theLegacyApiHasItsOwnStreamAndReportsThroughGetError() {
     CUdeviceptr x = device(2);
     JCublas.cublasInit();
-    fails(() -> JCublas.cublasStrmv('U', 'X', 'N', 1, x, 1, x, 1), INVALID + " in cublasStrmv", "trans is 'X'");
+    fails(
+        () -> JCublas.cublasStrmv('U', 'X', 'N', 1, x, 1, x, 1),
+        INVALID + " in cublasStrmv",
+        "trans is 'X'");
     JCublas.cublasGetError();
     JCublas.setExceptionsEnabled(false);
     try (CUstream stream = new CUstream()) {

@@ -41,7 +41,8 @@ final class Invocation {
   private final Map<String, Object> arrays = new HashMap<>();
   private final Map<String, CUdeviceptr> uploaded = new HashMap<>();
 
-  Invocation(Problem problem, cublasHandle handle, List<CUdeviceptr> blocks, boolean scalarsOnDevice) {
+  Invocation(
+      Problem problem, cublasHandle handle, List<CUdeviceptr> blocks, boolean scalarsOnDevice) {
     this.problem = problem;
     this.handle = handle;
     this.blocks = blocks.iterator();
@@ -59,11 +60,15 @@ final class Invocation {
     } else if (memory == null) {
       return type == char.class ? letter(name) : (Object) number(name);
     }
-    Object array = type == long[].class ? new long[] {-1} : memory.precision().encode(memory.before().toArray(Complex[]::new));
+    Object array =
+        type == long[].class
+            ? new long[] {-1}
+            : memory.precision().encode(memory.before().toArray(Complex[]::new));
     arrays.put(key, array);
     if (type != Pointer.class) {
       return type.isArray() ? array : value(type, memory.before().get(0));
-    } else if (memory.place() == Place.HOST || (memory.place() == Place.SCALAR && !scalarsOnDevice)) {
+    } else if (memory.place() == Place.HOST
+        || (memory.place() == Place.SCALAR && !scalarsOnDevice)) {
       return Precision.pointer(array);
     }
     boolean isTable = memory.place() == Place.TABLE;
@@ -71,7 +76,8 @@ final class Invocation {
     CUdeviceptr start = upload(Precision.pointer(array), bytes(memory), isTable ? 16 : 1);
     uploaded.put(key, start);
     if (memory.place() != Place.SCALAR) {
-      operands.add(new Operand(position, name, isTable ? Sizeof.POINTER : memory.precision().bytes));
+      operands.add(
+          new Operand(position, name, isTable ? Sizeof.POINTER : memory.precision().bytes));
     }
     return isTable ? table(start, (long) memory.stride() * memory.precision().bytes) : start;
   }
@@ -110,8 +116,11 @@ final class Invocation {
     } else if (name.matches(".*[tT]ype")) {
       return problem.precision.dataType;
     }
-    Integer number = name.equals("algo") ? (Integer) CUBLAS_GEMM_DEFAULT : problem.numbers.get(name);
-    return number != null ? number : fail("the reference of " + problem.routine + " has no " + name);
+    Integer number =
+        name.equals("algo") ? (Integer) CUBLAS_GEMM_DEFAULT : problem.numbers.get(name);
+    return number != null
+        ? number
+        : fail("the reference of " + problem.routine + " has no " + name);
   }
 
   private static Object value(Class<?> type, Complex value) {
@@ -141,7 +150,8 @@ final class Invocation {
           if (uploaded.containsKey(name) && !memory.before().equals(memory.after())) {
             cuMemcpyDtoH(Precision.pointer(array), uploaded.get(name), bytes(memory));
           }
-          check(name, memory, array == null ? resultOf(returned) : memory.precision().decode(array));
+          check(
+              name, memory, array == null ? resultOf(returned) : memory.precision().decode(array));
         });
   }
 
@@ -157,9 +167,14 @@ final class Invocation {
   private void check(String name, Memory memory, Complex[] actual) {
     for (int i = 0; i < memory.after().size(); i++) {
       Complex expected = memory.after().get(i);
-      boolean right = expected == null || actual[i].minus(expected).abs() <= memory.precision().tolerance() * (1 + expected.abs());
+      boolean right =
+          expected == null
+              || actual[i].minus(expected).abs()
+                  <= memory.precision().tolerance() * (1 + expected.abs());
       if (!right) {
-        fail("%s in round %d: %s[%d] is %s, not %s, with %s", problem.routine, problem.round, name, i, actual[i], expected, problem.numbers);
+        fail(
+            "%s in round %d: %s[%d] is %s, not %s, with %s",
+            problem.routine, problem.round, name, i, actual[i], expected, problem.numbers);
       }
     }
   }

@@ -16,7 +16,8 @@ record Layout(int length, int step, IntBinaryOperator index) {
 
   static Layout vector(int n, int increment) {
     int start = increment < 0 ? (1 - n) * increment : 0;
-    return new Layout(1 + (n - 1) * Math.abs(increment), increment, (i, j) -> start + i * increment);
+    return new Layout(
+        1 + (n - 1) * Math.abs(increment), increment, (i, j) -> start + i * increment);
   }
 
   /** Each shape gets another leading dimension, so that two that are swapped show. */
@@ -27,16 +28,19 @@ record Layout(int length, int step, IntBinaryOperator index) {
 
   static Layout band(int below, int above, int columns) {
     Layout box = general(below + above + 1, columns, 1);
-    return new Layout(box.length, box.step, (i, j) -> above + i - j + j * box.step).within(below, above);
+    return new Layout(box.length, box.step, (i, j) -> above + i - j + j * box.step)
+        .within(below, above);
   }
 
   static Layout packed(int n, boolean upper) {
-    return new Layout(n * (n + 1) / 2, 0, (i, j) -> upper ? i + j * (j + 1) / 2 : i + (2 * n - j - 1) * j / 2);
+    return new Layout(
+        n * (n + 1) / 2, 0, (i, j) -> upper ? i + j * (j + 1) / 2 : i + (2 * n - j - 1) * j / 2);
   }
 
   /** Stores only the given numbers of diagonals; -1 leaves out the main one too. */
   Layout within(int below, int above) {
-    return new Layout(length, step, (i, j) -> i - j <= below && j - i <= above ? index.applyAsInt(i, j) : -1);
+    return new Layout(
+        length, step, (i, j) -> i - j <= below && j - i <= above ? index.applyAsInt(i, j) : -1);
   }
 
   Complex[] store(Matrix matrix, int elements) {

@@ -23,7 +23,8 @@ final class Level1 {
 
   static void extreme(Problem p) {
     List<Double> sizes = p.vector("x", N).values().map(Complex::sumOfParts).toList();
-    Double wanted = p.routine.family().equals("amax") ? Collections.max(sizes) : Collections.min(sizes);
+    Double wanted =
+        p.routine.family().equals("amax") ? Collections.max(sizes) : Collections.min(sizes);
     p.result("result", Precision.INT, Complex.of(1 + sizes.indexOf(wanted)));
   }
 
@@ -76,7 +77,8 @@ final class Level1 {
     Complex direction = a.over(Complex.of(a.abs()));
     Complex sine = direction.times(b.conjugate()).over(norm);
     p.scalars("a", p.precision, Matrix.column(a), Matrix.column(direction.times(norm)));
-    p.scalars("b", p.precision, Matrix.column(b), Matrix.column(p.precision.isComplex() ? null : sine));
+    p.scalars(
+        "b", p.precision, Matrix.column(b), Matrix.column(p.precision.isComplex() ? null : sine));
     p.result("c", p.precision.real(), Complex.of(a.abs()).over(norm));
     p.result("s", p.precision, sine);
   }
@@ -94,7 +96,11 @@ final class Level1 {
     p.scalars("d2", p.precision, reals(d2), reals(d2 / growth));
     p.scalars("x1", p.precision, reals(x1), reals(x1 * growth));
     p.scalars("y1", p.precision, reals(y1), reals(y1));
-    p.scalars("param", p.precision, reals(9, 9, 9, 9, 9), Matrix.column(ZERO, null, Complex.of(h21), Complex.of(h12), null));
+    p.scalars(
+        "param",
+        p.precision,
+        reals(9, 9, 9, 9, 9),
+        Matrix.column(ZERO, null, Complex.of(h21), Complex.of(h12), null));
   }
 
   static Matrix reals(double... values) {

@@ -40,7 +40,8 @@ final class Level2 {
 
   /** Adds A to the problem, and gives op(A). */
   static Matrix triangularOperand(Problem p, int n) {
-    Matrix full = p.wellConditioned(n).banded(p.upper() ? 0 : p.bandwidth(), p.upper() ? p.bandwidth() : 0);
+    Matrix full =
+        p.wellConditioned(n).banded(p.upper() ? 0 : p.bandwidth(), p.upper() ? p.bandwidth() : 0);
     Matrix a = full.with((i, j) -> i == j && p.unitDiagonal() ? Complex.ONE : full.at(i, j));
     p.triangle("A", a, a, !p.unitDiagonal());
     return a.under(p.operation("trans"));

@@ -12,7 +12,10 @@ final class Level3 {
   private Level3() {}
 
   static void general(Problem p) {
-    accumulate(p, operand(p, "A", p.operation("transa"), M, K).times(operand(p, "B", p.operation("transb"), K, N)));
+    accumulate(
+        p,
+        operand(p, "A", p.operation("transa"), M, K)
+            .times(operand(p, "B", p.operation("transb"), K, N)));
   }
 
   /** Adds a matrix to the problem, and gives it under the operation, where it has this shape. */
@@ -29,16 +32,20 @@ final class Level3 {
 
   private static void accumulate(Problem p, Matrix product) {
     Matrix c = p.random(M, N);
-    p.matrix("C", c, product.times(p.scalar("alpha", false)).plus(c.times(p.scalar("beta", false))));
+    p.matrix(
+        "C", c, product.times(p.scalar("alpha", false)).plus(c.times(p.scalar("beta", false))));
   }
 
   static void update(Problem p) {
     boolean hermitian = p.hermitian();
-    int operation = p.number("trans", p.round < 2 ? CUBLAS_OP_N : hermitian ? CUBLAS_OP_C : CUBLAS_OP_T);
+    int operation =
+        p.number("trans", p.round < 2 ? CUBLAS_OP_N : hermitian ? CUBLAS_OP_C : CUBLAS_OP_T);
     Matrix a = operand(p, "A", operation, N, K);
     Matrix change;
     if (p.routine.family().endsWith("2k")) {
-      Matrix half = a.times(operand(p, "B", operation, N, K).mirrored(hermitian)).times(p.scalar("alpha", false));
+      Matrix half =
+          a.times(operand(p, "B", operation, N, K).mirrored(hermitian))
+              .times(p.scalar("alpha", false));
       change = half.plus(half.mirrored(hermitian));
     } else if (p.routine.family().endsWith("kx")) {
       // The caller promises a symmetric product, so B is a real multiple of A.

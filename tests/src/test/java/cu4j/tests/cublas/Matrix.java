@@ -68,7 +68,8 @@ final class Matrix {
   Matrix under(int operation) {
     return operation == CUBLAS_OP_N
         ? this
-        : new Matrix(columns, rows, (i, j) -> operation == CUBLAS_OP_C ? at(j, i).conjugate() : at(j, i));
+        : new Matrix(
+            columns, rows, (i, j) -> operation == CUBLAS_OP_C ? at(j, i).conjugate() : at(j, i));
   }
 
   /** The conjugate transpose, or the plain one. */
@@ -95,6 +96,10 @@ final class Matrix {
 
   private Matrix clearing(int k) {
     Matrix identity = identity(rows);
-    return with((i, j) -> j != k ? identity.at(i, j) : (i == k ? Complex.ONE : Complex.ZERO.minus(at(i, k))).over(at(k, k)));
+    return with(
+        (i, j) ->
+            j != k
+                ? identity.at(i, j)
+                : (i == k ? Complex.ONE : Complex.ZERO.minus(at(i, k))).over(at(k, k)));
   }
 }

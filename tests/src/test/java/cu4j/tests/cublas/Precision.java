@@ -59,7 +59,10 @@ enum Precision {
   Complex[] decode(Object array) {
     return IntStream.range(0, Array.getLength(array) / parts())
         .mapToObj(
-            i -> new Complex(Array.getDouble(array, i * parts()), isComplex() ? Array.getDouble(array, 2 * i + 1) : 0))
+            i ->
+                new Complex(
+                    Array.getDouble(array, i * parts()),
+                    isComplex() ? Array.getDouble(array, 2 * i + 1) : 0))
         .toArray(Complex[]::new);
   }
 

@@ -1,6 +1,5 @@
 package cu4j.tests.cublas;
 
-
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -27,12 +26,14 @@ final class Problem {
   }
 
   /** The memory behind a pointer. A batch's members start {@code stride} elements apart. */
-  record Memory(Place place, Precision precision, int stride, List<Complex> before, List<Complex> after) {}
+  record Memory(
+      Place place, Precision precision, int stride, List<Complex> before, List<Complex> after) {}
 
   final Routine routine;
   final Precision precision;
   final int round;
-  final Map<String, Integer> numbers = new HashMap<>(Map.of("m", M, "n", N, "k", K, "batchCount", BATCH, "batchSize", BATCH));
+  final Map<String, Integer> numbers =
+      new HashMap<>(Map.of("m", M, "n", N, "k", K, "batchCount", BATCH, "batchSize", BATCH));
   final Map<String, Memory> memories = new LinkedHashMap<>();
 
   private final Random random;
@@ -78,7 +79,8 @@ final class Problem {
   }
 
   Matrix random(int rows, int columns) {
-    return new Matrix(rows, columns, (i, j) -> value(random.nextDouble(-0.4, 0.4), random.nextDouble(-0.4, 0.4)));
+    return new Matrix(
+        rows, columns, (i, j) -> value(random.nextDouble(-0.4, 0.4), random.nextDouble(-0.4, 0.4)));
   }
 
   /** A matrix that has this shape once the operation is applied. */
@@ -114,11 +116,14 @@ final class Problem {
   }
 
   void scalars(String name, Precision type, Matrix before, Matrix after) {
-    memories.put(name, new Memory(Place.SCALAR, type, 0, before.values().toList(), after.values().toList()));
+    memories.put(
+        name, new Memory(Place.SCALAR, type, 0, before.values().toList(), after.values().toList()));
   }
 
   void hostStatus() {
-    memories.put("info", new Memory(Place.HOST, Precision.INT, 0, List.of(Complex.ONE), List.of(Complex.ZERO)));
+    memories.put(
+        "info",
+        new Memory(Place.HOST, Precision.INT, 0, List.of(Complex.ONE), List.of(Complex.ZERO)));
   }
 
   /** Adds this member's part of an array of ints that serves the whole batch. */
@@ -164,7 +169,11 @@ final class Problem {
           case 'p' -> Layout.packed(n, upper());
           default -> general(name, before);
         };
-    operand(form == 'p' ? "AP" : name, upper() ? layout.within(diagonal, n) : layout.within(n, diagonal), before, after);
+    operand(
+        form == 'p' ? "AP" : name,
+        upper() ? layout.within(diagonal, n) : layout.within(n, diagonal),
+        before,
+        after);
   }
 
   /** The diagonals that a square matrix of this family has on each side. */
@@ -174,15 +183,22 @@ final class Problem {
 
   void operand(String name, Layout layout, Matrix before, Matrix after) {
     int stride = layout.length() + 16 - layout.length() % 16;
-    numbers.put(name.equals("Ainv") ? "lda_inv" : "ld" + name.toLowerCase(Locale.ROOT), layout.step());
+    numbers.put(
+        name.equals("Ainv") ? "lda_inv" : "ld" + name.toLowerCase(Locale.ROOT), layout.step());
     numbers.put("stride" + name, stride);
-    Memory memory = memory(name, routine.batching().equals("Batched") ? Place.TABLE : Place.DEVICE, precision, stride);
+    Memory memory =
+        memory(
+            name,
+            routine.batching().equals("Batched") ? Place.TABLE : Place.DEVICE,
+            precision,
+            stride);
     int elements = lastMember ? layout.length() : stride;
     memory.before.addAll(Arrays.asList(layout.store(before, elements)));
     memory.after.addAll(Arrays.asList(layout.store(after, elements)));
   }
 
   private Memory memory(String name, Place place, Precision type, int stride) {
-    return memories.computeIfAbsent(name, key -> new Memory(place, type, stride, new ArrayList<>(), new ArrayList<>()));
+    return memories.computeIfAbsent(
+        name, key -> new Memory(place, type, stride, new ArrayList<>(), new ArrayList<>()));
   }
 }

@@ -20,11 +20,14 @@ import jcuda.jcublas.JCublas2;
  */
 record Routine(Method method, String letters, String family, String batching) {
   private static final Pattern NO_ROUTINE =
-      Pattern.compile("(?!cublas).*|cublas(Set|Get|Logger|Migrate|Create|Destroy|Init|Shutdown|Alloc|Free).*");
+      Pattern.compile(
+          "(?!cublas).*|cublas(Set|Get|Logger|Migrate|Create|Destroy|Init|Shutdown|Alloc|Free).*");
   private static final Pattern TYPED =
-      Pattern.compile("(Sc(?=nrm2|asum)|Dz|(?:Cs|Zd)(?=scal|rot)|I[sdcz]|[SDCZ])([a-z0-9]+?)(?:3m)?(|Batched|StridedBatched)(?:Ex)?");
+      Pattern.compile(
+          "(Sc(?=nrm2|asum)|Dz|(?:Cs|Zd)(?=scal|rot)|I[sdcz]|[SDCZ])([a-z0-9]+?)(?:3m)?(|Batched|StridedBatched)(?:Ex)?");
   private static final Pattern UNTYPED =
-      Pattern.compile("()(Nrm2|Asum|Iam..|Dotc?|Scal|Axpy|Copy|Swap|Rotm?g?|Gemm)(|Batched|StridedBatched)Ex");
+      Pattern.compile(
+          "()(Nrm2|Asum|Iam..|Dotc?|Scal|Axpy|Copy|Swap|Rotm?g?|Gemm)(|Batched|StridedBatched)Ex");
 
   /** Every one in both classes. A name that this cannot read fails, so none goes untested. */
   static List<Routine> all() {
@@ -54,7 +57,8 @@ record Routine(Method method, String letters, String family, String batching) {
   Precision precision(int round) {
     if (letters.isEmpty()) {
       boolean onlyReal = family.matches("nrm2|asum|rotm?g|rotm");
-      return List.of(Precision.S, Precision.D, Precision.C, Precision.Z).get(round % (onlyReal ? 2 : 4));
+      return List.of(Precision.S, Precision.D, Precision.C, Precision.Z)
+          .get(round % (onlyReal ? 2 : 4));
     }
     int decisive = letters.matches("Sc|Dz|I.") ? 1 : 0;
     return Precision.valueOf(letters.substring(decisive, decisive + 1).toUpperCase(Locale.ROOT));

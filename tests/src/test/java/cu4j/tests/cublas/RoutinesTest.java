@@ -51,7 +51,8 @@ class RoutinesTest {
   void matchesTheReferenceAndRefusesBadOperands(Routine routine) throws Throwable {
     for (int round = 0; round < ROUNDS; round++) {
       boolean onDevice = round == ROUNDS - 1 && !routine.isLegacy() && !routine.takesArray();
-      cublasSetPointerMode(handle, onDevice ? CUBLAS_POINTER_MODE_DEVICE : CUBLAS_POINTER_MODE_HOST);
+      cublasSetPointerMode(
+          handle, onDevice ? CUBLAS_POINTER_MODE_DEVICE : CUBLAS_POINTER_MODE_HOST);
       Invocation invocation = new Invocation(new Problem(routine, round), handle, blocks, onDevice);
       invocation.operands.forEach(operand -> refuses(invocation, operand));
       invocation.callAndCheck();
@@ -65,7 +66,8 @@ class RoutinesTest {
     arguments[operand.position()] = right.withByteOffset(operand.elementBytes());
     assertThatThrownBy(() -> invocation.call(arguments), "a short %s", operand.name())
         .isInstanceOf(CudaException.class)
-        .hasMessageContainingAll("CUBLAS_STATUS_INVALID_VALUE", " " + operand.name() + " is at offset");
+        .hasMessageContainingAll(
+            "CUBLAS_STATUS_INVALID_VALUE", " " + operand.name() + " is at offset");
     arguments[operand.position()] = Pointer.to(new byte[1]);
     assertThatThrownBy(() -> invocation.call(arguments), "%s on the heap", operand.name())
         .isInstanceOf(IllegalArgumentException.class)

@@ -39,9 +39,11 @@ class StartTest extends BlasTestCase {
     JCublas.setExceptionsEnabled(false);
     fails(() -> cublasSscal(new cublasHandle(), 1, host(2), x, 1), UNUSABLE, "handle is an empty");
     JCublas2.setExceptionsEnabled(true);
-    assertThatThrownBy(() -> cublasSscal(new cublasHandle(), 1, host(2), x, 1)).hasMessage(UNUSABLE);
+    assertThatThrownBy(() -> cublasSscal(new cublasHandle(), 1, host(2), x, 1))
+        .hasMessage(UNUSABLE);
     JCublas2.setExceptionsEnabled(false);
-    assertThat(cublasSscal(new cublasHandle(), 1, host(2), x, 1)).isEqualTo(CUBLAS_STATUS_NOT_INITIALIZED);
+    assertThat(cublasSscal(new cublasHandle(), 1, host(2), x, 1))
+        .isEqualTo(CUBLAS_STATUS_NOT_INITIALIZED);
   }
 
   @Test
@@ -53,10 +55,12 @@ class StartTest extends BlasTestCase {
     fails(() -> cublasFree(memory), INVALID + " in cublasFree", "was freed");
 
     JCublas.setExceptionsEnabled(false);
-    assertThat(cublasAlloc(Integer.MAX_VALUE, 1 << 12, memory)).isEqualTo(CUBLAS_STATUS_ALLOC_FAILED);
+    assertThat(cublasAlloc(Integer.MAX_VALUE, 1 << 12, memory))
+        .isEqualTo(CUBLAS_STATUS_ALLOC_FAILED);
     assertThat(cublasAlloc(0, FLOAT, memory)).isEqualTo(CUBLAS_STATUS_INVALID_VALUE);
     assertThat(cublasFree(new Pointer())).isEqualTo(CUBLAS_STATUS_SUCCESS);
-    assertThat(List.of(cublasGetError(), cublasGetError())).containsExactly(CUBLAS_STATUS_INVALID_VALUE, CUBLAS_STATUS_SUCCESS);
+    assertThat(List.of(cublasGetError(), cublasGetError()))
+        .containsExactly(CUBLAS_STATUS_INVALID_VALUE, CUBLAS_STATUS_SUCCESS);
   }
 
   @Test
