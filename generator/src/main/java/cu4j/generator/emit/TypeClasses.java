@@ -21,11 +21,13 @@ public final class TypeClasses {
       }
       for (String twin : kind.list("twin")) {
         String body =
-            "/** JCuda's other name for {@link %s}. */\n"
-                + "public class %s extends %1$s {\n"
-                + "  /** Makes a handle that refers to nothing yet. */\n"
-                + "  public %2$s() {}\n"
-                + "}\n";
+            """
+            /** JCuda's other name for {@link %s}. */
+            public class %s extends %1$s {
+              /** Makes a handle that refers to nothing yet. */
+              public %2$s() {}
+            }
+            """;
         output.javaClass(api.packageOf(name), twin, body.formatted(name, twin));
       }
     }

@@ -6,7 +6,6 @@ import cu4j.generator.model.Binding.JavaParameter;
 import cu4j.generator.model.Binding.NativeArgument;
 import cu4j.generator.model.Binding.Stage;
 import cu4j.generator.model.Types.Sort;
-import cu4j.generator.model.Types.Type;
 import cu4j.generator.rules.Rule;
 import cu4j.generator.rules.RuleException;
 import cu4j.generator.rules.Words;
@@ -48,7 +47,7 @@ final class Binder {
 
   Binding bind() {
     words.allowOnly(WORDS, function + ", " + name);
-    Type type = types.of(cType);
+    Types.Type type = types.of(cType);
     String callbackName = callbackThatCarriesThis();
     if (words.has("value")) {
       computed();
@@ -72,7 +71,7 @@ final class Binder {
     return binding;
   }
 
-  private void byValue(Type type) {
+  private void byValue(Types.Type type) {
     if (type.sort() == Sort.HANDLE) {
       handleIn(type.name(), cType);
     } else if (type.sort() == Sort.STRUCT) {
@@ -88,7 +87,7 @@ final class Binder {
     }
   }
 
-  private void pointer(Type type) {
+  private void pointer(Types.Type type) {
     String direction = words.first("in", "out", "inout", "fills");
     String count = words.get(direction);
     boolean givesHandle = !giving().isEmpty() || direction.equals("out");
@@ -116,11 +115,11 @@ final class Binder {
     }
   }
 
-  private boolean isVoid(Type type, int pointers) {
+  private boolean isVoid(Types.Type type, int pointers) {
     return type.sort() == Sort.VOID && cType.pointers() == pointers;
   }
 
-  private void data(Type type, String direction, String count) {
+  private void data(Types.Type type, String direction, String count) {
     boolean many = !count.isEmpty();
     boolean mayBeNull = nullable() || many;
     String access = access(direction, type);
@@ -176,7 +175,7 @@ final class Binder {
     }
   }
 
-  private String access(String direction, Type type) {
+  private String access(String direction, Types.Type type) {
     // An output is read first where the library may leave part of it unwritten.
     boolean partial = type.sort() == Sort.VOID || type.sort() == Sort.PRIMITIVE;
     boolean many = !words.get(direction).isEmpty();
@@ -281,7 +280,7 @@ final class Binder {
         .orElse("NO_HANDLE");
   }
 
-  private void driversList(Type type) {
+  private void driversList(Types.Type type) {
     object(type.name() + "[][]", true);
     binding.setup.add(cType.pointee().declare(name) + " = NULL;");
     binding.argument = "j_%s ? &%1$s : NULL".formatted(name);
@@ -346,7 +345,7 @@ final class Binder {
     return String.join(", ", names);
   }
 
-  private void callback(Type type) {
+  private void callback(Types.Type type) {
     List<String> parts = words.list("callback");
     object(parts.size() > 2 ? parts.get(2) : type.name(), false);
     convert("%s", parts.get(1));

@@ -1,6 +1,5 @@
 package cu4j.generator.model;
 
-import cu4j.generator.model.Types.Type;
 import cu4j.generator.rules.Words;
 import java.util.List;
 
@@ -39,7 +38,7 @@ public record Struct(String name, String cType, Words attributes, List<Field> fi
       String name,
       String path,
       Shape shape,
-      Type type,
+      Types.Type type,
       int length,
       Words words,
       String tag,

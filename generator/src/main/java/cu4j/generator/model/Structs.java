@@ -6,7 +6,6 @@ import cu4j.generator.header.Header.Member;
 import cu4j.generator.model.Struct.Field;
 import cu4j.generator.model.Struct.Shape;
 import cu4j.generator.model.Types.Sort;
-import cu4j.generator.model.Types.Type;
 import cu4j.generator.rules.Rule;
 import cu4j.generator.rules.RuleException;
 import cu4j.generator.rules.Rules;
@@ -81,7 +80,7 @@ final class Structs {
       if (inline == null) {
         fields.add(field(name, path + member.name(), member, words));
       } else if (words.has("nested")) {
-        Type type = new Type(Sort.STRUCT, cType + "_" + name);
+        Types.Type type = new Types.Type(Sort.STRUCT, cType + "_" + name);
         addClass(type.name(), Words.NONE, inline, inner);
         fields.add(new Field(name, "", Shape.STRUCT, type, 0, words, "", ""));
       } else {
@@ -98,7 +97,7 @@ final class Structs {
   }
 
   private Field field(String name, String path, Member member, Words words) {
-    Type type = types.of(member.type());
+    Types.Type type = types.of(member.type());
     String tag = "";
     String values = "";
     if (words.has("when")) {
@@ -119,7 +118,7 @@ final class Structs {
         .collect(Collectors.joining(" | "));
   }
 
-  private Shape shape(String name, Member member, Type type, Words words) {
+  private Shape shape(String name, Member member, Types.Type type, Words words) {
     boolean struct = type.sort() == Sort.STRUCT;
     if (words.has("custom")) {
       return Shape.CUSTOM;

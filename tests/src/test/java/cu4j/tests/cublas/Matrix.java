@@ -69,7 +69,9 @@ final class Matrix {
     return operation == CUBLAS_OP_N
         ? this
         : new Matrix(
-            columns, rows, (i, j) -> operation == CUBLAS_OP_C ? at(j, i).conjugate() : at(j, i));
+            /* rows= */ columns,
+            /* columns= */ rows,
+            (i, j) -> operation == CUBLAS_OP_C ? at(j, i).conjugate() : at(j, i));
   }
 
   /** The conjugate transpose, or the plain one. */
