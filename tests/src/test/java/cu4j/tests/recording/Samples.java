@@ -54,7 +54,7 @@ final class Samples {
   /** Positive, finite as a float, and with the top byte in use, so that a narrowing shows. */
   static Scalar scalar(String name, Class<?> type) {
     int bits = Byte.SIZE * width(type);
-    long mixed = ++made * 0x9E3779B97F4A7C15L >>> (Long.SIZE - bits + 2);
+    long mixed = (++made * 0x9E3779B97F4A7C15L) >>> (Long.SIZE - bits + 2);
     return scalar(name, type, type == boolean.class ? made & 1 : mixed | 1L << (bits - 3));
   }
 
