@@ -42,6 +42,16 @@ format() {
   spotless apply
 }
 
+# Keeps each file's first entry, since clang-tidy would read it again for each target that builds it.
+first_compile_commands() {
+  awk 'BEGIN { print "[" }
+    /^\{/ { entry = "" }
+    /^  / { entry = entry $0 "\n" }
+    /^  "file"/ { first = !seen[$0]++ }
+    /^\}/ && first { printf "%s{\n%s}", count++ ? ",\n" : "", entry }
+    END { print "\n]" }' build/native/compile_commands.json
+}
+
 # Reads each file with the flags that a build gives it. Fuzzers are only in the sanitizers' build.
 clang_tidy() {
   ((${#c_files[@]})) || return 0
@@ -49,9 +59,12 @@ clang_tidy() {
   use_c_compiler
   cmake_configure build/native
   quietly cmake build/native
+  mkdir -p build/tidy
+  first_compile_commands >build/tidy/compile_commands.json
   printf '%s\n' "${c_files[@]}" | { grep '\.c$' || true; } |
-    xargs -r -n 4 -P "$(nproc)" "$tools/clang/bin/clang-tidy" --quiet -p build/native \
-      --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics
+    xargs -r -n 4 -P "$(nproc)" "$tools/clang/bin/clang-tidy" --quiet -p build/tidy \
+      --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics 2>&1 |
+    { grep -v 'Processing file' || true; }
 }
 
 # error_prone PATTERN CHECKS [JAVAC OPTIONS]: over the Java files that match the pattern.

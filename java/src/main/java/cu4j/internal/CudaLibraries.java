@@ -50,8 +50,8 @@ public final class CudaLibraries {
   /** The folders that hold {@code cuda_fp16.h} and the toolkit's other headers; maybe none. */
   public static List<Path> includeFolders() {
     String nvrtc = location(CudaLibrary.NVRTC);
-    boolean hasPath = nvrtc != null && new File(nvrtc).isAbsolute();
-    return ToolkitRoots.includeFolders(hasPath ? LibraryFiles.real(new File(nvrtc)) : null);
+    return ToolkitRoots.includeFolders(
+        nvrtc != null && new File(nvrtc).isAbsolute() ? LibraryFiles.real(new File(nvrtc)) : null);
   }
 
   private static Outcome outcome(CudaLibrary library) {
