@@ -19,6 +19,7 @@ With no filter the C tests run too.
 
 Instead of the suite:
   --native              The C tests alone
+  --generator           The generator's tests
   --sanitizers          The C tests under ASan with UBSan and under TSan, and a part of --asan
   --platforms           The release's samples on aarch64 under qemu, and on Windows under Wine
   --consumers           Projects that depend on the release, and on a clone's build
@@ -105,6 +106,15 @@ test_native() {
   run_ctest build/native
 }
 
+test_generator() {
+  use_clang
+  if $building; then build tests generator; fi
+  local jdks=("$JAVA_HOME")
+  local test_classpath="$test_classpath:generator/target/classes:generator/target/test-classes:generator/target/lib/gson.jar"
+  JAVA_OPTS="-Dcu4j.test.package=cu4j.generator -Dcu4j.test.clang=$tools/clang/bin/clang" \
+    run_suite --tally="$tally" --logs=build/test-logs/generator
+}
+
 dev_test() {
   local jdk='' building=true release=false asan=false filtered=false options=() kinds=() kind homes
   while (($#)); do
@@ -114,7 +124,7 @@ dev_test() {
       --asan) asan=true ;;
       --no-build) building=false ;;
       --release) release=true ;;
-      --native | --sanitizers | --platforms | --consumers | --spark) kinds+=("${1#--}") ;;
+      --native | --generator | --sanitizers | --platforms | --consumers | --spark) kinds+=("${1#--}") ;;
       -*) options+=("$1") ;;
       *) options+=("$1") && filtered=true ;;
     esac
