@@ -1,8 +1,7 @@
 #include "transfer_plan.h"
 
-// Up to these sizes the driver's own copy, by way of a plain buffer, is the cheapest way.
+// Up to this size the driver's own copy, by way of a plain buffer, is the cheapest way.
 #define UNSTAGED_TO_DEVICE (256 * KIB)
-#define UNSTAGED_FROM_DEVICE 512
 // Up to this size, waking a worker costs more than it gains.
 #define UNSHARED_BYTES (256 * KIB)
 #define BYTES_PER_THREAD (128 * KIB)
@@ -18,7 +17,7 @@ static BytesTarget target_of(size_t bytes, bool to_device, size_t threads) {
 }
 
 TransferPlan transfer_plan(size_t bytes, bool to_device, int threads) {
-  if (bytes <= (to_device ? UNSTAGED_TO_DEVICE : UNSTAGED_FROM_DEVICE)) return (TransferPlan){0};
+  if (bytes <= (to_device ? UNSTAGED_TO_DEVICE : 0)) return (TransferPlan){0};
 
   // Each piece costs driver calls, and the first and last overlap with nothing.
   size_t piece = bytes < 512 * KIB ? 128 * KIB : 256 * KIB;

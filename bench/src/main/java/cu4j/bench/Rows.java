@@ -55,6 +55,14 @@ final class Rows {
     return call(name, work, target).withPeers(List.of(bareJni(work))).withPeers(callPeers(work));
   }
 
+  private static Row launch(String name, String work, double limit) {
+    return againstEveryPeer(name, work, timeRatio(limit))
+        .withPeers(
+            List.of(
+                cu4j("Calls." + work + "Prebuilt").labelled("cu4j with prebuilt arguments"),
+                cu4j("BareJni." + work + "Garbage").labelled("bare JNI beside Pointer.to")));
+  }
+
   private void calls() {
     rows.add(againstEveryPeer("cuCtxGetCurrent", "ctxGetCurrent", new Target(Kind.EXTRA_TIME, 20)));
     String record = "eventRecord";
@@ -62,8 +70,8 @@ final class Rows {
         Row.of("cuEventRecord", timeRatio(1.1), cu4j("Calls." + record), bareJni(record), c(record))
             .withPeers(callPeers(record))
             .withBatch(BATCH));
-    rows.add(againstEveryPeer("launch, 4 arguments", "launch4", timeRatio(1.05)));
-    rows.add(againstEveryPeer("launch, 12 arguments", "launch12", timeRatio(1.07)));
+    rows.add(launch("launch, 4 arguments", "launch4", 1.05));
+    rows.add(launch("launch, 12 arguments", "launch12", 1.07));
     rows.add(
         Row.of("launch, bound interface", timeRatio(1.1), cu4j("Safe.launch4"), c("launch4"))
             .withBatch(BATCH));
@@ -150,6 +158,7 @@ final class Rows {
     // JMH's own few bytes are spread over the launches, so none at all reads as a fraction of one.
     rows.add(
         Row.of("garbage of a prebuilt launch", new Target(Kind.BYTES, 0.5), cu4j("launchGarbage"))
+            .withBatch(BATCH)
             .withStyle(Style.ONCE));
     Target load = new Target(Kind.EXTRA_TIME, 50 * MILLISECOND);
     rows.add(

@@ -1,6 +1,7 @@
 package cu4j.bench.work;
 
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.infra.Blackhole;
 
 /** JNI calls with no checks: the floor for any JNI binding. */
 public class BareJni extends RawTrial {
@@ -43,6 +44,23 @@ public class BareJni extends RawTrial {
   @Benchmark
   public void launch12() {
     for (int i = 0; i < batch; i++) {
+      check(launch(empty12, rawStream, i, rawDevice));
+    }
+  }
+
+  /** With the garbage of JCuda's arguments, which no binding can spare its caller. */
+  @Benchmark
+  public void launch4Garbage(Blackhole sink) {
+    for (int i = 0; i < batch; i++) {
+      sink.consume(fourArguments(i));
+      check(launch(empty4, rawStream, i, rawDevice));
+    }
+  }
+
+  @Benchmark
+  public void launch12Garbage(Blackhole sink) {
+    for (int i = 0; i < batch; i++) {
+      sink.consume(twelveArguments(i));
       check(launch(empty12, rawStream, i, rawDevice));
     }
   }

@@ -21,18 +21,17 @@ import jcuda.driver.CUgraph;
 import jcuda.driver.CUgraphExec;
 import jcuda.driver.CUstreamCaptureMode;
 import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.infra.ThreadParams;
 
 /** Short driver calls, written as JCuda programs write them. */
 public class Calls extends Trial {
   private static final int MIB = 1 << 20;
   private static final int GRAPH_LAUNCHES = 100;
-  private static final int PREBUILT_LAUNCHES = 200;
 
   private final CUcontext current = new CUcontext();
   private final CUgraphExec graph = new CUgraphExec();
   private final Pointer prebuilt = fourArguments(0);
+  private final Pointer prebuiltTwelve = twelveArguments(0);
   private boolean captured;
 
   @Override
@@ -53,11 +52,6 @@ public class Calls extends Trial {
     if (captured) {
       cuGraphExecDestroy(graph);
     }
-  }
-
-  private Pointer fourArguments(int n) {
-    return Pointer.to(
-        Pointer.to(new int[] {n}), Pointer.to(device), Pointer.to(device), Pointer.to(device));
   }
 
   private void launch(int count) {
@@ -88,29 +82,21 @@ public class Calls extends Trial {
   @Benchmark
   public void launch12() {
     for (int i = 0; i < batch; i++) {
-      Pointer arguments =
-          Pointer.to(
-              Pointer.to(new int[] {i}),
-              Pointer.to(device),
-              Pointer.to(device),
-              Pointer.to(device),
-              Pointer.to(new int[] {i}),
-              Pointer.to(device),
-              Pointer.to(device),
-              Pointer.to(device),
-              Pointer.to(new int[] {i}),
-              Pointer.to(device),
-              Pointer.to(device),
-              Pointer.to(device));
-      cuLaunchKernel(Device.EMPTY12, 1, 1, 1, 1, 1, 1, 0, stream, arguments, null);
+      cuLaunchKernel(Device.EMPTY12, 1, 1, 1, 1, 1, 1, 0, stream, twelveArguments(i), null);
     }
   }
 
   @Benchmark
-  @OperationsPerInvocation(PREBUILT_LAUNCHES)
-  public void launchPrebuilt() {
-    for (int i = 0; i < PREBUILT_LAUNCHES; i++) {
+  public void launch4Prebuilt() {
+    for (int i = 0; i < batch; i++) {
       cuLaunchKernel(Device.EMPTY4, 1, 1, 1, 1, 1, 1, 0, stream, prebuilt, null);
+    }
+  }
+
+  @Benchmark
+  public void launch12Prebuilt() {
+    for (int i = 0; i < batch; i++) {
+      cuLaunchKernel(Device.EMPTY12, 1, 1, 1, 1, 1, 1, 0, stream, prebuiltTwelve, null);
     }
   }
 

@@ -79,7 +79,7 @@ public final class Server {
 
   private static double launchGarbage(Request request) throws RunnerException {
     var options =
-        options(request, "Calls.launchPrebuilt")
+        options(request, "Calls.launch4Prebuilt")
             .mode(Mode.AverageTime)
             .measurementTime(TimeValue.seconds(1))
             .addProfiler(GCProfiler.class)

@@ -8,6 +8,7 @@ import static jcuda.driver.JCudaDriver.cuStreamCreate;
 import static jcuda.driver.JCudaDriver.cuStreamDestroy;
 import static jcuda.driver.JCudaDriver.cuStreamSynchronize;
 
+import jcuda.Pointer;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUevent;
 import jcuda.driver.CUevent_flags;
@@ -38,6 +39,30 @@ public abstract class Trial {
   void prepare(String method, ThreadParams thread) {}
 
   void finish() {}
+
+  final Pointer fourArguments(int n) {
+    return Pointer.to(number(n), Pointer.to(device), Pointer.to(device), Pointer.to(device));
+  }
+
+  final Pointer twelveArguments(int n) {
+    return Pointer.to(
+        number(n),
+        Pointer.to(device),
+        Pointer.to(device),
+        Pointer.to(device),
+        number(n),
+        Pointer.to(device),
+        Pointer.to(device),
+        Pointer.to(device),
+        number(n),
+        Pointer.to(device),
+        Pointer.to(device),
+        Pointer.to(device));
+  }
+
+  private static Pointer number(int n) {
+    return Pointer.to(new int[] {n});
+  }
 
   @Setup
   public void begin(BenchmarkParams benchmark, ThreadParams thread) {
