@@ -3,14 +3,14 @@ package cu4j.tests.images;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static jcuda.driver.CUjitInputType.CU_JIT_INPUT_PTX;
 import static jcuda.driver.JCudaDriver.cuCtxSynchronize;
 import static jcuda.driver.JCudaDriver.cuLaunchKernel;
-import static jcuda.driver.JCudaDriver.cuLinkCreate;
-import static jcuda.driver.JCudaDriver.cuLinkAddData;
-import static jcuda.driver.JCudaDriver.cuLibraryLoadData;
 import static jcuda.driver.JCudaDriver.cuLibraryGetModule;
-import static jcuda.driver.CUjitInputType.CU_JIT_INPUT_PTX;
+import static jcuda.driver.JCudaDriver.cuLibraryLoadData;
 import static jcuda.driver.JCudaDriver.cuLibraryUnload;
+import static jcuda.driver.JCudaDriver.cuLinkAddData;
+import static jcuda.driver.JCudaDriver.cuLinkCreate;
 import static jcuda.driver.JCudaDriver.cuMemAlloc;
 import static jcuda.driver.JCudaDriver.cuMemFree;
 import static jcuda.driver.JCudaDriver.cuMemcpyDtoH;
@@ -206,7 +206,9 @@ class ModuleImageTest {
     byte[] broken = PTX.replace("mov.u32", "move.u32").getBytes(UTF_8);
     try (CUlinkState link = new CUlinkState()) {
       cuLinkCreate(null, link);
-      assertRefused(() -> cuLinkAddData(link, CU_JIT_INPUT_PTX, Pointer.to(broken), broken.length, "k", null), "line 11");
+      assertRefused(
+          () -> cuLinkAddData(link, CU_JIT_INPUT_PTX, Pointer.to(broken), broken.length, "k", null),
+          "line 11");
     }
   }
 
@@ -223,7 +225,8 @@ class ModuleImageTest {
             cuLibraryLoadData(library, broken, null);
             cuLibraryGetModule(module, library);
           },
-          "CUDA_ERROR_INVALID_PTX", "line 11");
+          "CUDA_ERROR_INVALID_PTX",
+          "line 11");
     }
   }
 
