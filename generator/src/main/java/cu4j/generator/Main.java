@@ -1,5 +1,6 @@
 package cu4j.generator;
 
+import cu4j.generator.coverage.CoveragePage;
 import cu4j.generator.emit.Constants;
 import cu4j.generator.emit.EntryPoints;
 import cu4j.generator.emit.FunctionClasses;
@@ -53,6 +54,7 @@ public final class Main {
     RuntimeClasses.write(include, rulesFolder, output);
     Path simulated = root.resolve("native/simulator/driver/entry_points.def");
     SimulatorGaps.write(api.libraries().get(0), simulated, output);
+    CoveragePage.write(api.header(), include, root.resolve("generator/coverage"), output);
     if (!rules.unused().isEmpty()) {
       throw new RuleException(String.join("\n", rules.unused()));
     }

@@ -10,6 +10,8 @@ import static jcuda.driver.CUresult.CUDA_ERROR_INVALID_HANDLE;
 import static jcuda.driver.JCudaDriver.CUDA_ARRAY3D_DEFERRED_MAPPING;
 import static jcuda.driver.JCudaDriver.CUDA_ARRAY3D_LAYERED;
 import static jcuda.driver.JCudaDriver.CUDA_ARRAY3D_SPARSE;
+import static jcuda.driver.JCudaDriver.CUDA_ARRAY3D_SURFACE_LDST;
+import static jcuda.driver.JCudaDriver.CUDA_ARRAY3D_VIDEO_ENCODE_DECODE;
 import static jcuda.driver.JCudaDriver.CU_MEM_CREATE_USAGE_TILE_POOL;
 import static jcuda.driver.JCudaDriver.cuArray3DGetDescriptor;
 import static jcuda.driver.JCudaDriver.cuArrayCreate;
@@ -75,11 +77,11 @@ class ArrayTest extends DriverFixture {
   @Test
   @NotOnSimulator(TEXTURES)
   void aVideoFramesColourPlaneIsHalfAsWide() {
-    var frame = shape(64, 32, 0, 0);
+    var frame = shape(256, 256, 0, CUDA_ARRAY3D_SURFACE_LDST | CUDA_ARRAY3D_VIDEO_ENCODE_DECODE);
     frame.Format = CU_AD_FORMAT_NV12;
     frame.NumChannels = 3;
     var plane = describe(filled(new CUarray(), found -> cuArrayGetPlane(found, array(frame), 1)));
-    assertThat(plane.Width).isEqualTo(32);
+    assertThat(plane.Width).isEqualTo(128);
     assertThat(plane.NumChannels).isEqualTo(2);
   }
 

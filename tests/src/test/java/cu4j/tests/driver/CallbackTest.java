@@ -100,11 +100,14 @@ class CallbackTest extends DriverFixture {
   void aLogCallbackHearsOfFailuresWhileRegistered() {
     CUlogsCallback listener = (data, level, text) -> watched.hear(data + " " + level + " " + text);
     var handle =
-        own(new CUlogsCallbackHandle(), h -> cuLogsRegisterCallback(listener, watched.payload("d"), h));
+        own(
+            new CUlogsCallbackHandle(),
+            h -> cuLogsRegisterCallback(listener, watched.payload("d"), h));
     watched.assertHeld();
     DiagnosticsTest.failInTheDriver();
     Watched.eventually("the callback runs", () -> !watched.calls().isEmpty());
-    assertThat(watched.calls()).anyMatch(line -> line.matches("(?s)d " + CU_LOG_LEVEL_ERROR + " .+"));
+    assertThat(watched.calls())
+        .anyMatch(line -> line.matches("(?s)d " + CU_LOG_LEVEL_ERROR + " .+"));
     cuLogsUnregisterCallback(handle);
     watched.assertReleased();
   }

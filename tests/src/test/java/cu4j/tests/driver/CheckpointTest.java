@@ -30,7 +30,8 @@ import org.junit.jupiter.api.Test;
 class CheckpointTest {
   @Test
   void memorySurvivesACheckpoint() {
-    ChildJvm.of(Checkpointed.class).run().assertSuccess();
+    // The driver sets SIGPIPE to be ignored, which -Xcheck:jni would report.
+    ChildJvm.of(Checkpointed.class).option("-XX:+AllowUserSignalHandlers").run().assertSuccess();
   }
 
   static final class Checkpointed extends DriverFixture {

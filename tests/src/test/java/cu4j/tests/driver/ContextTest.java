@@ -94,7 +94,8 @@ class ContextTest extends DriverFixture {
 
   @Test
   void knowsItsDeviceAndVersion() {
-    assertThat(filled(Handles.wrap(new CUdevice(), 99), d -> cuCtxGetDevice(d))).isEqualTo(device());
+    assertThat(filled(Handles.wrap(new CUdevice(), 99), d -> cuCtxGetDevice(d)))
+        .isEqualTo(device());
     assertThat(filled(Handles.wrap(new CUdevice(), 99), d -> cuCtxGetDevice(d, context())))
         .isEqualTo(device());
     assertThat(intFrom(version -> cuCtxGetApiVersion(context(), version))).isEqualTo(3020);

@@ -106,7 +106,8 @@ class DeviceTest extends DriverFixture {
 
   @Test
   void givesTheWidestLinearTexture() {
-    assertThat(longFrom(w -> cuDeviceGetTexture1DLinearMaxWidth(w, CU_AD_FORMAT_FLOAT, 1, device())))
+    assertThat(
+            longFrom(w -> cuDeviceGetTexture1DLinearMaxWidth(w, CU_AD_FORMAT_FLOAT, 1, device())))
         .isBetween(1L << 27, 1L << 32);
   }
 

@@ -42,7 +42,8 @@ class IpcTest extends DriverFixture {
     CUstream stream = stream();
     try (Gate unused = new Gate(stream)) {
       cuEventRecord(event, stream);
-      ChildJvm.of(Peer.class, hex.formatHex(memoryHandle.reserved), hex.formatHex(eventHandle.reserved))
+      ChildJvm.of(
+              Peer.class, hex.formatHex(memoryHandle.reserved), hex.formatHex(eventHandle.reserved))
           .run()
           .assertSuccess();
     }

@@ -170,7 +170,8 @@ class LaunchTest extends DriverFixture {
     int blocks = TestDevice.attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR) / 512;
     assertThat(intFrom(n -> cuOccupancyMaxActiveBlocksPerMultiprocessor(n, add, 512, 0)))
         .isEqualTo(blocks);
-    assertThat(intFrom(n -> cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(n, add, 512, 0, 0)))
+    assertThat(
+            intFrom(n -> cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(n, add, 512, 0, 0)))
         .isEqualTo(blocks);
     int[] grid = new int[1];
     assertThat(intFrom(size -> cuOccupancyMaxPotentialBlockSize(grid, size, add, null, 0, 512)))

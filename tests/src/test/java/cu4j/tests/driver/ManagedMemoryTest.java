@@ -71,7 +71,9 @@ class ManagedMemoryTest extends DriverFixture {
     int[] values = {9, 9};
     int[] readMostly = {9};
     Pointer[] places = {Pointer.to(values), Pointer.to(readMostly)};
-    int[] attributes = {CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION, CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY};
+    int[] attributes = {
+      CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION, CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY
+    };
     cuMemRangeGetAttributes(places, new long[] {4, 4}, attributes, 2, memory, BYTES);
     assertThat(values).containsExactly(0, 9);
     assertThat(readMostly).containsExactly(1);

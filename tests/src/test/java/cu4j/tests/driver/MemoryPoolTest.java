@@ -62,7 +62,8 @@ class MemoryPoolTest extends DriverFixture {
   void countsItsMemoryAndGivesItBack() {
     CUmemoryPool pool = pool(0);
     CUstream stream = stream();
-    cuMemPoolSetAttribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, Pointer.to(new long[] {1L << 40}));
+    cuMemPoolSetAttribute(
+        pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, Pointer.to(new long[] {1L << 40}));
     assertThat(attribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD)).isEqualTo(1L << 40);
     var memory = filled(new CUdeviceptr(), p -> cuMemAllocFromPoolAsync(p, 4096, pool, stream));
     cuMemsetD32Async(memory, 5, 2, stream);
@@ -115,7 +116,8 @@ class MemoryPoolTest extends DriverFixture {
     CUmemoryPool pool = pool(type);
     Pointer file = Pointer.to(new int[1]);
     cuMemPoolExportToShareableHandle(file, pool, type, 0);
-    var imported = own(new CUmemoryPool(), p -> cuMemPoolImportFromShareableHandle(p, file, type, 0));
+    var imported =
+        own(new CUmemoryPool(), p -> cuMemPoolImportFromShareableHandle(p, file, type, 0));
     var memory = own(new CUdeviceptr(), p -> cuMemAllocFromPoolAsync(p, 4096, pool, null));
     write(memory, 31, 32);
     var token = filled(new CUmemPoolPtrExportData(), data -> cuMemPoolExportPointer(data, memory));

@@ -91,7 +91,8 @@ class MemoryTest extends DriverFixture {
     cuMemHostRegister(host, 4096, CU_MEMHOSTREGISTER_DEVICEMAP);
     assertDeviceWrites(host, buffer.order(ByteOrder.nativeOrder()).asIntBuffer());
     cuMemHostUnregister(host);
-    assertFails(CUDA_ERROR_INVALID_VALUE, () -> cuMemHostGetDevicePointer(new CUdeviceptr(), host, 0));
+    assertFails(
+        CUDA_ERROR_INVALID_VALUE, () -> cuMemHostGetDevicePointer(new CUdeviceptr(), host, 0));
   }
 
   @Test
@@ -105,7 +106,9 @@ class MemoryTest extends DriverFixture {
     int[] type = new int[1];
     long[] size = new long[1];
     int[] attributes = {
-      CU_POINTER_ATTRIBUTE_CONTEXT, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_RANGE_SIZE
+      CU_POINTER_ATTRIBUTE_CONTEXT,
+      CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+      CU_POINTER_ATTRIBUTE_RANGE_SIZE
     };
     Pointer places = Pointer.to(Pointer.to(owner), Pointer.to(type), Pointer.to(size));
     cuPointerGetAttributes(3, attributes, places, memory);

@@ -87,7 +87,8 @@ class ModuleTest extends DriverFixture {
     assertThat(intFrom(JCudaDriver::cuModuleGetLoadingMode))
         .isIn(CU_MODULE_EAGER_LOADING, CU_MODULE_LAZY_LOADING);
     assertThat(intFrom(count -> cuModuleGetFunctionCount(count, module))).isEqualTo(2);
-    CUfunction[] functions = filled(new CUfunction[2], f -> cuModuleEnumerateFunctions(f, 2, module));
+    CUfunction[] functions =
+        filled(new CUfunction[2], f -> cuModuleEnumerateFunctions(f, 2, module));
     assertThat(functions)
         .extracting(function -> textFrom(name -> cuFuncGetName(name, function)))
         .containsExactlyInAnyOrder("add", "readBias");

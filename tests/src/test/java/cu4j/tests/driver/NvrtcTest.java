@@ -64,7 +64,9 @@ class NvrtcTest extends DriverFixture {
 
   @Test
   void compilesATemplateFromAHeaderWithAWarning() {
-    String[] header = {"template <class T> __global__ void add(T *p, T n) { p[threadIdx.x] += n; }"};
+    String[] header = {
+      "template <class T> __global__ void add(T *p, T n) { p[threadIdx.x] += n; }"
+    };
     String source = "#include \"add.h\"\n#warning careful\n";
     var program = new nvrtcProgram();
     nvrtcCreateProgram(program, source, null, 1, header, new String[] {"add.h"});
@@ -78,7 +80,8 @@ class NvrtcTest extends DriverFixture {
     String name = textFrom(text -> nvrtcGetLoweredName(program, "add<int>", text));
     assertThat(ptx).contains(".entry " + name + "(");
     nvrtcDestroyProgram(program);
-    assertThatThrownBy(() -> compile(program)).hasMessageStartingWith("NVRTC_ERROR_INVALID_PROGRAM");
+    assertThatThrownBy(() -> compile(program))
+        .hasMessageStartingWith("NVRTC_ERROR_INVALID_PROGRAM");
   }
 
   @Test
@@ -93,7 +96,8 @@ class NvrtcTest extends DriverFixture {
     nvrtcProgram program = compile(program(SOURCE), TARGET, "-dlto");
     assertThat(output(n -> nvrtcGetLTOIRSize(program, n), bytes -> nvrtcGetLTOIR(program, bytes)))
         .startsWith(0xed, 0x43, 0x4e, 0x7f)
-        .isEqualTo(output(n -> nvrtcGetNVVMSize(program, n), bytes -> nvrtcGetNVVM(program, bytes)));
+        .isEqualTo(
+            output(n -> nvrtcGetNVVMSize(program, n), bytes -> nvrtcGetNVVM(program, bytes)));
   }
 
   @Test
@@ -129,7 +133,8 @@ class NvrtcTest extends DriverFixture {
         };
     nvrtcSetFlowCallback(program, cancel, watched.payload("stop"));
     watched.assertHeld();
-    assertThatThrownBy(() -> compile(program, TARGET)).hasMessageStartingWith("NVRTC_ERROR_CANCELLED");
+    assertThatThrownBy(() -> compile(program, TARGET))
+        .hasMessageStartingWith("NVRTC_ERROR_CANCELLED");
     assertThat(watched.calls()).containsOnly("stop");
     nvrtcDestroyProgram(program);
     watched.assertReleased();

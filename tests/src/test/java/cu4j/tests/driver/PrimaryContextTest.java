@@ -44,7 +44,8 @@ class PrimaryContextTest {
       cuDevicePrimaryCtxReset(device);
       assertThat(active.getAsInt()).isZero();
       cuDevicePrimaryCtxRelease(device);
-      DriverFixture.assertFails(CUDA_ERROR_INVALID_CONTEXT, () -> cuDevicePrimaryCtxRelease(device));
+      DriverFixture.assertFails(
+          CUDA_ERROR_INVALID_CONTEXT, () -> cuDevicePrimaryCtxRelease(device));
     }
   }
 }

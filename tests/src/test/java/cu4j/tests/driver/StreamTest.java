@@ -80,7 +80,8 @@ class StreamTest extends DriverFixture {
     int attribute = CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY;
     cuStreamSetAttribute(from, attribute, value);
     cuStreamCopyAttributes(to, from);
-    assertThat(filled(new CUstreamAttrValue(), v -> cuStreamGetAttribute(to, attribute, v)).syncPolicy)
+    assertThat(
+            filled(new CUstreamAttrValue(), v -> cuStreamGetAttribute(to, attribute, v)).syncPolicy)
         .isEqualTo(CU_SYNC_POLICY_YIELD);
   }
 
@@ -95,7 +96,8 @@ class StreamTest extends DriverFixture {
     cuStreamSetAttribute(stream, CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW, value);
     var found = new CUstreamAttrValue();
     cuStreamGetAttribute(stream, CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW, found);
-    assertThat(Handles.address(found.accessPolicyWindow.base_ptr)).isEqualTo(Handles.address(memory));
+    assertThat(Handles.address(found.accessPolicyWindow.base_ptr))
+        .isEqualTo(Handles.address(memory));
     assertThat(found.accessPolicyWindow)
         .usingRecursiveComparison()
         .ignoringFields("base_ptr")
@@ -148,7 +150,8 @@ class StreamTest extends DriverFixture {
     wait.waitValue_flags = CU_STREAM_WAIT_VALUE_EQ;
     CUdeviceptr memory = zeros(1);
     CUstream stream = stream();
-    cuStreamBatchMemOp(stream, 2, new CUstreamBatchMemOpParams[] {wait, writeOperation(memory, 9)}, 0);
+    cuStreamBatchMemOp(
+        stream, 2, new CUstreamBatchMemOpParams[] {wait, writeOperation(memory, 9)}, 0);
     int before = cuStreamQuery(stream);
     intsOf(flag).put(0, 3);
     assertThat(before).isEqualTo(CUDA_ERROR_NOT_READY);

@@ -65,9 +65,11 @@ class TextureObjectTest extends DriverFixture {
 
     var found = filled(new CUDA_RESOURCE_DESC(), d -> cuTexObjectGetResourceDesc(d, texture));
     assertThat(found.array_hArray).isEqualTo(resource.array_hArray);
-    assertThat(filled(new CUDA_TEXTURE_DESC(), d -> cuTexObjectGetTextureDesc(d, texture)).addressMode)
+    assertThat(
+            filled(new CUDA_TEXTURE_DESC(), d -> cuTexObjectGetTextureDesc(d, texture)).addressMode)
         .isEqualTo(sampling.addressMode);
-    assertThat(filled(new CUDA_RESOURCE_VIEW_DESC(), d -> cuTexObjectGetResourceViewDesc(d, texture)))
+    assertThat(
+            filled(new CUDA_RESOURCE_VIEW_DESC(), d -> cuTexObjectGetResourceViewDesc(d, texture)))
         .usingRecursiveComparison()
         .isEqualTo(view);
     cuTexObjectDestroy(texture);

@@ -164,7 +164,8 @@ class TextureReferenceTest extends DriverFixture {
     cuTexRefSetMipmapLevelClamp(image, 1, 3);
     assertThat(intFrom(mode -> cuTexRefGetMipmapFilterMode(mode, image)))
         .isEqualTo(CU_TR_FILTER_MODE_LINEAR);
-    assertThat(filled(new float[1], b -> cuTexRefGetMipmapLevelBias(b, image))).containsExactly(0.5f);
+    assertThat(filled(new float[1], b -> cuTexRefGetMipmapLevelBias(b, image)))
+        .containsExactly(0.5f);
     float[] most = new float[1];
     assertThat(filled(new float[1], least -> cuTexRefGetMipmapLevelClamp(least, most, image)))
         .containsExactly(1);
@@ -182,7 +183,8 @@ class TextureReferenceTest extends DriverFixture {
 
   @Test
   void writesThroughASurfaceReference() {
-    CUsurfref canvas = filled(new CUsurfref(), found -> cuModuleGetSurfRef(found, module, "canvas"));
+    CUsurfref canvas =
+        filled(new CUsurfref(), found -> cuModuleGetSurfRef(found, module, "canvas"));
     CUarray array = array(shape(2, 2, 0, CUDA_ARRAY3D_SURFACE_LDST));
     writeRows(array, 2, 1, 2, 3, 4);
     cuSurfRefSetArray(canvas, array, 0);

@@ -55,7 +55,8 @@ class CaptureTest extends GraphFixture {
     run(executable);
     var info = new CUgraphExecUpdateResultInfo();
     info.result = -1;
-    cuGraphExecUpdate(executable, capture(() -> launch(add, 1, stream, addArguments(data, 10))), info);
+    cuGraphExecUpdate(
+        executable, capture(() -> launch(add, 1, stream, addArguments(data, 10))), info);
     assertThat(info.result).isEqualTo(CU_GRAPH_EXEC_UPDATE_SUCCESS);
     run(executable);
     assertThat(intFrom(result -> cuGraphExecUpdate(executable, graph, new CUgraphNode(), result)))
@@ -83,7 +84,8 @@ class CaptureTest extends GraphFixture {
                       List.of(
                           intFrom(status -> cuStreamIsCapturing(stream, status)),
                           intFrom(status -> cuStreamGetCaptureInfo(stream, status, ids)),
-                          intFrom(s -> cuStreamGetCaptureInfo(stream, s, null, growing, last, count)),
+                          intFrom(
+                              s -> cuStreamGetCaptureInfo(stream, s, null, growing, last, count)),
                           intFrom(
                               s ->
                                   cuStreamGetCaptureInfo(

@@ -1,5 +1,6 @@
 package cu4j.tests.graphs;
 
+import static jcuda.driver.CUgraphExecUpdateResult.CU_GRAPH_EXEC_UPDATE_ERROR_NOT_SUPPORTED;
 import static jcuda.driver.CUgraphExecUpdateResult.CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED;
 import static jcuda.driver.CUgraphInstantiateResult.CUDA_GRAPH_INSTANTIATE_SUCCESS;
 import static jcuda.driver.CUgraphInstantiate_flags.CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH;
@@ -15,7 +16,6 @@ import static jcuda.driver.JCudaDriver.cuGraphNodeSetEnabled;
 import static jcuda.driver.JCudaDriver.cuGraphUpload;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.List;
 import jcuda.driver.CUDA_GRAPH_INSTANTIATE_PARAMS;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUgraphExec;
@@ -32,7 +32,10 @@ class ExecutableTest extends GraphFixture {
     parameters.result_out = -1;
     run(own(new CUgraphExec(), made -> cuGraphInstantiateWithParams(made, graph, parameters)));
     assertThat(parameters.result_out).isEqualTo(CUDA_GRAPH_INSTANTIATE_SUCCESS);
-    run(own(new CUgraphExec(), e -> cuGraphInstantiate(e, graph, new CUgraphNode(), new byte[64], 64)));
+    run(
+        own(
+            new CUgraphExec(),
+            e -> cuGraphInstantiate(e, graph, new CUgraphNode(), new byte[64], 64)));
     long flags = CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH;
     CUgraphExec flagged = own(new CUgraphExec(), made -> cuGraphInstantiate(made, graph, flags));
     assertThat(longFrom(given -> cuGraphExecGetFlags(flagged, given))).isEqualTo(flags);
@@ -60,14 +63,14 @@ class ExecutableTest extends GraphFixture {
     CUdeviceptr data = zeros(1);
     addFill(graph, data, 1);
     CUgraphExec executable = instantiate();
-    CUgraphExec another = instantiate();
     addFill(graph, data, 2);
     var info = new CUgraphExecUpdateResultInfo();
     int[] result = new int[1];
     int failure = CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE;
     assertFails(failure, () -> cuGraphExecUpdate(executable, graph, info));
-    assertFails(failure, () -> cuGraphExecUpdate(another, graph, new CUgraphNode(), result));
-    assertThat(List.of(info.result, result[0]))
-        .containsOnly(CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED);
+    assertFails(failure, () -> cuGraphExecUpdate(executable, graph, new CUgraphNode(), result));
+    assertThat(info.result).isEqualTo(CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED);
+    // Driver 580's older version of the function gives the vaguer reason.
+    assertThat(result[0]).isIn(info.result, CU_GRAPH_EXEC_UPDATE_ERROR_NOT_SUPPORTED);
   }
 }

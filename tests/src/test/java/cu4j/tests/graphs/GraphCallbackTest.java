@@ -46,7 +46,9 @@ class GraphCallbackTest extends GraphFixture {
     CUgraphNode node = addHostNode("old");
     cuGraphHostNodeSetParams(node, calling("new"));
     assertThat(
-            "" + filled(new CUDA_HOST_NODE_PARAMS(), p -> cuGraphHostNodeGetParams(node, p)).userData)
+            ""
+                + filled(new CUDA_HOST_NODE_PARAMS(), p -> cuGraphHostNodeGetParams(node, p))
+                    .userData)
         .isEqualTo("new");
     assertOutlivesTheGraph(watched);
     assertThat(watched.calls()).containsExactly("new", "new");

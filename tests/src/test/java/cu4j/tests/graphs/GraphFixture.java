@@ -84,7 +84,8 @@ abstract class GraphFixture extends DriverFixture {
   }
 
   static CUgraphNode addFill(CUgraph graph, CUdeviceptr data, int value) {
-    return node(made -> cuGraphAddMemsetNode(made, graph, null, 0, filling(data, value), context()));
+    return node(
+        made -> cuGraphAddMemsetNode(made, graph, null, 0, filling(data, value), context()));
   }
 
   /** Runs an executable twice after its graph is gone, and then destroys that too. */

@@ -198,7 +198,8 @@ class NodeTest extends GraphFixture {
     CUevent inExecutable = event();
     CUgraphNode node = node(made -> cuGraphAddEventRecordNode(made, graph, null, 0, event()));
     cuGraphEventRecordNodeSetEvent(node, inGraph);
-    assertThat(filled(new CUevent(), e -> cuGraphEventRecordNodeGetEvent(node, e))).isEqualTo(inGraph);
+    assertThat(filled(new CUevent(), e -> cuGraphEventRecordNodeGetEvent(node, e)))
+        .isEqualTo(inGraph);
     CUgraphExec executable = instantiate();
     cuGraphExecEventRecordNodeSetEvent(executable, node, inExecutable);
     cuGraphUpload(executable, stream);
@@ -216,7 +217,8 @@ class NodeTest extends GraphFixture {
     CUevent pending = event();
     CUgraphNode node = node(made -> cuGraphAddEventWaitNode(made, graph, null, 0, event()));
     cuGraphEventWaitNodeSetEvent(node, inGraph);
-    assertThat(filled(new CUevent(), e -> cuGraphEventWaitNodeGetEvent(node, e))).isEqualTo(inGraph);
+    assertThat(filled(new CUevent(), e -> cuGraphEventWaitNodeGetEvent(node, e)))
+        .isEqualTo(inGraph);
     CUdeviceptr data = zeros(1);
     addKernel(adding(data, 1), node);
     CUgraphExec executable = instantiate();

@@ -68,9 +68,11 @@ class TopologyTest extends GraphFixture {
     assertThat(
             List.of(
                 filled(new CUgraphEdgeData[1], d -> cuGraphGetEdges(graph, from, to, d, one)),
-                filled(new CUgraphEdgeData[1], d -> cuGraphNodeGetDependencies(to[0], ends, d, one)),
                 filled(
-                    new CUgraphEdgeData[1], d -> cuGraphNodeGetDependentNodes(from[0], ends, d, one))))
+                    new CUgraphEdgeData[1], d -> cuGraphNodeGetDependencies(to[0], ends, d, one)),
+                filled(
+                    new CUgraphEdgeData[1],
+                    d -> cuGraphNodeGetDependentNodes(from[0], ends, d, one))))
         .allSatisfy(found -> assertThat(found[0]).usingRecursiveComparison().isEqualTo(given));
     cuGraphRemoveDependencies(graph, from, to, data, 1);
     assertThat(edgeCount()).isZero();

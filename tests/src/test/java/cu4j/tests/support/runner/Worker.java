@@ -61,7 +61,8 @@ public final class Worker implements TestExecutionListener {
             .configurationParameter("junit.platform.discovery.issue.severity.critical", "WARNING")
             .configurationParameter("junit.platform.discovery.issue.failure.phase", "execution")
             .configurationParameter(
-                ClassOrderer.DEFAULT_ORDER_PROPERTY_NAME, ClassOrderer.OrderAnnotation.class.getName())
+                ClassOrderer.DEFAULT_ORDER_PROPERTY_NAME,
+                ClassOrderer.OrderAnnotation.class.getName())
             .build();
     LauncherFactory.create().execute(request, new Worker());
     new Event(Kind.FINISHED, "", "").send();
