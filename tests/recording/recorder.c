@@ -48,6 +48,18 @@ NATIVE(jobject, view)(JNIEnv *env, UNUSED jclass natives, jlong address, jint by
   return (*env)->NewDirectByteBuffer(env, (void *)address, bytes);
 }
 
+// Every platform of ours is little-endian.
+NATIVE(jlong, read)(UNUSED JNIEnv *env, UNUSED jclass natives, jlong address, jint width) {
+  jlong bits = 0;
+  memcpy(&bits, (const void *)address, (size_t)width);
+  return bits;
+}
+
+NATIVE(void, write)(UNUSED JNIEnv *env, UNUSED jclass natives, jlong address, jint width,
+                    jlong bits) {
+  memcpy((void *)address, &bits, (size_t)width);
+}
+
 NATIVE(jint, length)(UNUSED JNIEnv *env, UNUSED jclass natives, jlong text) {
   return text ? (jint)strlen((const char *)text) : 0;
 }

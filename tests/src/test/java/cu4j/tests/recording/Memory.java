@@ -3,7 +3,6 @@ package cu4j.tests.recording;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -40,11 +39,11 @@ record Memory(long address) {
 
   /** The unsigned number of this width. */
   long get(int width) {
-    return word(bytes(width)).getLong();
+    return Natives.read(notNull(), width);
   }
 
   void set(int width, long bits) {
-    view(width).put(word(new byte[0]).putLong(bits).array(), 0, width);
+    Natives.write(notNull(), width, bits);
   }
 
   byte[] bytes(int count) {
@@ -66,13 +65,13 @@ record Memory(long address) {
   }
 
   private ByteBuffer view(int bytes) {
+    return Natives.view(notNull(), bytes);
+  }
+
+  private long notNull() {
     if (address == 0) {
       throw new AssertionError("The library got a null pointer");
     }
-    return Natives.view(address, bytes);
-  }
-
-  private static ByteBuffer word(byte[] start) {
-    return ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN).put(0, start);
+    return address;
   }
 }

@@ -20,6 +20,10 @@ final class Natives {
 
   static native ByteBuffer view(long address, int bytes);
 
+  static native long read(long address, int width);
+
+  static native void write(long address, int width, long bits);
+
   static native int length(long text);
 
   static native long address(ByteBuffer direct);

@@ -22,7 +22,11 @@ class OlderDriverTest {
 
   @Test
   void eachFunctionWorksOrNamesTheVersionThatItNeeds() {
-    assertThat(ChildJvm.of(OlderDriverTest.class).run().assertSuccess())
+    assertThat(
+            ChildJvm.of(OlderDriverTest.class)
+                .option("-XX:TieredStopAtLevel=1")
+                .run()
+                .assertSuccess())
         .containsPattern("[3-9]\\d\\d work, and \\d\\d+ are too new");
   }
 

@@ -130,11 +130,12 @@ final class SpecialArguments {
     return image(parameter, "data");
   }
 
-  /** One option, in whichever way the method takes it. JitOptionsTest has the outputs. */
+  /** One option, in whichever way the method takes it. RuleTest has the outputs. */
   private static Argument jit(Parameter parameter, String count, String keys, String values) {
     Consumer<Call> check =
         call -> {
-          assertEquals(3, call.value(count), "the option, and an error log with its size");
+          // An error log and its size are added, except to a link's step, which has the link's.
+          assertEquals(call.function.equals("cuLinkAddData") ? 1 : 3, call.value(count), count);
           assertEquals(CU_JIT_MAX_REGISTERS, call.at(keys).get(Integer.BYTES));
           assertEquals(REGISTERS, call.at(values).get(Long.BYTES));
         };
