@@ -2,9 +2,10 @@
 
 #include <stdlib.h>
 
-#include "allocations.h"
 #include "context.h"
 #include "uses.h"
+
+enum { LOWEST_ADDRESS = 0x10000 };
 
 // What a handle's routines use without being given it.
 typedef struct {
@@ -38,14 +39,38 @@ uint64_t blas_band(Blas *blas, const char *name, int64_t below, int64_t above, i
   return blas_matrix(blas, name, rows, columns, leading);
 }
 
+// Gives whether the call will touch the memory.
+static bool note_use(Blas *blas, const char *name, jlong address, jlong record, uint64_t bytes) {
+  blas->computes = true;
+  call_use(blas->call, name, KIND_CUdeviceptr, address, record, true);
+  call_covers(blas->call, bytes);
+  if (bytes > 0 && address > 0 && address < LOWEST_ADDRESS) {
+    call_refuse(blas->call, CUDA_ERROR_INVALID_VALUE,
+                "%s is %d bytes past a null pointer: no call has allocated it.", name,
+                (int)address);
+  }
+  return bytes > 0 && call_open(blas->call);
+}
+
+// Foreign memory passes unchecked.
+static bool is_misaligned(jlong address, jlong record, size_t element_bytes) {
+  return record && element_bytes > 0 && (uint64_t)address % element_bytes != 0;
+}
+
+static void refuse_misaligned(Call *call, const char *name) {
+  call_refuse(call, CUDA_ERROR_INVALID_VALUE,
+              "%s is not aligned to its elements. withByteOffset counts bytes, not elements.",
+              name);
+}
+
 void *blas_device(Blas *blas, const char *name, jlong address, jlong record, uint64_t elements,
                   size_t element_bytes, BlasAccess access) {
-  blas->computes = true;
   BlasFactor factor = access == BLAS_READ ? blas->factor : FACTOR_NOT_ZERO;
   bool may_be_null = access == BLAS_OPTIONAL || factor == FACTOR_UNSEEN;
-  call_use(blas->call, name, KIND_CUdeviceptr, address, record, true);
-  if (factor != FACTOR_ZERO && (address || !may_be_null)) {
-    call_covers(blas->call, call_product(elements, element_bytes));
+  bool unused = factor == FACTOR_ZERO || (!address && may_be_null);
+  if (note_use(blas, name, address, record, unused ? 0 : call_product(elements, element_bytes)) &&
+      is_misaligned(address, record, element_bytes)) {
+    refuse_misaligned(blas->call, name);
   }
   return (void *)address;
 }
@@ -56,23 +81,28 @@ void *blas_status(Blas *blas, BlasPointer pointer, size_t bytes, unsigned access
   return host_native(blas->call, &host, bytes, access);
 }
 
-void *blas_scalar(Blas *blas, BlasPointer pointer, size_t bytes, unsigned access) {
-  if (!pointer.storage) {
-    HandleExtent extent;
-    if (handle_extent((Handle)pointer.record, &extent) && !(extent.flags & HANDLE_HOST_MEMORY)) {
-      blas->on_device = (BlasSided){pointer.name, (uint64_t)pointer.address};
-    }
-    return blas_device(blas, pointer.name, pointer.address, pointer.record, 1, bytes ? bytes : 1,
-                       BLAS_WRITTEN);
-  }
+static void note_java_scalar(Blas *blas, const char *name, HostSort sort) {
   blas->computes = true;
-  HostMemory host = host_of_parts(blas->call, pointer.name, pointer.storage, pointer.shape,
-                                  pointer.address, pointer.record);
-  // A direct buffer may be registered, so it must not hide an array that came before it.
-  if (!blas->on_host.name || host.sort == HOST_HEAP) {
-    blas->on_host = (BlasSided){pointer.name, (uint64_t)host.address};
+  blas->java_scalar = name;
+  blas->java_memory = sort == HOST_HEAP ? "a Java array" : "a direct buffer";
+}
+
+void *blas_scalar(Blas *blas, BlasPointer pointer, size_t bytes, unsigned access) {
+  if (pointer.storage) {
+    HostMemory host = host_of_parts(blas->call, pointer.name, pointer.storage, pointer.shape,
+                                    pointer.address, pointer.record);
+    note_java_scalar(blas, pointer.name, host.sort);
+    return host_native(blas->call, &host, bytes, access);
   }
-  return host_native(blas->call, &host, bytes, access);
+  uint32_t use = 1U << blas->call->use_count;
+  if (note_use(blas, pointer.name, pointer.address, pointer.record, bytes ? bytes : 1)) {
+    blas->native_scalars |= use;
+    // The lowest bit of the size is an element's, also for the five of a modified rotation.
+    if (is_misaligned(pointer.address, pointer.record, bytes & -bytes)) {
+      blas->misaligned_scalars |= use;
+    }
+  }
+  return (void *)pointer.address;
 }
 
 void *blas_factor(Blas *blas, BlasPointer pointer, size_t bytes, unsigned access) {
@@ -85,7 +115,7 @@ void *blas_factor(Blas *blas, BlasPointer pointer, size_t bytes, unsigned access
 }
 
 int64_t *blas_index(Blas *blas, const char *name, jlongArray array) {
-  blas->on_host = (BlasSided){name, 0};
+  note_java_scalar(blas, name, HOST_HEAP);
   return array_argument(blas->call, name, array, ELEMENT_LONG, 1, ARGUMENT_OUT);
 }
 
@@ -124,25 +154,48 @@ static void check_attached(Call *call) {
                 attached->workspace);
 }
 
+// The record may be absent, or out of date where another library has allocated since.
+static bool is_only_on_device(const Use *use, Handle record) {
+  HandleExtent extent;
+  if (handle_extent(record, &extent) && use->address - extent.address < extent.size &&
+      (extent.flags & HANDLE_HOST_MEMORY)) {
+    return false;
+  }
+  unsigned type = 0;
+  unsigned managed = 0;
+  CUpointer_attribute attributes[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                                      CU_POINTER_ATTRIBUTE_IS_MANAGED};
+  void *targets[] = {&type, &managed};
+  if (DRIVER(cuPointerGetAttributes)(2, attributes, targets, use->address) != CUDA_SUCCESS) {
+    return false;
+  }
+  // A reservation that is not mapped has a record and no type.
+  return type == CU_MEMORYTYPE_DEVICE ? !managed : type == 0 && record;
+}
+
 // The mode is asked for each time, since native code may have changed it.
 static void check_pointer_mode(const Blas *blas) {
   Call *call = blas->call;
   cublasPointerMode_t mode = CUBLAS_POINTER_MODE_HOST;
   cublasHandle_t handle = (cublasHandle_t)call->uses[0].address;
   if (DRIVER(cublasGetPointerMode)(handle, &mode) != CUBLAS_STATUS_SUCCESS) return;
-  const BlasSided *host = &blas->on_host;
-  const BlasSided *device = &blas->on_device;
-  if (mode != CUBLAS_POINTER_MODE_DEVICE) {
-    if (!device->name || memory_is_on_host(device->address)) return;
-    call_throw(call, THROW_ARGUMENT,
-               "%s is device memory, and the handle's pointer mode is CUBLAS_POINTER_MODE_HOST. "
-               "Pass host memory, or call cublasSetPointerMode.",
-               device->name);
-  } else if (host->name && !(host->address && memory_is_known(host->address))) {
+  bool on_device = mode == CUBLAS_POINTER_MODE_DEVICE;
+  if (on_device && blas->java_scalar) {
     call_throw(call, THROW_ARGUMENT,
                "%s is %s, and the handle's pointer mode is CUBLAS_POINTER_MODE_DEVICE. "
                "Pass device memory, or call cublasSetPointerMode.",
-               host->name, host->address ? "pageable host memory" : "a Java array");
+               blas->java_scalar, blas->java_memory);
+  }
+  for (uint32_t i = 0; blas->native_scalars >> i; i++) {
+    const Use *use = &call->uses[i];
+    if (on_device) {
+      if (blas->misaligned_scalars >> i & 1) refuse_misaligned(call, use->name);
+    } else if ((blas->native_scalars >> i & 1) && is_only_on_device(use, call->handles[i])) {
+      call_throw(call, THROW_ARGUMENT,
+                 "%s is device memory, and the handle's pointer mode is CUBLAS_POINTER_MODE_HOST. "
+                 "Pass host memory, or call cublasSetPointerMode.",
+                 use->name);
+    }
   }
 }
 
@@ -150,7 +203,7 @@ bool blas_ready(Blas *blas) {
   Call *call = blas->call;
   if (!call_ready(call)) return false;
   if (blas->computes) check_attached(call);
-  if (call_open(call) && (blas->on_host.name || blas->on_device.name)) check_pointer_mode(blas);
+  if (call_open(call) && (blas->java_scalar || blas->native_scalars)) check_pointer_mode(blas);
   return call_ok(call);
 }
 

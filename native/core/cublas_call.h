@@ -9,18 +9,15 @@
 typedef enum { FACTOR_NOT_ZERO, FACTOR_ZERO, FACTOR_UNSEEN } BlasFactor;
 typedef enum { BLAS_READ, BLAS_WRITTEN, BLAS_OPTIONAL } BlasAccess;
 
-// A scalar that suits one pointer mode only.
-typedef struct {
-  const char *name;
-  uint64_t address;  // 0 for a Java array.
-} BlasSided;
-
 typedef struct {
   Call *call;
   bool computes;
-  BlasFactor factor;  // The latest, which scales the inputs that follow it.
-  BlasSided on_host;
-  BlasSided on_device;
+  BlasFactor factor;  // The latest, which scales the input that follows it.
+  // A scalar in Java's memory, which suits only the host pointer mode.
+  const char *java_scalar;
+  const char *java_memory;
+  uint32_t native_scalars;  // A bit for each of the call's uses that is one.
+  uint32_t misaligned_scalars;
   // A matrix whose columns overlap, to explain a failure with.
   const char *short_name;
   int64_t short_dimension;

@@ -42,6 +42,10 @@ size_t blas_cosine_size(cudaDataType type) { return is_listed(type) ? types[type
 size_t blas_type_size(cudaDataType type) { return blas_cosine_size(type) * parts_of(type); }
 
 size_t blas_factor_size(cublasComputeType_t compute, cudaDataType result) {
+  // cuBLAS still takes the data types that it took before it had compute types.
+  if (is_listed((cudaDataType)compute)) {
+    return blas_cosine_size((cudaDataType)compute) * parts_of(result);
+  }
   switch (compute) {
     case CUBLAS_COMPUTE_16F:
     case CUBLAS_COMPUTE_16F_PEDANTIC:

@@ -843,7 +843,7 @@ static jint cublasAxpyEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   cudaDataType executiontype = (cudaDataType)j_executiontype;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const void *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, blas_type_size(alphaType), ARGUMENT_IN);
   const void *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       blas_type_size(xType), BLAS_READ);
@@ -870,7 +870,7 @@ static jint cublasAxpyEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
   cudaDataType executiontype = (cudaDataType)j_executiontype;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const void *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, blas_type_size(alphaType), ARGUMENT_IN);
   const void *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       blas_type_size(xType), BLAS_READ);
@@ -892,7 +892,7 @@ static jint cublasSaxpy_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(float),
       BLAS_READ);
@@ -914,7 +914,7 @@ static jint cublasSaxpy_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(float),
       BLAS_READ);
@@ -936,7 +936,7 @@ static jint cublasDaxpy_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(double),
       BLAS_READ);
@@ -958,7 +958,7 @@ static jint cublasDaxpy_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(double),
       BLAS_READ);
@@ -980,7 +980,7 @@ static jint cublasCaxpy_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuComplex), BLAS_READ);
@@ -1002,7 +1002,7 @@ static jint cublasCaxpy_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuComplex), BLAS_READ);
@@ -1024,7 +1024,7 @@ static jint cublasZaxpy_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuDoubleComplex), BLAS_READ);
@@ -1046,7 +1046,7 @@ static jint cublasZaxpy_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuDoubleComplex), BLAS_READ);

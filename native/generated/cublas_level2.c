@@ -19,13 +19,13 @@ static jint cublasSgemv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", m, n, lda),
       sizeof(float), BLAS_READ);
   const float *x = blas_device(&blas, "x", j_x, x_record, blas_vector(trans == CUBLAS_OP_N ? n : m,
       incx), sizeof(float), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *y = blas_device(&blas, "y", j_y, y_record, blas_vector(trans == CUBLAS_OP_N ? m : n, incy),
       sizeof(float), BLAS_WRITTEN);
@@ -50,13 +50,13 @@ static jint cublasSgemv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", m, n, lda),
       sizeof(float), BLAS_READ);
   const float *x = blas_device(&blas, "x", j_x, x_record, blas_vector(trans == CUBLAS_OP_N ? n : m,
       incx), sizeof(float), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *y = blas_device(&blas, "y", j_y, y_record, blas_vector(trans == CUBLAS_OP_N ? m : n, incy),
       sizeof(float), BLAS_WRITTEN);
@@ -81,13 +81,13 @@ static jint cublasDgemv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", m, n, lda),
       sizeof(double), BLAS_READ);
   const double *x = blas_device(&blas, "x", j_x, x_record, blas_vector(trans == CUBLAS_OP_N ? n : m,
       incx), sizeof(double), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *y = blas_device(&blas, "y", j_y, y_record, blas_vector(trans == CUBLAS_OP_N ? m : n,
       incy), sizeof(double), BLAS_WRITTEN);
@@ -112,13 +112,13 @@ static jint cublasDgemv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", m, n, lda),
       sizeof(double), BLAS_READ);
   const double *x = blas_device(&blas, "x", j_x, x_record, blas_vector(trans == CUBLAS_OP_N ? n : m,
       incx), sizeof(double), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *y = blas_device(&blas, "y", j_y, y_record, blas_vector(trans == CUBLAS_OP_N ? m : n,
       incy), sizeof(double), BLAS_WRITTEN);
@@ -143,13 +143,13 @@ static jint cublasCgemv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", m, n, lda),
       sizeof(cuComplex), BLAS_READ);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record,
       blas_vector(trans == CUBLAS_OP_N ? n : m, incx), sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = blas_device(&blas, "y", j_y, y_record, blas_vector(trans == CUBLAS_OP_N ? m : n,
       incy), sizeof(cuComplex), BLAS_WRITTEN);
@@ -174,13 +174,13 @@ static jint cublasCgemv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", m, n, lda),
       sizeof(cuComplex), BLAS_READ);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record,
       blas_vector(trans == CUBLAS_OP_N ? n : m, incx), sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = blas_device(&blas, "y", j_y, y_record, blas_vector(trans == CUBLAS_OP_N ? m : n,
       incy), sizeof(cuComplex), BLAS_WRITTEN);
@@ -205,13 +205,13 @@ static jint cublasZgemv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", m, n,
       lda), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record,
       blas_vector(trans == CUBLAS_OP_N ? n : m, incx), sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = blas_device(&blas, "y", j_y, y_record,
       blas_vector(trans == CUBLAS_OP_N ? m : n, incy), sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -236,13 +236,13 @@ static jint cublasZgemv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", m, n,
       lda), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record,
       blas_vector(trans == CUBLAS_OP_N ? n : m, incx), sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = blas_device(&blas, "y", j_y, y_record,
       blas_vector(trans == CUBLAS_OP_N ? m : n, incy), sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -269,13 +269,13 @@ static jint cublasSgbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = blas_device(&blas, "A", j_A, A_record, blas_band(&blas, "lda", kl, ku, n, lda),
       sizeof(float), BLAS_READ);
   const float *x = blas_device(&blas, "x", j_x, x_record, blas_vector(trans == CUBLAS_OP_N ? n : m,
       incx), sizeof(float), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *y = blas_device(&blas, "y", j_y, y_record, blas_vector(trans == CUBLAS_OP_N ? m : n, incy),
       sizeof(float), BLAS_WRITTEN);
@@ -303,13 +303,13 @@ static jint cublasSgbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = blas_device(&blas, "A", j_A, A_record, blas_band(&blas, "lda", kl, ku, n, lda),
       sizeof(float), BLAS_READ);
   const float *x = blas_device(&blas, "x", j_x, x_record, blas_vector(trans == CUBLAS_OP_N ? n : m,
       incx), sizeof(float), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *y = blas_device(&blas, "y", j_y, y_record, blas_vector(trans == CUBLAS_OP_N ? m : n, incy),
       sizeof(float), BLAS_WRITTEN);
@@ -336,13 +336,13 @@ static jint cublasDgbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = blas_device(&blas, "A", j_A, A_record, blas_band(&blas, "lda", kl, ku, n, lda),
       sizeof(double), BLAS_READ);
   const double *x = blas_device(&blas, "x", j_x, x_record, blas_vector(trans == CUBLAS_OP_N ? n : m,
       incx), sizeof(double), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *y = blas_device(&blas, "y", j_y, y_record, blas_vector(trans == CUBLAS_OP_N ? m : n,
       incy), sizeof(double), BLAS_WRITTEN);
@@ -370,13 +370,13 @@ static jint cublasDgbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = blas_device(&blas, "A", j_A, A_record, blas_band(&blas, "lda", kl, ku, n, lda),
       sizeof(double), BLAS_READ);
   const double *x = blas_device(&blas, "x", j_x, x_record, blas_vector(trans == CUBLAS_OP_N ? n : m,
       incx), sizeof(double), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *y = blas_device(&blas, "y", j_y, y_record, blas_vector(trans == CUBLAS_OP_N ? m : n,
       incy), sizeof(double), BLAS_WRITTEN);
@@ -403,13 +403,13 @@ static jint cublasCgbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_band(&blas, "lda", kl, ku, n,
       lda), sizeof(cuComplex), BLAS_READ);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record,
       blas_vector(trans == CUBLAS_OP_N ? n : m, incx), sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = blas_device(&blas, "y", j_y, y_record, blas_vector(trans == CUBLAS_OP_N ? m : n,
       incy), sizeof(cuComplex), BLAS_WRITTEN);
@@ -437,13 +437,13 @@ static jint cublasCgbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_band(&blas, "lda", kl, ku, n,
       lda), sizeof(cuComplex), BLAS_READ);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record,
       blas_vector(trans == CUBLAS_OP_N ? n : m, incx), sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = blas_device(&blas, "y", j_y, y_record, blas_vector(trans == CUBLAS_OP_N ? m : n,
       incy), sizeof(cuComplex), BLAS_WRITTEN);
@@ -470,13 +470,13 @@ static jint cublasZgbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_band(&blas, "lda", kl, ku,
       n, lda), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record,
       blas_vector(trans == CUBLAS_OP_N ? n : m, incx), sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = blas_device(&blas, "y", j_y, y_record,
       blas_vector(trans == CUBLAS_OP_N ? m : n, incy), sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -504,13 +504,13 @@ static jint cublasZgbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_band(&blas, "lda", kl, ku,
       n, lda), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record,
       blas_vector(trans == CUBLAS_OP_N ? n : m, incx), sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = blas_device(&blas, "y", j_y, y_record,
       blas_vector(trans == CUBLAS_OP_N ? m : n, incy), sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -1638,13 +1638,13 @@ static jint cublasSsymv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", n, n, lda),
       sizeof(float), BLAS_READ);
   const float *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(float),
       BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy), sizeof(float),
       BLAS_WRITTEN);
@@ -1668,13 +1668,13 @@ static jint cublasSsymv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", n, n, lda),
       sizeof(float), BLAS_READ);
   const float *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(float),
       BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy), sizeof(float),
       BLAS_WRITTEN);
@@ -1698,13 +1698,13 @@ static jint cublasDsymv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", n, n, lda),
       sizeof(double), BLAS_READ);
   const double *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(double),
       BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy), sizeof(double),
       BLAS_WRITTEN);
@@ -1728,13 +1728,13 @@ static jint cublasDsymv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", n, n, lda),
       sizeof(double), BLAS_READ);
   const double *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(double),
       BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy), sizeof(double),
       BLAS_WRITTEN);
@@ -1758,13 +1758,13 @@ static jint cublasCsymv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", n, n, lda),
       sizeof(cuComplex), BLAS_READ);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy), sizeof(cuComplex),
       BLAS_WRITTEN);
@@ -1788,13 +1788,13 @@ static jint cublasCsymv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", n, n, lda),
       sizeof(cuComplex), BLAS_READ);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy), sizeof(cuComplex),
       BLAS_WRITTEN);
@@ -1818,13 +1818,13 @@ static jint cublasZsymv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", n, n,
       lda), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -1848,13 +1848,13 @@ static jint cublasZsymv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", n, n,
       lda), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -1878,13 +1878,13 @@ static jint cublasChemv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", n, n, lda),
       sizeof(cuComplex), BLAS_READ);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy), sizeof(cuComplex),
       BLAS_WRITTEN);
@@ -1908,13 +1908,13 @@ static jint cublasChemv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", n, n, lda),
       sizeof(cuComplex), BLAS_READ);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy), sizeof(cuComplex),
       BLAS_WRITTEN);
@@ -1938,13 +1938,13 @@ static jint cublasZhemv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", n, n,
       lda), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -1968,13 +1968,13 @@ static jint cublasZhemv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", n, n,
       lda), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -1999,13 +1999,13 @@ static jint cublasSsbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = blas_device(&blas, "A", j_A, A_record, blas_band(&blas, "lda", k, 0, n, lda),
       sizeof(float), BLAS_READ);
   const float *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(float),
       BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy), sizeof(float),
       BLAS_WRITTEN);
@@ -2030,13 +2030,13 @@ static jint cublasSsbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = blas_device(&blas, "A", j_A, A_record, blas_band(&blas, "lda", k, 0, n, lda),
       sizeof(float), BLAS_READ);
   const float *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(float),
       BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy), sizeof(float),
       BLAS_WRITTEN);
@@ -2061,13 +2061,13 @@ static jint cublasDsbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = blas_device(&blas, "A", j_A, A_record, blas_band(&blas, "lda", k, 0, n, lda),
       sizeof(double), BLAS_READ);
   const double *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(double),
       BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy), sizeof(double),
       BLAS_WRITTEN);
@@ -2092,13 +2092,13 @@ static jint cublasDsbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = blas_device(&blas, "A", j_A, A_record, blas_band(&blas, "lda", k, 0, n, lda),
       sizeof(double), BLAS_READ);
   const double *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(double),
       BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy), sizeof(double),
       BLAS_WRITTEN);
@@ -2123,13 +2123,13 @@ static jint cublasChbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_band(&blas, "lda", k, 0, n, lda),
       sizeof(cuComplex), BLAS_READ);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy), sizeof(cuComplex),
       BLAS_WRITTEN);
@@ -2154,13 +2154,13 @@ static jint cublasChbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_band(&blas, "lda", k, 0, n, lda),
       sizeof(cuComplex), BLAS_READ);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy), sizeof(cuComplex),
       BLAS_WRITTEN);
@@ -2185,13 +2185,13 @@ static jint cublasZhbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_band(&blas, "lda", k, 0, n,
       lda), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -2216,13 +2216,13 @@ static jint cublasZhbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_band(&blas, "lda", k, 0, n,
       lda), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -2245,13 +2245,13 @@ static jint cublasSspmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *AP = blas_device(&blas, "AP", j_AP, AP_record, blas_packed(n), sizeof(float),
       BLAS_READ);
   const float *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(float),
       BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy), sizeof(float),
       BLAS_WRITTEN);
@@ -2274,13 +2274,13 @@ static jint cublasSspmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *AP = blas_device(&blas, "AP", j_AP, AP_record, blas_packed(n), sizeof(float),
       BLAS_READ);
   const float *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(float),
       BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy), sizeof(float),
       BLAS_WRITTEN);
@@ -2303,13 +2303,13 @@ static jint cublasDspmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *AP = blas_device(&blas, "AP", j_AP, AP_record, blas_packed(n), sizeof(double),
       BLAS_READ);
   const double *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(double),
       BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy), sizeof(double),
       BLAS_WRITTEN);
@@ -2332,13 +2332,13 @@ static jint cublasDspmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *AP = blas_device(&blas, "AP", j_AP, AP_record, blas_packed(n), sizeof(double),
       BLAS_READ);
   const double *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(double),
       BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy), sizeof(double),
       BLAS_WRITTEN);
@@ -2361,13 +2361,13 @@ static jint cublasChpmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *AP = blas_device(&blas, "AP", j_AP, AP_record, blas_packed(n), sizeof(cuComplex),
       BLAS_READ);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy), sizeof(cuComplex),
       BLAS_WRITTEN);
@@ -2390,13 +2390,13 @@ static jint cublasChpmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *AP = blas_device(&blas, "AP", j_AP, AP_record, blas_packed(n), sizeof(cuComplex),
       BLAS_READ);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy), sizeof(cuComplex),
       BLAS_WRITTEN);
@@ -2419,13 +2419,13 @@ static jint cublasZhpmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *AP = blas_device(&blas, "AP", j_AP, AP_record, blas_packed(n),
       sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -2448,13 +2448,13 @@ static jint cublasZhpmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *AP = blas_device(&blas, "AP", j_AP, AP_record, blas_packed(n),
       sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = blas_device(&blas, "y", j_y, y_record, blas_vector(n, incy),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -2477,7 +2477,7 @@ static jint cublasSger_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *x = blas_device(&blas, "x", j_x, x_record, blas_vector(m, incx), sizeof(float),
       BLAS_READ);
@@ -2504,7 +2504,7 @@ static jint cublasSger_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *x = blas_device(&blas, "x", j_x, x_record, blas_vector(m, incx), sizeof(float),
       BLAS_READ);
@@ -2531,7 +2531,7 @@ static jint cublasDger_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *x = blas_device(&blas, "x", j_x, x_record, blas_vector(m, incx), sizeof(double),
       BLAS_READ);
@@ -2558,7 +2558,7 @@ static jint cublasDger_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *x = blas_device(&blas, "x", j_x, x_record, blas_vector(m, incx), sizeof(double),
       BLAS_READ);
@@ -2585,7 +2585,7 @@ static jint cublasCgeru_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(m, incx),
       sizeof(cuComplex), BLAS_READ);
@@ -2612,7 +2612,7 @@ static jint cublasCgeru_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(m, incx),
       sizeof(cuComplex), BLAS_READ);
@@ -2639,7 +2639,7 @@ static jint cublasCgerc_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(m, incx),
       sizeof(cuComplex), BLAS_READ);
@@ -2666,7 +2666,7 @@ static jint cublasCgerc_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(m, incx),
       sizeof(cuComplex), BLAS_READ);
@@ -2693,7 +2693,7 @@ static jint cublasZgeru_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(m, incx),
       sizeof(cuDoubleComplex), BLAS_READ);
@@ -2720,7 +2720,7 @@ static jint cublasZgeru_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(m, incx),
       sizeof(cuDoubleComplex), BLAS_READ);
@@ -2747,7 +2747,7 @@ static jint cublasZgerc_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(m, incx),
       sizeof(cuDoubleComplex), BLAS_READ);
@@ -2774,7 +2774,7 @@ static jint cublasZgerc_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(m, incx),
       sizeof(cuDoubleComplex), BLAS_READ);
@@ -2800,7 +2800,7 @@ static jint cublasSsyr_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(float),
       BLAS_READ);
@@ -2823,7 +2823,7 @@ static jint cublasSsyr_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(float),
       BLAS_READ);
@@ -2847,7 +2847,7 @@ static jint cublasDsyr_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(double),
       BLAS_READ);
@@ -2870,7 +2870,7 @@ static jint cublasDsyr_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(double),
       BLAS_READ);
@@ -2894,7 +2894,7 @@ static jint cublasCsyr_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuComplex), BLAS_READ);
@@ -2917,7 +2917,7 @@ static jint cublasCsyr_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuComplex), BLAS_READ);
@@ -2941,7 +2941,7 @@ static jint cublasZsyr_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuDoubleComplex), BLAS_READ);
@@ -2964,7 +2964,7 @@ static jint cublasZsyr_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuDoubleComplex), BLAS_READ);
@@ -2988,7 +2988,7 @@ static jint cublasCher_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuComplex), BLAS_READ);
@@ -3011,7 +3011,7 @@ static jint cublasCher_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuComplex), BLAS_READ);
@@ -3035,7 +3035,7 @@ static jint cublasZher_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuDoubleComplex), BLAS_READ);
@@ -3058,7 +3058,7 @@ static jint cublasZher_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuDoubleComplex), BLAS_READ);
@@ -3080,7 +3080,7 @@ static jint cublasSspr_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(float),
       BLAS_READ);
@@ -3102,7 +3102,7 @@ static jint cublasSspr_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(float),
       BLAS_READ);
@@ -3124,7 +3124,7 @@ static jint cublasDspr_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(double),
       BLAS_READ);
@@ -3146,7 +3146,7 @@ static jint cublasDspr_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(double),
       BLAS_READ);
@@ -3168,7 +3168,7 @@ static jint cublasChpr_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuComplex), BLAS_READ);
@@ -3190,7 +3190,7 @@ static jint cublasChpr_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuComplex), BLAS_READ);
@@ -3212,7 +3212,7 @@ static jint cublasZhpr_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuDoubleComplex), BLAS_READ);
@@ -3234,7 +3234,7 @@ static jint cublasZhpr_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuDoubleComplex), BLAS_READ);
@@ -3259,7 +3259,7 @@ static jint cublasSsyr2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(float),
       BLAS_READ);
@@ -3286,7 +3286,7 @@ static jint cublasSsyr2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(float),
       BLAS_READ);
@@ -3313,7 +3313,7 @@ static jint cublasDsyr2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(double),
       BLAS_READ);
@@ -3340,7 +3340,7 @@ static jint cublasDsyr2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(double),
       BLAS_READ);
@@ -3367,7 +3367,7 @@ static jint cublasCsyr2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuComplex), BLAS_READ);
@@ -3394,7 +3394,7 @@ static jint cublasCsyr2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuComplex), BLAS_READ);
@@ -3421,7 +3421,7 @@ static jint cublasZsyr2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuDoubleComplex), BLAS_READ);
@@ -3448,7 +3448,7 @@ static jint cublasZsyr2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuDoubleComplex), BLAS_READ);
@@ -3475,7 +3475,7 @@ static jint cublasCher2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuComplex), BLAS_READ);
@@ -3502,7 +3502,7 @@ static jint cublasCher2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuComplex), BLAS_READ);
@@ -3529,7 +3529,7 @@ static jint cublasZher2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuDoubleComplex), BLAS_READ);
@@ -3556,7 +3556,7 @@ static jint cublasZher2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuDoubleComplex), BLAS_READ);
@@ -3582,7 +3582,7 @@ static jint cublasSspr2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(float),
       BLAS_READ);
@@ -3608,7 +3608,7 @@ static jint cublasSspr2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(float),
       BLAS_READ);
@@ -3634,7 +3634,7 @@ static jint cublasDspr2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(double),
       BLAS_READ);
@@ -3660,7 +3660,7 @@ static jint cublasDspr2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx), sizeof(double),
       BLAS_READ);
@@ -3686,7 +3686,7 @@ static jint cublasChpr2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuComplex), BLAS_READ);
@@ -3712,7 +3712,7 @@ static jint cublasChpr2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuComplex), BLAS_READ);
@@ -3738,7 +3738,7 @@ static jint cublasZhpr2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuDoubleComplex), BLAS_READ);
@@ -3764,7 +3764,7 @@ static jint cublasZhpr2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record, blas_vector(n, incx),
       sizeof(cuDoubleComplex), BLAS_READ);
@@ -3795,13 +3795,13 @@ static jint cublasSgemvBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *const *Aarray = blas_device(&blas, "Aarray", j_Aarray, Aarray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_READ);
   const float *const *xarray = blas_device(&blas, "xarray", j_xarray, xarray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *const *yarray = blas_device(&blas, "yarray", j_yarray, yarray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_WRITTEN);
@@ -3828,13 +3828,13 @@ static jint cublasSgemvBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *const *Aarray = blas_device(&blas, "Aarray", j_Aarray, Aarray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_READ);
   const float *const *xarray = blas_device(&blas, "xarray", j_xarray, xarray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *const *yarray = blas_device(&blas, "yarray", j_yarray, yarray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_WRITTEN);
@@ -3861,13 +3861,13 @@ static jint cublasDgemvBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *const *Aarray = blas_device(&blas, "Aarray", j_Aarray, Aarray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
   const double *const *xarray = blas_device(&blas, "xarray", j_xarray, xarray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *const *yarray = blas_device(&blas, "yarray", j_yarray, yarray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_WRITTEN);
@@ -3894,13 +3894,13 @@ static jint cublasDgemvBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *const *Aarray = blas_device(&blas, "Aarray", j_Aarray, Aarray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
   const double *const *xarray = blas_device(&blas, "xarray", j_xarray, xarray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *const *yarray = blas_device(&blas, "yarray", j_yarray, yarray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_WRITTEN);
@@ -3927,13 +3927,13 @@ static jint cublasCgemvBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *const *Aarray = blas_device(&blas, "Aarray", j_Aarray, Aarray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
   const cuComplex *const *xarray = blas_device(&blas, "xarray", j_xarray, xarray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *const *yarray = blas_device(&blas, "yarray", j_yarray, yarray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_WRITTEN);
@@ -3960,13 +3960,13 @@ static jint cublasCgemvBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *const *Aarray = blas_device(&blas, "Aarray", j_Aarray, Aarray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
   const cuComplex *const *xarray = blas_device(&blas, "xarray", j_xarray, xarray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *const *yarray = blas_device(&blas, "yarray", j_yarray, yarray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_WRITTEN);
@@ -3993,13 +3993,13 @@ static jint cublasZgemvBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *const *Aarray = blas_device(&blas, "Aarray", j_Aarray, Aarray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
   const cuDoubleComplex *const *xarray = blas_device(&blas, "xarray", j_xarray, xarray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *const *yarray = blas_device(&blas, "yarray", j_yarray, yarray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_WRITTEN);
@@ -4026,13 +4026,13 @@ static jint cublasZgemvBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *const *Aarray = blas_device(&blas, "Aarray", j_Aarray, Aarray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
   const cuDoubleComplex *const *xarray = blas_device(&blas, "xarray", j_xarray, xarray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *const *yarray = blas_device(&blas, "yarray", j_yarray, yarray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_WRITTEN);
@@ -4062,14 +4062,14 @@ static jint cublasSgemvStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = blas_device(&blas, "A", j_A, A_record, blas_strided(blas_matrix(&blas, "lda", m,
       n, lda), strideA, batchCount), sizeof(float), BLAS_READ);
   const float *x = blas_device(&blas, "x", j_x, x_record,
       blas_strided(blas_vector(trans == CUBLAS_OP_N ? n : m, incx), stridex, batchCount),
       sizeof(float), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *y = blas_device(&blas, "y", j_y, y_record,
       blas_strided(blas_vector(trans == CUBLAS_OP_N ? m : n, incy), stridey, batchCount),
@@ -4100,14 +4100,14 @@ static jint cublasSgemvStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = blas_device(&blas, "A", j_A, A_record, blas_strided(blas_matrix(&blas, "lda", m,
       n, lda), strideA, batchCount), sizeof(float), BLAS_READ);
   const float *x = blas_device(&blas, "x", j_x, x_record,
       blas_strided(blas_vector(trans == CUBLAS_OP_N ? n : m, incx), stridex, batchCount),
       sizeof(float), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *y = blas_device(&blas, "y", j_y, y_record,
       blas_strided(blas_vector(trans == CUBLAS_OP_N ? m : n, incy), stridey, batchCount),
@@ -4138,14 +4138,14 @@ static jint cublasDgemvStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = blas_device(&blas, "A", j_A, A_record, blas_strided(blas_matrix(&blas, "lda", m,
       n, lda), strideA, batchCount), sizeof(double), BLAS_READ);
   const double *x = blas_device(&blas, "x", j_x, x_record,
       blas_strided(blas_vector(trans == CUBLAS_OP_N ? n : m, incx), stridex, batchCount),
       sizeof(double), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *y = blas_device(&blas, "y", j_y, y_record,
       blas_strided(blas_vector(trans == CUBLAS_OP_N ? m : n, incy), stridey, batchCount),
@@ -4176,14 +4176,14 @@ static jint cublasDgemvStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = blas_device(&blas, "A", j_A, A_record, blas_strided(blas_matrix(&blas, "lda", m,
       n, lda), strideA, batchCount), sizeof(double), BLAS_READ);
   const double *x = blas_device(&blas, "x", j_x, x_record,
       blas_strided(blas_vector(trans == CUBLAS_OP_N ? n : m, incx), stridex, batchCount),
       sizeof(double), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *y = blas_device(&blas, "y", j_y, y_record,
       blas_strided(blas_vector(trans == CUBLAS_OP_N ? m : n, incy), stridey, batchCount),
@@ -4214,14 +4214,14 @@ static jint cublasCgemvStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_strided(blas_matrix(&blas, "lda",
       m, n, lda), strideA, batchCount), sizeof(cuComplex), BLAS_READ);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record,
       blas_strided(blas_vector(trans == CUBLAS_OP_N ? n : m, incx), stridex, batchCount),
       sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = blas_device(&blas, "y", j_y, y_record,
       blas_strided(blas_vector(trans == CUBLAS_OP_N ? m : n, incy), stridey, batchCount),
@@ -4252,14 +4252,14 @@ static jint cublasCgemvStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_strided(blas_matrix(&blas, "lda",
       m, n, lda), strideA, batchCount), sizeof(cuComplex), BLAS_READ);
   const cuComplex *x = blas_device(&blas, "x", j_x, x_record,
       blas_strided(blas_vector(trans == CUBLAS_OP_N ? n : m, incx), stridex, batchCount),
       sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = blas_device(&blas, "y", j_y, y_record,
       blas_strided(blas_vector(trans == CUBLAS_OP_N ? m : n, incy), stridey, batchCount),
@@ -4290,14 +4290,14 @@ static jint cublasZgemvStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_strided(blas_matrix(&blas,
       "lda", m, n, lda), strideA, batchCount), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record,
       blas_strided(blas_vector(trans == CUBLAS_OP_N ? n : m, incx), stridex, batchCount),
       sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = blas_device(&blas, "y", j_y, y_record,
       blas_strided(blas_vector(trans == CUBLAS_OP_N ? m : n, incy), stridey, batchCount),
@@ -4328,14 +4328,14 @@ static jint cublasZgemvStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_strided(blas_matrix(&blas,
       "lda", m, n, lda), strideA, batchCount), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *x = blas_device(&blas, "x", j_x, x_record,
       blas_strided(blas_vector(trans == CUBLAS_OP_N ? n : m, incx), stridex, batchCount),
       sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = blas_device(&blas, "y", j_y, y_record,
       blas_strided(blas_vector(trans == CUBLAS_OP_N ? m : n, incy), stridey, batchCount),

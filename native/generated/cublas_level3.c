@@ -21,13 +21,13 @@ static jint cublasSgemm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", transa, m, k,
       lda), sizeof(float), BLAS_READ);
   const float *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", transb, k, n,
       ldb), sizeof(float), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       sizeof(float), BLAS_WRITTEN);
@@ -55,13 +55,13 @@ static jint cublasSgemm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", transa, m, k,
       lda), sizeof(float), BLAS_READ);
   const float *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", transb, k, n,
       ldb), sizeof(float), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       sizeof(float), BLAS_WRITTEN);
@@ -88,13 +88,13 @@ static jint cublasDgemm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", transa, m, k,
       lda), sizeof(double), BLAS_READ);
   const double *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", transb, k, n,
       ldb), sizeof(double), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       sizeof(double), BLAS_WRITTEN);
@@ -122,13 +122,13 @@ static jint cublasDgemm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", transa, m, k,
       lda), sizeof(double), BLAS_READ);
   const double *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", transb, k, n,
       ldb), sizeof(double), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       sizeof(double), BLAS_WRITTEN);
@@ -155,13 +155,13 @@ static jint cublasCgemm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", transa, m,
       k, lda), sizeof(cuComplex), BLAS_READ);
   const cuComplex *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", transb, k,
       n, ldb), sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       sizeof(cuComplex), BLAS_WRITTEN);
@@ -189,13 +189,13 @@ static jint cublasCgemm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", transa, m,
       k, lda), sizeof(cuComplex), BLAS_READ);
   const cuComplex *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", transb, k,
       n, ldb), sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       sizeof(cuComplex), BLAS_WRITTEN);
@@ -222,13 +222,13 @@ static jint cublasCgemm3m_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", transa, m,
       k, lda), sizeof(cuComplex), BLAS_READ);
   const cuComplex *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", transb, k,
       n, ldb), sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       sizeof(cuComplex), BLAS_WRITTEN);
@@ -256,13 +256,13 @@ static jint cublasCgemm3m_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", transa, m,
       k, lda), sizeof(cuComplex), BLAS_READ);
   const cuComplex *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", transb, k,
       n, ldb), sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       sizeof(cuComplex), BLAS_WRITTEN);
@@ -293,13 +293,13 @@ static jint cublasCgemm3mEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const void *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", transa, m, k,
       lda), blas_type_size(Atype), BLAS_READ);
   const void *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", transb, k, n,
       ldb), blas_type_size(Btype), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   void *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       blas_type_size(Ctype), BLAS_WRITTEN);
@@ -330,13 +330,13 @@ static jint cublasCgemm3mEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const void *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", transa, m, k,
       lda), blas_type_size(Atype), BLAS_READ);
   const void *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", transb, k, n,
       ldb), blas_type_size(Btype), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   void *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       blas_type_size(Ctype), BLAS_WRITTEN);
@@ -363,13 +363,13 @@ static jint cublasZgemm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda",
       transa, m, k, lda), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb",
       transb, k, n, ldb), sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -397,13 +397,13 @@ static jint cublasZgemm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda",
       transa, m, k, lda), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb",
       transb, k, n, ldb), sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -430,13 +430,13 @@ static jint cublasZgemm3m_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda",
       transa, m, k, lda), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb",
       transb, k, n, ldb), sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -464,13 +464,13 @@ static jint cublasZgemm3m_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda",
       transa, m, k, lda), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb",
       transb, k, n, ldb), sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -501,13 +501,13 @@ static jint cublasSgemmEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const void *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", transa, m, k,
       lda), blas_type_size(Atype), BLAS_READ);
   const void *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", transb, k, n,
       ldb), blas_type_size(Btype), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   void *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       blas_type_size(Ctype), BLAS_WRITTEN);
@@ -538,13 +538,13 @@ static jint cublasSgemmEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const void *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", transa, m, k,
       lda), blas_type_size(Atype), BLAS_READ);
   const void *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", transb, k, n,
       ldb), blas_type_size(Btype), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   void *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       blas_type_size(Ctype), BLAS_WRITTEN);
@@ -577,13 +577,13 @@ static jint cublasGemmEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   cublasGemmAlgo_t algo = (cublasGemmAlgo_t)j_algo;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const void *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   const void *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", transa, m, k,
       lda), blas_type_size(Atype), BLAS_READ);
   const void *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", transb, k, n,
       ldb), blas_type_size(Btype), BLAS_READ);
-  const void *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const void *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   void *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       blas_type_size(Ctype), BLAS_WRITTEN);
@@ -616,13 +616,13 @@ static jint cublasGemmEx_new(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   cublasGemmAlgo_t algo = (cublasGemmAlgo_t)j_algo;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const void *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   const void *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", transa, m, k,
       lda), blas_type_size(Atype), BLAS_READ);
   const void *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", transb, k, n,
       ldb), blas_type_size(Btype), BLAS_READ);
-  const void *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const void *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   void *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       blas_type_size(Ctype), BLAS_WRITTEN);
@@ -655,13 +655,13 @@ static jint cublasGemmEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
   cublasGemmAlgo_t algo = (cublasGemmAlgo_t)j_algo;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const void *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   const void *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", transa, m, k,
       lda), blas_type_size(Atype), BLAS_READ);
   const void *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", transb, k, n,
       ldb), blas_type_size(Btype), BLAS_READ);
-  const void *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const void *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   void *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       blas_type_size(Ctype), BLAS_WRITTEN);
@@ -692,13 +692,13 @@ static jint cublasCgemmEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const void *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", transa, m, k,
       lda), blas_type_size(Atype), BLAS_READ);
   const void *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", transb, k, n,
       ldb), blas_type_size(Btype), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   void *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       blas_type_size(Ctype), BLAS_WRITTEN);
@@ -729,13 +729,13 @@ static jint cublasCgemmEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const void *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", transa, m, k,
       lda), blas_type_size(Atype), BLAS_READ);
   const void *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", transb, k, n,
       ldb), blas_type_size(Btype), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   void *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       blas_type_size(Ctype), BLAS_WRITTEN);
@@ -760,11 +760,11 @@ static jint cublasSsyrk_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n, k,
       lda), sizeof(float), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(float), BLAS_WRITTEN);
@@ -789,11 +789,11 @@ static jint cublasSsyrk_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n, k,
       lda), sizeof(float), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(float), BLAS_WRITTEN);
@@ -818,11 +818,11 @@ static jint cublasDsyrk_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n, k,
       lda), sizeof(double), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(double), BLAS_WRITTEN);
@@ -847,11 +847,11 @@ static jint cublasDsyrk_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n, k,
       lda), sizeof(double), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(double), BLAS_WRITTEN);
@@ -876,11 +876,11 @@ static jint cublasCsyrk_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n,
       k, lda), sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(cuComplex), BLAS_WRITTEN);
@@ -905,11 +905,11 @@ static jint cublasCsyrk_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n,
       k, lda), sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(cuComplex), BLAS_WRITTEN);
@@ -934,11 +934,11 @@ static jint cublasZsyrk_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda",
       trans, n, k, lda), sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -963,11 +963,11 @@ static jint cublasZsyrk_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda",
       trans, n, k, lda), sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -994,11 +994,11 @@ static jint cublasCsyrkEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const void *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n, k,
       lda), blas_type_size(Atype), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   void *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       blas_type_size(Ctype), BLAS_WRITTEN);
@@ -1025,11 +1025,11 @@ static jint cublasCsyrkEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const void *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n, k,
       lda), blas_type_size(Atype), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   void *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       blas_type_size(Ctype), BLAS_WRITTEN);
@@ -1056,11 +1056,11 @@ static jint cublasCsyrk3mEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const void *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n, k,
       lda), blas_type_size(Atype), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   void *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       blas_type_size(Ctype), BLAS_WRITTEN);
@@ -1087,11 +1087,11 @@ static jint cublasCsyrk3mEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const void *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n, k,
       lda), blas_type_size(Atype), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   void *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       blas_type_size(Ctype), BLAS_WRITTEN);
@@ -1116,11 +1116,11 @@ static jint cublasCherk_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n,
       k, lda), sizeof(cuComplex), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   cuComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(cuComplex), BLAS_WRITTEN);
@@ -1145,11 +1145,11 @@ static jint cublasCherk_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n,
       k, lda), sizeof(cuComplex), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   cuComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(cuComplex), BLAS_WRITTEN);
@@ -1174,11 +1174,11 @@ static jint cublasZherk_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda",
       trans, n, k, lda), sizeof(cuDoubleComplex), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   cuDoubleComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -1203,11 +1203,11 @@ static jint cublasZherk_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda",
       trans, n, k, lda), sizeof(cuDoubleComplex), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   cuDoubleComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -1234,11 +1234,11 @@ static jint cublasCherkEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const void *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n, k,
       lda), blas_type_size(Atype), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   void *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       blas_type_size(Ctype), BLAS_WRITTEN);
@@ -1265,11 +1265,11 @@ static jint cublasCherkEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const void *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n, k,
       lda), blas_type_size(Atype), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   void *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       blas_type_size(Ctype), BLAS_WRITTEN);
@@ -1296,11 +1296,11 @@ static jint cublasCherk3mEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const void *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n, k,
       lda), blas_type_size(Atype), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   void *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       blas_type_size(Ctype), BLAS_WRITTEN);
@@ -1327,11 +1327,11 @@ static jint cublasCherk3mEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const void *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n, k,
       lda), blas_type_size(Atype), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   void *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       blas_type_size(Ctype), BLAS_WRITTEN);
@@ -1357,13 +1357,13 @@ static jint cublasSsyr2k_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n, k,
       lda), sizeof(float), BLAS_READ);
   const float *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", trans, n, k,
       ldb), sizeof(float), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(float), BLAS_WRITTEN);
@@ -1389,13 +1389,13 @@ static jint cublasSsyr2k_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n, k,
       lda), sizeof(float), BLAS_READ);
   const float *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", trans, n, k,
       ldb), sizeof(float), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(float), BLAS_WRITTEN);
@@ -1421,13 +1421,13 @@ static jint cublasDsyr2k_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n, k,
       lda), sizeof(double), BLAS_READ);
   const double *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", trans, n, k,
       ldb), sizeof(double), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(double), BLAS_WRITTEN);
@@ -1453,13 +1453,13 @@ static jint cublasDsyr2k_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n, k,
       lda), sizeof(double), BLAS_READ);
   const double *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", trans, n, k,
       ldb), sizeof(double), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(double), BLAS_WRITTEN);
@@ -1485,13 +1485,13 @@ static jint cublasCsyr2k_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n,
       k, lda), sizeof(cuComplex), BLAS_READ);
   const cuComplex *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", trans, n,
       k, ldb), sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(cuComplex), BLAS_WRITTEN);
@@ -1517,13 +1517,13 @@ static jint cublasCsyr2k_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n,
       k, lda), sizeof(cuComplex), BLAS_READ);
   const cuComplex *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", trans, n,
       k, ldb), sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(cuComplex), BLAS_WRITTEN);
@@ -1549,13 +1549,13 @@ static jint cublasZsyr2k_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda",
       trans, n, k, lda), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb",
       trans, n, k, ldb), sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -1581,13 +1581,13 @@ static jint cublasZsyr2k_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda",
       trans, n, k, lda), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb",
       trans, n, k, ldb), sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -1613,13 +1613,13 @@ static jint cublasCher2k_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n,
       k, lda), sizeof(cuComplex), BLAS_READ);
   const cuComplex *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", trans, n,
       k, ldb), sizeof(cuComplex), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   cuComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(cuComplex), BLAS_WRITTEN);
@@ -1645,13 +1645,13 @@ static jint cublasCher2k_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n,
       k, lda), sizeof(cuComplex), BLAS_READ);
   const cuComplex *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", trans, n,
       k, ldb), sizeof(cuComplex), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   cuComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(cuComplex), BLAS_WRITTEN);
@@ -1677,13 +1677,13 @@ static jint cublasZher2k_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda",
       trans, n, k, lda), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb",
       trans, n, k, ldb), sizeof(cuDoubleComplex), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   cuDoubleComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -1709,13 +1709,13 @@ static jint cublasZher2k_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda",
       trans, n, k, lda), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb",
       trans, n, k, ldb), sizeof(cuDoubleComplex), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   cuDoubleComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -1741,13 +1741,13 @@ static jint cublasSsyrkx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n, k,
       lda), sizeof(float), BLAS_READ);
   const float *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", trans, n, k,
       ldb), sizeof(float), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(float), BLAS_WRITTEN);
@@ -1773,13 +1773,13 @@ static jint cublasSsyrkx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n, k,
       lda), sizeof(float), BLAS_READ);
   const float *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", trans, n, k,
       ldb), sizeof(float), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(float), BLAS_WRITTEN);
@@ -1805,13 +1805,13 @@ static jint cublasDsyrkx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n, k,
       lda), sizeof(double), BLAS_READ);
   const double *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", trans, n, k,
       ldb), sizeof(double), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(double), BLAS_WRITTEN);
@@ -1837,13 +1837,13 @@ static jint cublasDsyrkx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n, k,
       lda), sizeof(double), BLAS_READ);
   const double *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", trans, n, k,
       ldb), sizeof(double), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(double), BLAS_WRITTEN);
@@ -1869,13 +1869,13 @@ static jint cublasCsyrkx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n,
       k, lda), sizeof(cuComplex), BLAS_READ);
   const cuComplex *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", trans, n,
       k, ldb), sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(cuComplex), BLAS_WRITTEN);
@@ -1901,13 +1901,13 @@ static jint cublasCsyrkx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n,
       k, lda), sizeof(cuComplex), BLAS_READ);
   const cuComplex *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", trans, n,
       k, ldb), sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(cuComplex), BLAS_WRITTEN);
@@ -1933,13 +1933,13 @@ static jint cublasZsyrkx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda",
       trans, n, k, lda), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb",
       trans, n, k, ldb), sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -1965,13 +1965,13 @@ static jint cublasZsyrkx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda",
       trans, n, k, lda), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb",
       trans, n, k, ldb), sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -1997,13 +1997,13 @@ static jint cublasCherkx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n,
       k, lda), sizeof(cuComplex), BLAS_READ);
   const cuComplex *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", trans, n,
       k, ldb), sizeof(cuComplex), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   cuComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(cuComplex), BLAS_WRITTEN);
@@ -2029,13 +2029,13 @@ static jint cublasCherkx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda", trans, n,
       k, lda), sizeof(cuComplex), BLAS_READ);
   const cuComplex *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb", trans, n,
       k, ldb), sizeof(cuComplex), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   cuComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(cuComplex), BLAS_WRITTEN);
@@ -2061,13 +2061,13 @@ static jint cublasZherkx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda",
       trans, n, k, lda), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb",
       trans, n, k, ldb), sizeof(cuDoubleComplex), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   cuDoubleComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -2093,13 +2093,13 @@ static jint cublasZherkx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_operand(&blas, "lda",
       trans, n, k, lda), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *B = blas_device(&blas, "B", j_B, B_record, blas_operand(&blas, "ldb",
       trans, n, k, ldb), sizeof(cuDoubleComplex), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   cuDoubleComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", n, n, ldc),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -2125,13 +2125,13 @@ static jint cublasSsymm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", blas_side(side,
       m, n), blas_side(side, m, n), lda), sizeof(float), BLAS_READ);
   const float *B = blas_device(&blas, "B", j_B, B_record, blas_matrix(&blas, "ldb", m, n, ldb),
       sizeof(float), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       sizeof(float), BLAS_WRITTEN);
@@ -2157,13 +2157,13 @@ static jint cublasSsymm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", blas_side(side,
       m, n), blas_side(side, m, n), lda), sizeof(float), BLAS_READ);
   const float *B = blas_device(&blas, "B", j_B, B_record, blas_matrix(&blas, "ldb", m, n, ldb),
       sizeof(float), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       sizeof(float), BLAS_WRITTEN);
@@ -2189,13 +2189,13 @@ static jint cublasDsymm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", blas_side(side,
       m, n), blas_side(side, m, n), lda), sizeof(double), BLAS_READ);
   const double *B = blas_device(&blas, "B", j_B, B_record, blas_matrix(&blas, "ldb", m, n, ldb),
       sizeof(double), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       sizeof(double), BLAS_WRITTEN);
@@ -2221,13 +2221,13 @@ static jint cublasDsymm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", blas_side(side,
       m, n), blas_side(side, m, n), lda), sizeof(double), BLAS_READ);
   const double *B = blas_device(&blas, "B", j_B, B_record, blas_matrix(&blas, "ldb", m, n, ldb),
       sizeof(double), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       sizeof(double), BLAS_WRITTEN);
@@ -2253,13 +2253,13 @@ static jint cublasCsymm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(cuComplex), BLAS_READ);
   const cuComplex *B = blas_device(&blas, "B", j_B, B_record, blas_matrix(&blas, "ldb", m, n, ldb),
       sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       sizeof(cuComplex), BLAS_WRITTEN);
@@ -2285,13 +2285,13 @@ static jint cublasCsymm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(cuComplex), BLAS_READ);
   const cuComplex *B = blas_device(&blas, "B", j_B, B_record, blas_matrix(&blas, "ldb", m, n, ldb),
       sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       sizeof(cuComplex), BLAS_WRITTEN);
@@ -2317,13 +2317,13 @@ static jint cublasZsymm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *B = blas_device(&blas, "B", j_B, B_record, blas_matrix(&blas, "ldb", m, n,
       ldb), sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -2349,13 +2349,13 @@ static jint cublasZsymm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *B = blas_device(&blas, "B", j_B, B_record, blas_matrix(&blas, "ldb", m, n,
       ldb), sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -2381,13 +2381,13 @@ static jint cublasChemm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(cuComplex), BLAS_READ);
   const cuComplex *B = blas_device(&blas, "B", j_B, B_record, blas_matrix(&blas, "ldb", m, n, ldb),
       sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       sizeof(cuComplex), BLAS_WRITTEN);
@@ -2413,13 +2413,13 @@ static jint cublasChemm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(cuComplex), BLAS_READ);
   const cuComplex *B = blas_device(&blas, "B", j_B, B_record, blas_matrix(&blas, "ldb", m, n, ldb),
       sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       sizeof(cuComplex), BLAS_WRITTEN);
@@ -2445,13 +2445,13 @@ static jint cublasZhemm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *B = blas_device(&blas, "B", j_B, B_record, blas_matrix(&blas, "ldb", m, n,
       ldb), sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -2477,13 +2477,13 @@ static jint cublasZhemm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *B = blas_device(&blas, "B", j_B, B_record, blas_matrix(&blas, "ldb", m, n,
       ldb), sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = blas_device(&blas, "C", j_C, C_record, blas_matrix(&blas, "ldc", m, n, ldc),
       sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -2509,7 +2509,7 @@ static jint cublasStrsm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldb = (int)j_ldb;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", blas_side(side,
       m, n), blas_side(side, m, n), lda), sizeof(float), BLAS_READ);
@@ -2537,7 +2537,7 @@ static jint cublasStrsm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldb = (int64_t)j_ldb;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", blas_side(side,
       m, n), blas_side(side, m, n), lda), sizeof(float), BLAS_READ);
@@ -2565,7 +2565,7 @@ static jint cublasDtrsm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldb = (int)j_ldb;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", blas_side(side,
       m, n), blas_side(side, m, n), lda), sizeof(double), BLAS_READ);
@@ -2593,7 +2593,7 @@ static jint cublasDtrsm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldb = (int64_t)j_ldb;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", blas_side(side,
       m, n), blas_side(side, m, n), lda), sizeof(double), BLAS_READ);
@@ -2621,7 +2621,7 @@ static jint cublasCtrsm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldb = (int)j_ldb;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(cuComplex), BLAS_READ);
@@ -2649,7 +2649,7 @@ static jint cublasCtrsm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldb = (int64_t)j_ldb;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(cuComplex), BLAS_READ);
@@ -2677,7 +2677,7 @@ static jint cublasZtrsm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldb = (int)j_ldb;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(cuDoubleComplex), BLAS_READ);
@@ -2705,7 +2705,7 @@ static jint cublasZtrsm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldb = (int64_t)j_ldb;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(cuDoubleComplex), BLAS_READ);
@@ -2734,7 +2734,7 @@ static jint cublasStrmm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", blas_side(side,
       m, n), blas_side(side, m, n), lda), sizeof(float), BLAS_READ);
@@ -2766,7 +2766,7 @@ static jint cublasStrmm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", blas_side(side,
       m, n), blas_side(side, m, n), lda), sizeof(float), BLAS_READ);
@@ -2797,7 +2797,7 @@ static jint cublasDtrmm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", blas_side(side,
       m, n), blas_side(side, m, n), lda), sizeof(double), BLAS_READ);
@@ -2829,7 +2829,7 @@ static jint cublasDtrmm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda", blas_side(side,
       m, n), blas_side(side, m, n), lda), sizeof(double), BLAS_READ);
@@ -2860,7 +2860,7 @@ static jint cublasCtrmm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(cuComplex), BLAS_READ);
@@ -2892,7 +2892,7 @@ static jint cublasCtrmm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(cuComplex), BLAS_READ);
@@ -2923,7 +2923,7 @@ static jint cublasZtrmm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(cuDoubleComplex), BLAS_READ);
@@ -2955,7 +2955,7 @@ static jint cublasZtrmm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_matrix(&blas, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(cuDoubleComplex), BLAS_READ);
@@ -2988,13 +2988,13 @@ static jint cublasSgemmBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *const *Aarray = blas_device(&blas, "Aarray", j_Aarray, Aarray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_READ);
   const float *const *Barray = blas_device(&blas, "Barray", j_Barray, Barray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *const *Carray = blas_device(&blas, "Carray", j_Carray, Carray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_WRITTEN);
@@ -3023,13 +3023,13 @@ static jint cublasSgemmBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *const *Aarray = blas_device(&blas, "Aarray", j_Aarray, Aarray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_READ);
   const float *const *Barray = blas_device(&blas, "Barray", j_Barray, Barray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *const *Carray = blas_device(&blas, "Carray", j_Carray, Carray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_WRITTEN);
@@ -3058,13 +3058,13 @@ static jint cublasDgemmBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *const *Aarray = blas_device(&blas, "Aarray", j_Aarray, Aarray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
   const double *const *Barray = blas_device(&blas, "Barray", j_Barray, Barray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *const *Carray = blas_device(&blas, "Carray", j_Carray, Carray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_WRITTEN);
@@ -3093,13 +3093,13 @@ static jint cublasDgemmBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *const *Aarray = blas_device(&blas, "Aarray", j_Aarray, Aarray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
   const double *const *Barray = blas_device(&blas, "Barray", j_Barray, Barray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *const *Carray = blas_device(&blas, "Carray", j_Carray, Carray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_WRITTEN);
@@ -3128,13 +3128,13 @@ static jint cublasCgemmBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *const *Aarray = blas_device(&blas, "Aarray", j_Aarray, Aarray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
   const cuComplex *const *Barray = blas_device(&blas, "Barray", j_Barray, Barray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *const *Carray = blas_device(&blas, "Carray", j_Carray, Carray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_WRITTEN);
@@ -3163,13 +3163,13 @@ static jint cublasCgemmBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *const *Aarray = blas_device(&blas, "Aarray", j_Aarray, Aarray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
   const cuComplex *const *Barray = blas_device(&blas, "Barray", j_Barray, Barray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *const *Carray = blas_device(&blas, "Carray", j_Carray, Carray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_WRITTEN);
@@ -3198,13 +3198,13 @@ static jint cublasCgemm3mBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *const *Aarray = blas_device(&blas, "Aarray", j_Aarray, Aarray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
   const cuComplex *const *Barray = blas_device(&blas, "Barray", j_Barray, Barray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *const *Carray = blas_device(&blas, "Carray", j_Carray, Carray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_WRITTEN);
@@ -3233,13 +3233,13 @@ static jint cublasCgemm3mBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *const *Aarray = blas_device(&blas, "Aarray", j_Aarray, Aarray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
   const cuComplex *const *Barray = blas_device(&blas, "Barray", j_Barray, Barray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *const *Carray = blas_device(&blas, "Carray", j_Carray, Carray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_WRITTEN);
@@ -3268,13 +3268,13 @@ static jint cublasZgemmBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *const *Aarray = blas_device(&blas, "Aarray", j_Aarray, Aarray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
   const cuDoubleComplex *const *Barray = blas_device(&blas, "Barray", j_Barray, Barray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *const *Carray = blas_device(&blas, "Carray", j_Carray, Carray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_WRITTEN);
@@ -3303,13 +3303,13 @@ static jint cublasZgemmBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *const *Aarray = blas_device(&blas, "Aarray", j_Aarray, Aarray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
   const cuDoubleComplex *const *Barray = blas_device(&blas, "Barray", j_Barray, Barray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *const *Carray = blas_device(&blas, "Carray", j_Carray, Carray_record,
       blas_entries(1, batchCount), sizeof(void *), BLAS_WRITTEN);
@@ -3341,13 +3341,13 @@ static jint cublasSgemmStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = blas_device(&blas, "A", j_A, A_record, blas_strided(blas_operand(&blas, "lda",
       transa, m, k, lda), strideA, batchCount), sizeof(float), BLAS_READ);
   const float *B = blas_device(&blas, "B", j_B, B_record, blas_strided(blas_operand(&blas, "ldb",
       transb, k, n, ldb), strideB, batchCount), sizeof(float), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *C = blas_device(&blas, "C", j_C, C_record, blas_strided(blas_matrix(&blas, "ldc", m, n,
       ldc), strideC, batchCount), sizeof(float), BLAS_WRITTEN);
@@ -3379,13 +3379,13 @@ static jint cublasSgemmStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = blas_device(&blas, "A", j_A, A_record, blas_strided(blas_operand(&blas, "lda",
       transa, m, k, lda), strideA, batchCount), sizeof(float), BLAS_READ);
   const float *B = blas_device(&blas, "B", j_B, B_record, blas_strided(blas_operand(&blas, "ldb",
       transb, k, n, ldb), strideB, batchCount), sizeof(float), BLAS_READ);
-  const float *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const float *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *C = blas_device(&blas, "C", j_C, C_record, blas_strided(blas_matrix(&blas, "ldc", m, n,
       ldc), strideC, batchCount), sizeof(float), BLAS_WRITTEN);
@@ -3417,13 +3417,13 @@ static jint cublasDgemmStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = blas_device(&blas, "A", j_A, A_record, blas_strided(blas_operand(&blas, "lda",
       transa, m, k, lda), strideA, batchCount), sizeof(double), BLAS_READ);
   const double *B = blas_device(&blas, "B", j_B, B_record, blas_strided(blas_operand(&blas, "ldb",
       transb, k, n, ldb), strideB, batchCount), sizeof(double), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *C = blas_device(&blas, "C", j_C, C_record, blas_strided(blas_matrix(&blas, "ldc", m, n,
       ldc), strideC, batchCount), sizeof(double), BLAS_WRITTEN);
@@ -3455,13 +3455,13 @@ static jint cublasDgemmStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = blas_device(&blas, "A", j_A, A_record, blas_strided(blas_operand(&blas, "lda",
       transa, m, k, lda), strideA, batchCount), sizeof(double), BLAS_READ);
   const double *B = blas_device(&blas, "B", j_B, B_record, blas_strided(blas_operand(&blas, "ldb",
       transb, k, n, ldb), strideB, batchCount), sizeof(double), BLAS_READ);
-  const double *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const double *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *C = blas_device(&blas, "C", j_C, C_record, blas_strided(blas_matrix(&blas, "ldc", m, n,
       ldc), strideC, batchCount), sizeof(double), BLAS_WRITTEN);
@@ -3493,13 +3493,13 @@ static jint cublasCgemmStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_strided(blas_operand(&blas,
       "lda", transa, m, k, lda), strideA, batchCount), sizeof(cuComplex), BLAS_READ);
   const cuComplex *B = blas_device(&blas, "B", j_B, B_record, blas_strided(blas_operand(&blas,
       "ldb", transb, k, n, ldb), strideB, batchCount), sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = blas_device(&blas, "C", j_C, C_record, blas_strided(blas_matrix(&blas, "ldc", m, n,
       ldc), strideC, batchCount), sizeof(cuComplex), BLAS_WRITTEN);
@@ -3531,13 +3531,13 @@ static jint cublasCgemmStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_strided(blas_operand(&blas,
       "lda", transa, m, k, lda), strideA, batchCount), sizeof(cuComplex), BLAS_READ);
   const cuComplex *B = blas_device(&blas, "B", j_B, B_record, blas_strided(blas_operand(&blas,
       "ldb", transb, k, n, ldb), strideB, batchCount), sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = blas_device(&blas, "C", j_C, C_record, blas_strided(blas_matrix(&blas, "ldc", m, n,
       ldc), strideC, batchCount), sizeof(cuComplex), BLAS_WRITTEN);
@@ -3569,13 +3569,13 @@ static jint cublasCgemm3mStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlo
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_strided(blas_operand(&blas,
       "lda", transa, m, k, lda), strideA, batchCount), sizeof(cuComplex), BLAS_READ);
   const cuComplex *B = blas_device(&blas, "B", j_B, B_record, blas_strided(blas_operand(&blas,
       "ldb", transb, k, n, ldb), strideB, batchCount), sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = blas_device(&blas, "C", j_C, C_record, blas_strided(blas_matrix(&blas, "ldc", m, n,
       ldc), strideC, batchCount), sizeof(cuComplex), BLAS_WRITTEN);
@@ -3607,13 +3607,13 @@ static jint cublasCgemm3mStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, 
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = blas_device(&blas, "A", j_A, A_record, blas_strided(blas_operand(&blas,
       "lda", transa, m, k, lda), strideA, batchCount), sizeof(cuComplex), BLAS_READ);
   const cuComplex *B = blas_device(&blas, "B", j_B, B_record, blas_strided(blas_operand(&blas,
       "ldb", transb, k, n, ldb), strideB, batchCount), sizeof(cuComplex), BLAS_READ);
-  const cuComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = blas_device(&blas, "C", j_C, C_record, blas_strided(blas_matrix(&blas, "ldc", m, n,
       ldc), strideC, batchCount), sizeof(cuComplex), BLAS_WRITTEN);
@@ -3645,13 +3645,13 @@ static jint cublasZgemmStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_strided(blas_operand(&blas,
       "lda", transa, m, k, lda), strideA, batchCount), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *B = blas_device(&blas, "B", j_B, B_record, blas_strided(blas_operand(&blas,
       "ldb", transb, k, n, ldb), strideB, batchCount), sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = blas_device(&blas, "C", j_C, C_record, blas_strided(blas_matrix(&blas, "ldc",
       m, n, ldc), strideC, batchCount), sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -3683,13 +3683,13 @@ static jint cublasZgemmStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = blas_device(&blas, "A", j_A, A_record, blas_strided(blas_operand(&blas,
       "lda", transa, m, k, lda), strideA, batchCount), sizeof(cuDoubleComplex), BLAS_READ);
   const cuDoubleComplex *B = blas_device(&blas, "B", j_B, B_record, blas_strided(blas_operand(&blas,
       "ldb", transb, k, n, ldb), strideB, batchCount), sizeof(cuDoubleComplex), BLAS_READ);
-  const cuDoubleComplex *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const cuDoubleComplex *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = blas_device(&blas, "C", j_C, C_record, blas_strided(blas_matrix(&blas, "ldc",
       m, n, ldc), strideC, batchCount), sizeof(cuDoubleComplex), BLAS_WRITTEN);
@@ -3724,13 +3724,13 @@ static jint cublasGemmBatchedEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
   cublasGemmAlgo_t algo = (cublasGemmAlgo_t)j_algo;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const void *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   const void *const *Aarray = blas_device(&blas, "Aarray", j_Aarray, Aarray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_READ);
   const void *const *Barray = blas_device(&blas, "Barray", j_Barray, Barray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_READ);
-  const void *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const void *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   void *const *Carray = blas_device(&blas, "Carray", j_Carray, Carray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_WRITTEN);
@@ -3766,13 +3766,13 @@ static jint cublasGemmBatchedEx_new(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   cublasGemmAlgo_t algo = (cublasGemmAlgo_t)j_algo;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const void *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   const void *const *Aarray = blas_device(&blas, "Aarray", j_Aarray, Aarray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_READ);
   const void *const *Barray = blas_device(&blas, "Barray", j_Barray, Barray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_READ);
-  const void *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const void *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   void *const *Carray = blas_device(&blas, "Carray", j_Carray, Carray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_WRITTEN);
@@ -3808,13 +3808,13 @@ static jint cublasGemmBatchedEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_
   cublasGemmAlgo_t algo = (cublasGemmAlgo_t)j_algo;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const void *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   const void *const *Aarray = blas_device(&blas, "Aarray", j_Aarray, Aarray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_READ);
   const void *const *Barray = blas_device(&blas, "Barray", j_Barray, Barray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_READ);
-  const void *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const void *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   void *const *Carray = blas_device(&blas, "Carray", j_Carray, Carray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_WRITTEN);
@@ -3853,13 +3853,13 @@ static jint cublasGemmStridedBatchedEx_call(JNIEnv *env, UNUSED jclass cls, jlon
   cublasGemmAlgo_t algo = (cublasGemmAlgo_t)j_algo;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const void *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   const void *A = blas_device(&blas, "A", j_A, A_record, blas_strided(blas_operand(&blas, "lda",
       transa, m, k, lda), strideA, batchCount), blas_type_size(Atype), BLAS_READ);
   const void *B = blas_device(&blas, "B", j_B, B_record, blas_strided(blas_operand(&blas, "ldb",
       transb, k, n, ldb), strideB, batchCount), blas_type_size(Btype), BLAS_READ);
-  const void *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const void *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   void *C = blas_device(&blas, "C", j_C, C_record, blas_strided(blas_matrix(&blas, "ldc", m, n,
       ldc), strideC, batchCount), blas_type_size(Ctype), BLAS_WRITTEN);
@@ -3898,13 +3898,13 @@ static jint cublasGemmStridedBatchedEx_new(JNIEnv *env, UNUSED jclass cls, jlong
   cublasGemmAlgo_t algo = (cublasGemmAlgo_t)j_algo;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const void *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   const void *A = blas_device(&blas, "A", j_A, A_record, blas_strided(blas_operand(&blas, "lda",
       transa, m, k, lda), strideA, batchCount), blas_type_size(Atype), BLAS_READ);
   const void *B = blas_device(&blas, "B", j_B, B_record, blas_strided(blas_operand(&blas, "ldb",
       transb, k, n, ldb), strideB, batchCount), blas_type_size(Btype), BLAS_READ);
-  const void *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const void *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   void *C = blas_device(&blas, "C", j_C, C_record, blas_strided(blas_matrix(&blas, "ldc", m, n,
       ldc), strideC, batchCount), blas_type_size(Ctype), BLAS_WRITTEN);
@@ -3943,13 +3943,13 @@ static jint cublasGemmStridedBatchedEx_64_call(JNIEnv *env, UNUSED jclass cls, j
   cublasGemmAlgo_t algo = (cublasGemmAlgo_t)j_algo;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const void *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   const void *A = blas_device(&blas, "A", j_A, A_record, blas_strided(blas_operand(&blas, "lda",
       transa, m, k, lda), strideA, batchCount), blas_type_size(Atype), BLAS_READ);
   const void *B = blas_device(&blas, "B", j_B, B_record, blas_strided(blas_operand(&blas, "ldb",
       transb, k, n, ldb), strideB, batchCount), blas_type_size(Btype), BLAS_READ);
-  const void *beta = blas_factor(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
+  const void *beta = blas_scalar(&blas, (BlasPointer){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   void *C = blas_device(&blas, "C", j_C, C_record, blas_strided(blas_matrix(&blas, "ldc", m, n,
       ldc), strideC, batchCount), blas_type_size(Ctype), BLAS_WRITTEN);
@@ -3977,7 +3977,7 @@ static jint cublasStrsmBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *const *A = blas_device(&blas, "A", j_A, A_record, blas_entries(1, batchCount),
       sizeof(void *), BLAS_READ);
@@ -4006,7 +4006,7 @@ static jint cublasStrsmBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *const *A = blas_device(&blas, "A", j_A, A_record, blas_entries(1, batchCount),
       sizeof(void *), BLAS_READ);
@@ -4035,7 +4035,7 @@ static jint cublasDtrsmBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *const *A = blas_device(&blas, "A", j_A, A_record, blas_entries(1, batchCount),
       sizeof(void *), BLAS_READ);
@@ -4064,7 +4064,7 @@ static jint cublasDtrsmBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const double *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *const *A = blas_device(&blas, "A", j_A, A_record, blas_entries(1, batchCount),
       sizeof(void *), BLAS_READ);
@@ -4093,7 +4093,7 @@ static jint cublasCtrsmBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *const *A = blas_device(&blas, "A", j_A, A_record, blas_entries(1, batchCount),
       sizeof(void *), BLAS_READ);
@@ -4122,7 +4122,7 @@ static jint cublasCtrsmBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
+  const cuComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *const *A = blas_device(&blas, "A", j_A, A_record, blas_entries(1, batchCount),
       sizeof(void *), BLAS_READ);
@@ -4151,7 +4151,7 @@ static jint cublasZtrsmBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *const *A = blas_device(&blas, "A", j_A, A_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_READ);
@@ -4180,7 +4180,7 @@ static jint cublasZtrsmBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = blas_factor(&blas, (BlasPointer){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = blas_scalar(&blas, (BlasPointer){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *const *A = blas_device(&blas, "A", j_A, A_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_READ);

@@ -2,6 +2,7 @@
 package cu4j.internal;
 
 import cu4j.internal.cublas.ComputeTypes;
+import cu4j.internal.cublas.Operands;
 import jcuda.Pointer;
 import jcuda.driver.*;
 import jcuda.jcublas.cublasHandle;
@@ -63,6 +64,7 @@ public final class Cublas {
 
   public static int cublasSetWorkspace(cublasHandle handle, @Nullable Pointer workspace,
       long workspaceSizeInBytes) {
+    Operands.address(workspace, "cublasSetWorkspace", "workspace");
     Failures.requireArgument(handle, "cublasSetWorkspace", "handle");
     long began = Trace.begin();
     int outcome = cublasSetWorkspace_call(Handles.address(handle), Handles.record(handle),
@@ -222,7 +224,7 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasNrm2Ex", "result");
     long began = Trace.begin();
     int outcome = cublasNrm2Ex_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasNrm2Ex", "x"), Handles.record(x), xType, incx,
+        Operands.address(x, "cublasNrm2Ex", "x"), Handles.record(x), xType, incx,
         Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
         Handles.record(result), resultType, executionType);
     if (began != 0) Trace.end(began, "cublasNrm2Ex", outcome, new Object[] {handle, n, x, xType,
@@ -241,7 +243,7 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasNrm2Ex_64", "result");
     long began = Trace.begin();
     int outcome = cublasNrm2Ex_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasNrm2Ex_64", "x"), Handles.record(x), xType, incx,
+        Operands.address(x, "cublasNrm2Ex_64", "x"), Handles.record(x), xType, incx,
         Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
         Handles.record(result), resultType, executionType);
     if (began != 0) Trace.end(began, "cublasNrm2Ex_64", outcome, new Object[] {handle, n, x, xType,
@@ -260,9 +262,8 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasSnrm2", "result");
     long began = Trace.begin();
     int outcome = cublasSnrm2_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasSnrm2", "x"), Handles.record(x), incx,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasSnrm2", "x"), Handles.record(x), incx, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasSnrm2", outcome, new Object[] {handle, n, x, incx,
         result});
     return outcome;
@@ -279,7 +280,7 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasSnrm2_v2_64", "result");
     long began = Trace.begin();
     int outcome = cublasSnrm2_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasSnrm2_v2_64", "x"), Handles.record(x), incx,
+        Operands.address(x, "cublasSnrm2_v2_64", "x"), Handles.record(x), incx,
         Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
         Handles.record(result));
     if (began != 0) Trace.end(began, "cublasSnrm2_v2_64", outcome, new Object[] {handle, n, x, incx,
@@ -297,9 +298,8 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasDnrm2", "result");
     long began = Trace.begin();
     int outcome = cublasDnrm2_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasDnrm2", "x"), Handles.record(x), incx,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasDnrm2", "x"), Handles.record(x), incx, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasDnrm2", outcome, new Object[] {handle, n, x, incx,
         result});
     return outcome;
@@ -316,7 +316,7 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasDnrm2_v2_64", "result");
     long began = Trace.begin();
     int outcome = cublasDnrm2_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasDnrm2_v2_64", "x"), Handles.record(x), incx,
+        Operands.address(x, "cublasDnrm2_v2_64", "x"), Handles.record(x), incx,
         Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
         Handles.record(result));
     if (began != 0) Trace.end(began, "cublasDnrm2_v2_64", outcome, new Object[] {handle, n, x, incx,
@@ -334,9 +334,8 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasScnrm2", "result");
     long began = Trace.begin();
     int outcome = cublasScnrm2_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasScnrm2", "x"), Handles.record(x), incx,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasScnrm2", "x"), Handles.record(x), incx, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasScnrm2", outcome, new Object[] {handle, n, x, incx,
         result});
     return outcome;
@@ -353,7 +352,7 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasScnrm2_v2_64", "result");
     long began = Trace.begin();
     int outcome = cublasScnrm2_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasScnrm2_v2_64", "x"), Handles.record(x), incx,
+        Operands.address(x, "cublasScnrm2_v2_64", "x"), Handles.record(x), incx,
         Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
         Handles.record(result));
     if (began != 0) Trace.end(began, "cublasScnrm2_v2_64", outcome, new Object[] {handle, n, x,
@@ -371,9 +370,8 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasDznrm2", "result");
     long began = Trace.begin();
     int outcome = cublasDznrm2_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasDznrm2", "x"), Handles.record(x), incx,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasDznrm2", "x"), Handles.record(x), incx, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasDznrm2", outcome, new Object[] {handle, n, x, incx,
         result});
     return outcome;
@@ -390,7 +388,7 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasDznrm2_v2_64", "result");
     long began = Trace.begin();
     int outcome = cublasDznrm2_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasDznrm2_v2_64", "x"), Handles.record(x), incx,
+        Operands.address(x, "cublasDznrm2_v2_64", "x"), Handles.record(x), incx,
         Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
         Handles.record(result));
     if (began != 0) Trace.end(began, "cublasDznrm2_v2_64", outcome, new Object[] {handle, n, x,
@@ -410,10 +408,10 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasDotEx", "result");
     long began = Trace.begin();
     int outcome = cublasDotEx_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasDotEx", "x"), Handles.record(x), xType, incx,
-        Pointers.nativeAddress(y, "cublasDotEx", "y"), Handles.record(y), yType, incy,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result), resultType, executionType);
+        Operands.address(x, "cublasDotEx", "x"), Handles.record(x), xType, incx, Operands.address(y,
+        "cublasDotEx", "y"), Handles.record(y), yType, incy, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result), resultType,
+        executionType);
     if (began != 0) Trace.end(began, "cublasDotEx", outcome, new Object[] {handle, n, x, xType,
         incx, y, yType, incy, result, resultType, executionType});
     return outcome;
@@ -432,8 +430,8 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasDotEx_64", "result");
     long began = Trace.begin();
     int outcome = cublasDotEx_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasDotEx_64", "x"), Handles.record(x), xType, incx,
-        Pointers.nativeAddress(y, "cublasDotEx_64", "y"), Handles.record(y), yType, incy,
+        Operands.address(x, "cublasDotEx_64", "x"), Handles.record(x), xType, incx,
+        Operands.address(y, "cublasDotEx_64", "y"), Handles.record(y), yType, incy,
         Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
         Handles.record(result), resultType, executionType);
     if (began != 0) Trace.end(began, "cublasDotEx_64", outcome, new Object[] {handle, n, x, xType,
@@ -454,8 +452,8 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasDotcEx", "result");
     long began = Trace.begin();
     int outcome = cublasDotcEx_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasDotcEx", "x"), Handles.record(x), xType, incx,
-        Pointers.nativeAddress(y, "cublasDotcEx", "y"), Handles.record(y), yType, incy,
+        Operands.address(x, "cublasDotcEx", "x"), Handles.record(x), xType, incx,
+        Operands.address(y, "cublasDotcEx", "y"), Handles.record(y), yType, incy,
         Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
         Handles.record(result), resultType, executionType);
     if (began != 0) Trace.end(began, "cublasDotcEx", outcome, new Object[] {handle, n, x, xType,
@@ -476,8 +474,8 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasDotcEx_64", "result");
     long began = Trace.begin();
     int outcome = cublasDotcEx_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasDotcEx_64", "x"), Handles.record(x), xType, incx,
-        Pointers.nativeAddress(y, "cublasDotcEx_64", "y"), Handles.record(y), yType, incy,
+        Operands.address(x, "cublasDotcEx_64", "x"), Handles.record(x), xType, incx,
+        Operands.address(y, "cublasDotcEx_64", "y"), Handles.record(y), yType, incy,
         Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
         Handles.record(result), resultType, executionType);
     if (began != 0) Trace.end(began, "cublasDotcEx_64", outcome, new Object[] {handle, n, x, xType,
@@ -498,10 +496,9 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasSdot", "result");
     long began = Trace.begin();
     int outcome = cublasSdot_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasSdot", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasSdot", "y"), Handles.record(y), incy,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasSdot", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasSdot", "y"), Handles.record(y), incy, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasSdot", outcome, new Object[] {handle, n, x, incx, y,
         incy, result});
     return outcome;
@@ -519,10 +516,9 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasSdot_v2_64", "result");
     long began = Trace.begin();
     int outcome = cublasSdot_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasSdot_v2_64", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasSdot_v2_64", "y"), Handles.record(y), incy,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasSdot_v2_64", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasSdot_v2_64", "y"), Handles.record(y), incy, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasSdot_v2_64", outcome, new Object[] {handle, n, x, incx,
         y, incy, result});
     return outcome;
@@ -540,10 +536,9 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasDdot", "result");
     long began = Trace.begin();
     int outcome = cublasDdot_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasDdot", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasDdot", "y"), Handles.record(y), incy,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasDdot", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasDdot", "y"), Handles.record(y), incy, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasDdot", outcome, new Object[] {handle, n, x, incx, y,
         incy, result});
     return outcome;
@@ -561,10 +556,9 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasDdot_v2_64", "result");
     long began = Trace.begin();
     int outcome = cublasDdot_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasDdot_v2_64", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasDdot_v2_64", "y"), Handles.record(y), incy,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasDdot_v2_64", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasDdot_v2_64", "y"), Handles.record(y), incy, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasDdot_v2_64", outcome, new Object[] {handle, n, x, incx,
         y, incy, result});
     return outcome;
@@ -582,10 +576,9 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasCdotu", "result");
     long began = Trace.begin();
     int outcome = cublasCdotu_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasCdotu", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasCdotu", "y"), Handles.record(y), incy,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasCdotu", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasCdotu", "y"), Handles.record(y), incy, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasCdotu", outcome, new Object[] {handle, n, x, incx, y,
         incy, result});
     return outcome;
@@ -603,10 +596,9 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasCdotu_v2_64", "result");
     long began = Trace.begin();
     int outcome = cublasCdotu_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasCdotu_v2_64", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasCdotu_v2_64", "y"), Handles.record(y), incy,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasCdotu_v2_64", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasCdotu_v2_64", "y"), Handles.record(y), incy, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasCdotu_v2_64", outcome, new Object[] {handle, n, x, incx,
         y, incy, result});
     return outcome;
@@ -624,10 +616,9 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasCdotc", "result");
     long began = Trace.begin();
     int outcome = cublasCdotc_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasCdotc", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasCdotc", "y"), Handles.record(y), incy,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasCdotc", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasCdotc", "y"), Handles.record(y), incy, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasCdotc", outcome, new Object[] {handle, n, x, incx, y,
         incy, result});
     return outcome;
@@ -645,10 +636,9 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasCdotc_v2_64", "result");
     long began = Trace.begin();
     int outcome = cublasCdotc_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasCdotc_v2_64", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasCdotc_v2_64", "y"), Handles.record(y), incy,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasCdotc_v2_64", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasCdotc_v2_64", "y"), Handles.record(y), incy, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasCdotc_v2_64", outcome, new Object[] {handle, n, x, incx,
         y, incy, result});
     return outcome;
@@ -666,10 +656,9 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasZdotu", "result");
     long began = Trace.begin();
     int outcome = cublasZdotu_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasZdotu", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasZdotu", "y"), Handles.record(y), incy,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasZdotu", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasZdotu", "y"), Handles.record(y), incy, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasZdotu", outcome, new Object[] {handle, n, x, incx, y,
         incy, result});
     return outcome;
@@ -687,10 +676,9 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasZdotu_v2_64", "result");
     long began = Trace.begin();
     int outcome = cublasZdotu_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasZdotu_v2_64", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasZdotu_v2_64", "y"), Handles.record(y), incy,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasZdotu_v2_64", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasZdotu_v2_64", "y"), Handles.record(y), incy, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasZdotu_v2_64", outcome, new Object[] {handle, n, x, incx,
         y, incy, result});
     return outcome;
@@ -708,10 +696,9 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasZdotc", "result");
     long began = Trace.begin();
     int outcome = cublasZdotc_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasZdotc", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasZdotc", "y"), Handles.record(y), incy,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasZdotc", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasZdotc", "y"), Handles.record(y), incy, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasZdotc", outcome, new Object[] {handle, n, x, incx, y,
         incy, result});
     return outcome;
@@ -729,10 +716,9 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasZdotc_v2_64", "result");
     long began = Trace.begin();
     int outcome = cublasZdotc_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasZdotc_v2_64", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasZdotc_v2_64", "y"), Handles.record(y), incy,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasZdotc_v2_64", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasZdotc_v2_64", "y"), Handles.record(y), incy, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasZdotc_v2_64", outcome, new Object[] {handle, n, x, incx,
         y, incy, result});
     return outcome;
@@ -750,7 +736,7 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasScalEx_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), alphaType, Pointers.nativeAddress(x, "cublasScalEx", "x"),
+        Handles.record(alpha), alphaType, Operands.address(x, "cublasScalEx", "x"),
         Handles.record(x), xType, incx, executionType);
     if (began != 0) Trace.end(began, "cublasScalEx", outcome, new Object[] {handle, n, alpha,
         alphaType, x, xType, incx, executionType});
@@ -769,7 +755,7 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasScalEx_64_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), alphaType, Pointers.nativeAddress(x, "cublasScalEx_64", "x"),
+        Handles.record(alpha), alphaType, Operands.address(x, "cublasScalEx_64", "x"),
         Handles.record(x), xType, incx, executionType);
     if (began != 0) Trace.end(began, "cublasScalEx_64", outcome, new Object[] {handle, n, alpha,
         alphaType, x, xType, incx, executionType});
@@ -787,8 +773,7 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSscal_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasSscal", "x"), Handles.record(x),
-        incx);
+        Handles.record(alpha), Operands.address(x, "cublasSscal", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasSscal", outcome, new Object[] {handle, n, alpha, x,
         incx});
     return outcome;
@@ -806,8 +791,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSscal_v2_64_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasSscal_v2_64", "x"),
-        Handles.record(x), incx);
+        Handles.record(alpha), Operands.address(x, "cublasSscal_v2_64", "x"), Handles.record(x),
+        incx);
     if (began != 0) Trace.end(began, "cublasSscal_v2_64", outcome, new Object[] {handle, n, alpha,
         x, incx});
     return outcome;
@@ -824,8 +809,7 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDscal_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasDscal", "x"), Handles.record(x),
-        incx);
+        Handles.record(alpha), Operands.address(x, "cublasDscal", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasDscal", outcome, new Object[] {handle, n, alpha, x,
         incx});
     return outcome;
@@ -843,8 +827,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDscal_v2_64_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasDscal_v2_64", "x"),
-        Handles.record(x), incx);
+        Handles.record(alpha), Operands.address(x, "cublasDscal_v2_64", "x"), Handles.record(x),
+        incx);
     if (began != 0) Trace.end(began, "cublasDscal_v2_64", outcome, new Object[] {handle, n, alpha,
         x, incx});
     return outcome;
@@ -861,8 +845,7 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCscal_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasCscal", "x"), Handles.record(x),
-        incx);
+        Handles.record(alpha), Operands.address(x, "cublasCscal", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasCscal", outcome, new Object[] {handle, n, alpha, x,
         incx});
     return outcome;
@@ -880,8 +863,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCscal_v2_64_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasCscal_v2_64", "x"),
-        Handles.record(x), incx);
+        Handles.record(alpha), Operands.address(x, "cublasCscal_v2_64", "x"), Handles.record(x),
+        incx);
     if (began != 0) Trace.end(began, "cublasCscal_v2_64", outcome, new Object[] {handle, n, alpha,
         x, incx});
     return outcome;
@@ -898,8 +881,7 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCsscal_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasCsscal", "x"), Handles.record(x),
-        incx);
+        Handles.record(alpha), Operands.address(x, "cublasCsscal", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasCsscal", outcome, new Object[] {handle, n, alpha, x,
         incx});
     return outcome;
@@ -917,8 +899,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCsscal_v2_64_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasCsscal_v2_64", "x"),
-        Handles.record(x), incx);
+        Handles.record(alpha), Operands.address(x, "cublasCsscal_v2_64", "x"), Handles.record(x),
+        incx);
     if (began != 0) Trace.end(began, "cublasCsscal_v2_64", outcome, new Object[] {handle, n, alpha,
         x, incx});
     return outcome;
@@ -935,8 +917,7 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZscal_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasZscal", "x"), Handles.record(x),
-        incx);
+        Handles.record(alpha), Operands.address(x, "cublasZscal", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasZscal", outcome, new Object[] {handle, n, alpha, x,
         incx});
     return outcome;
@@ -954,8 +935,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZscal_v2_64_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasZscal_v2_64", "x"),
-        Handles.record(x), incx);
+        Handles.record(alpha), Operands.address(x, "cublasZscal_v2_64", "x"), Handles.record(x),
+        incx);
     if (began != 0) Trace.end(began, "cublasZscal_v2_64", outcome, new Object[] {handle, n, alpha,
         x, incx});
     return outcome;
@@ -972,8 +953,7 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZdscal_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasZdscal", "x"), Handles.record(x),
-        incx);
+        Handles.record(alpha), Operands.address(x, "cublasZdscal", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasZdscal", outcome, new Object[] {handle, n, alpha, x,
         incx});
     return outcome;
@@ -991,8 +971,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZdscal_v2_64_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasZdscal_v2_64", "x"),
-        Handles.record(x), incx);
+        Handles.record(alpha), Operands.address(x, "cublasZdscal_v2_64", "x"), Handles.record(x),
+        incx);
     if (began != 0) Trace.end(began, "cublasZdscal_v2_64", outcome, new Object[] {handle, n, alpha,
         x, incx});
     return outcome;
@@ -1011,9 +991,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasAxpyEx_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), alphaType, Pointers.nativeAddress(x, "cublasAxpyEx", "x"),
-        Handles.record(x), xType, incx, Pointers.nativeAddress(y, "cublasAxpyEx", "y"),
-        Handles.record(y), yType, incy, executiontype);
+        Handles.record(alpha), alphaType, Operands.address(x, "cublasAxpyEx", "x"),
+        Handles.record(x), xType, incx, Operands.address(y, "cublasAxpyEx", "y"), Handles.record(y),
+        yType, incy, executiontype);
     if (began != 0) Trace.end(began, "cublasAxpyEx", outcome, new Object[] {handle, n, alpha,
         alphaType, x, xType, incx, y, yType, incy, executiontype});
     return outcome;
@@ -1033,8 +1013,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasAxpyEx_64_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), alphaType, Pointers.nativeAddress(x, "cublasAxpyEx_64", "x"),
-        Handles.record(x), xType, incx, Pointers.nativeAddress(y, "cublasAxpyEx_64", "y"),
+        Handles.record(alpha), alphaType, Operands.address(x, "cublasAxpyEx_64", "x"),
+        Handles.record(x), xType, incx, Operands.address(y, "cublasAxpyEx_64", "y"),
         Handles.record(y), yType, incy, executiontype);
     if (began != 0) Trace.end(began, "cublasAxpyEx_64", outcome, new Object[] {handle, n, alpha,
         alphaType, x, xType, incx, y, yType, incy, executiontype});
@@ -1055,8 +1035,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSaxpy_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasSaxpy", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(y, "cublasSaxpy", "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(x, "cublasSaxpy", "x"), Handles.record(x), incx,
+        Operands.address(y, "cublasSaxpy", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasSaxpy", outcome, new Object[] {handle, n, alpha, x,
         incx, y, incy});
     return outcome;
@@ -1075,9 +1055,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSaxpy_v2_64_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasSaxpy_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(y, "cublasSaxpy_v2_64", "y"),
-        Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(x, "cublasSaxpy_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(y, "cublasSaxpy_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasSaxpy_v2_64", outcome, new Object[] {handle, n, alpha,
         x, incx, y, incy});
     return outcome;
@@ -1096,8 +1075,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDaxpy_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasDaxpy", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(y, "cublasDaxpy", "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(x, "cublasDaxpy", "x"), Handles.record(x), incx,
+        Operands.address(y, "cublasDaxpy", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasDaxpy", outcome, new Object[] {handle, n, alpha, x,
         incx, y, incy});
     return outcome;
@@ -1116,9 +1095,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDaxpy_v2_64_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasDaxpy_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(y, "cublasDaxpy_v2_64", "y"),
-        Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(x, "cublasDaxpy_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(y, "cublasDaxpy_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasDaxpy_v2_64", outcome, new Object[] {handle, n, alpha,
         x, incx, y, incy});
     return outcome;
@@ -1137,8 +1115,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCaxpy_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasCaxpy", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(y, "cublasCaxpy", "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(x, "cublasCaxpy", "x"), Handles.record(x), incx,
+        Operands.address(y, "cublasCaxpy", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasCaxpy", outcome, new Object[] {handle, n, alpha, x,
         incx, y, incy});
     return outcome;
@@ -1157,9 +1135,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCaxpy_v2_64_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasCaxpy_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(y, "cublasCaxpy_v2_64", "y"),
-        Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(x, "cublasCaxpy_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(y, "cublasCaxpy_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasCaxpy_v2_64", outcome, new Object[] {handle, n, alpha,
         x, incx, y, incy});
     return outcome;
@@ -1178,8 +1155,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZaxpy_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasZaxpy", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(y, "cublasZaxpy", "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(x, "cublasZaxpy", "x"), Handles.record(x), incx,
+        Operands.address(y, "cublasZaxpy", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasZaxpy", outcome, new Object[] {handle, n, alpha, x,
         incx, y, incy});
     return outcome;
@@ -1198,9 +1175,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZaxpy_v2_64_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasZaxpy_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(y, "cublasZaxpy_v2_64", "y"),
-        Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(x, "cublasZaxpy_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(y, "cublasZaxpy_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasZaxpy_v2_64", outcome, new Object[] {handle, n, alpha,
         x, incx, y, incy});
     return outcome;
@@ -1217,8 +1193,8 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasCopyEx", "y");
     long began = Trace.begin();
     int outcome = cublasCopyEx_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasCopyEx", "x"), Handles.record(x), xType, incx,
-        Pointers.nativeAddress(y, "cublasCopyEx", "y"), Handles.record(y), yType, incy);
+        Operands.address(x, "cublasCopyEx", "x"), Handles.record(x), xType, incx,
+        Operands.address(y, "cublasCopyEx", "y"), Handles.record(y), yType, incy);
     if (began != 0) Trace.end(began, "cublasCopyEx", outcome, new Object[] {handle, n, x, xType,
         incx, y, yType, incy});
     return outcome;
@@ -1234,8 +1210,8 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasCopyEx_64", "y");
     long began = Trace.begin();
     int outcome = cublasCopyEx_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasCopyEx_64", "x"), Handles.record(x), xType, incx,
-        Pointers.nativeAddress(y, "cublasCopyEx_64", "y"), Handles.record(y), yType, incy);
+        Operands.address(x, "cublasCopyEx_64", "x"), Handles.record(x), xType, incx,
+        Operands.address(y, "cublasCopyEx_64", "y"), Handles.record(y), yType, incy);
     if (began != 0) Trace.end(began, "cublasCopyEx_64", outcome, new Object[] {handle, n, x, xType,
         incx, y, yType, incy});
     return outcome;
@@ -1252,8 +1228,8 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasScopy", "y");
     long began = Trace.begin();
     int outcome = cublasScopy_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasScopy", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasScopy", "y"), Handles.record(y), incy);
+        Operands.address(x, "cublasScopy", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasScopy", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasScopy", outcome, new Object[] {handle, n, x, incx, y,
         incy});
     return outcome;
@@ -1269,8 +1245,8 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasScopy_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasScopy_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasScopy_v2_64", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasScopy_v2_64", "y"), Handles.record(y), incy);
+        Operands.address(x, "cublasScopy_v2_64", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasScopy_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasScopy_v2_64", outcome, new Object[] {handle, n, x, incx,
         y, incy});
     return outcome;
@@ -1286,8 +1262,8 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasDcopy", "y");
     long began = Trace.begin();
     int outcome = cublasDcopy_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasDcopy", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasDcopy", "y"), Handles.record(y), incy);
+        Operands.address(x, "cublasDcopy", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasDcopy", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasDcopy", outcome, new Object[] {handle, n, x, incx, y,
         incy});
     return outcome;
@@ -1303,8 +1279,8 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasDcopy_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasDcopy_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasDcopy_v2_64", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasDcopy_v2_64", "y"), Handles.record(y), incy);
+        Operands.address(x, "cublasDcopy_v2_64", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasDcopy_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasDcopy_v2_64", outcome, new Object[] {handle, n, x, incx,
         y, incy});
     return outcome;
@@ -1320,8 +1296,8 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasCcopy", "y");
     long began = Trace.begin();
     int outcome = cublasCcopy_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasCcopy", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasCcopy", "y"), Handles.record(y), incy);
+        Operands.address(x, "cublasCcopy", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasCcopy", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasCcopy", outcome, new Object[] {handle, n, x, incx, y,
         incy});
     return outcome;
@@ -1337,8 +1313,8 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasCcopy_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasCcopy_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasCcopy_v2_64", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasCcopy_v2_64", "y"), Handles.record(y), incy);
+        Operands.address(x, "cublasCcopy_v2_64", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasCcopy_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasCcopy_v2_64", outcome, new Object[] {handle, n, x, incx,
         y, incy});
     return outcome;
@@ -1354,8 +1330,8 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasZcopy", "y");
     long began = Trace.begin();
     int outcome = cublasZcopy_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasZcopy", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasZcopy", "y"), Handles.record(y), incy);
+        Operands.address(x, "cublasZcopy", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasZcopy", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasZcopy", outcome, new Object[] {handle, n, x, incx, y,
         incy});
     return outcome;
@@ -1371,8 +1347,8 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasZcopy_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasZcopy_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasZcopy_v2_64", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasZcopy_v2_64", "y"), Handles.record(y), incy);
+        Operands.address(x, "cublasZcopy_v2_64", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasZcopy_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasZcopy_v2_64", outcome, new Object[] {handle, n, x, incx,
         y, incy});
     return outcome;
@@ -1388,8 +1364,8 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasSswap", "y");
     long began = Trace.begin();
     int outcome = cublasSswap_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasSswap", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasSswap", "y"), Handles.record(y), incy);
+        Operands.address(x, "cublasSswap", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasSswap", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasSswap", outcome, new Object[] {handle, n, x, incx, y,
         incy});
     return outcome;
@@ -1405,8 +1381,8 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasSswap_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasSswap_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasSswap_v2_64", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasSswap_v2_64", "y"), Handles.record(y), incy);
+        Operands.address(x, "cublasSswap_v2_64", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasSswap_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasSswap_v2_64", outcome, new Object[] {handle, n, x, incx,
         y, incy});
     return outcome;
@@ -1422,8 +1398,8 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasDswap", "y");
     long began = Trace.begin();
     int outcome = cublasDswap_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasDswap", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasDswap", "y"), Handles.record(y), incy);
+        Operands.address(x, "cublasDswap", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasDswap", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasDswap", outcome, new Object[] {handle, n, x, incx, y,
         incy});
     return outcome;
@@ -1439,8 +1415,8 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasDswap_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasDswap_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasDswap_v2_64", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasDswap_v2_64", "y"), Handles.record(y), incy);
+        Operands.address(x, "cublasDswap_v2_64", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasDswap_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasDswap_v2_64", outcome, new Object[] {handle, n, x, incx,
         y, incy});
     return outcome;
@@ -1456,8 +1432,8 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasCswap", "y");
     long began = Trace.begin();
     int outcome = cublasCswap_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasCswap", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasCswap", "y"), Handles.record(y), incy);
+        Operands.address(x, "cublasCswap", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasCswap", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasCswap", outcome, new Object[] {handle, n, x, incx, y,
         incy});
     return outcome;
@@ -1473,8 +1449,8 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasCswap_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasCswap_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasCswap_v2_64", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasCswap_v2_64", "y"), Handles.record(y), incy);
+        Operands.address(x, "cublasCswap_v2_64", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasCswap_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasCswap_v2_64", outcome, new Object[] {handle, n, x, incx,
         y, incy});
     return outcome;
@@ -1490,8 +1466,8 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasZswap", "y");
     long began = Trace.begin();
     int outcome = cublasZswap_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasZswap", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasZswap", "y"), Handles.record(y), incy);
+        Operands.address(x, "cublasZswap", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasZswap", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasZswap", outcome, new Object[] {handle, n, x, incx, y,
         incy});
     return outcome;
@@ -1507,8 +1483,8 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasZswap_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasZswap_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasZswap_v2_64", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasZswap_v2_64", "y"), Handles.record(y), incy);
+        Operands.address(x, "cublasZswap_v2_64", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasZswap_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasZswap_v2_64", outcome, new Object[] {handle, n, x, incx,
         y, incy});
     return outcome;
@@ -1524,8 +1500,8 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasSwapEx", "y");
     long began = Trace.begin();
     int outcome = cublasSwapEx_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasSwapEx", "x"), Handles.record(x), xType, incx,
-        Pointers.nativeAddress(y, "cublasSwapEx", "y"), Handles.record(y), yType, incy);
+        Operands.address(x, "cublasSwapEx", "x"), Handles.record(x), xType, incx,
+        Operands.address(y, "cublasSwapEx", "y"), Handles.record(y), yType, incy);
     if (began != 0) Trace.end(began, "cublasSwapEx", outcome, new Object[] {handle, n, x, xType,
         incx, y, yType, incy});
     return outcome;
@@ -1541,8 +1517,8 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasSwapEx_64", "y");
     long began = Trace.begin();
     int outcome = cublasSwapEx_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasSwapEx_64", "x"), Handles.record(x), xType, incx,
-        Pointers.nativeAddress(y, "cublasSwapEx_64", "y"), Handles.record(y), yType, incy);
+        Operands.address(x, "cublasSwapEx_64", "x"), Handles.record(x), xType, incx,
+        Operands.address(y, "cublasSwapEx_64", "y"), Handles.record(y), yType, incy);
     if (began != 0) Trace.end(began, "cublasSwapEx_64", outcome, new Object[] {handle, n, x, xType,
         incx, y, yType, incy});
     return outcome;
@@ -1558,9 +1534,8 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasIsamax", "result");
     long began = Trace.begin();
     int outcome = cublasIsamax_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasIsamax", "x"), Handles.record(x), incx,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasIsamax", "x"), Handles.record(x), incx, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasIsamax", outcome, new Object[] {handle, n, x, incx,
         result});
     return outcome;
@@ -1576,7 +1551,7 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasIsamax_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasIsamax_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasIsamax_v2_64", "x"), Handles.record(x), incx, result);
+        Operands.address(x, "cublasIsamax_v2_64", "x"), Handles.record(x), incx, result);
     if (began != 0) Trace.end(began, "cublasIsamax_v2_64", outcome, new Object[] {handle, n, x,
         incx, result});
     return outcome;
@@ -1591,9 +1566,8 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasIdamax", "result");
     long began = Trace.begin();
     int outcome = cublasIdamax_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasIdamax", "x"), Handles.record(x), incx,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasIdamax", "x"), Handles.record(x), incx, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasIdamax", outcome, new Object[] {handle, n, x, incx,
         result});
     return outcome;
@@ -1609,7 +1583,7 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasIdamax_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasIdamax_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasIdamax_v2_64", "x"), Handles.record(x), incx, result);
+        Operands.address(x, "cublasIdamax_v2_64", "x"), Handles.record(x), incx, result);
     if (began != 0) Trace.end(began, "cublasIdamax_v2_64", outcome, new Object[] {handle, n, x,
         incx, result});
     return outcome;
@@ -1624,9 +1598,8 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasIcamax", "result");
     long began = Trace.begin();
     int outcome = cublasIcamax_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasIcamax", "x"), Handles.record(x), incx,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasIcamax", "x"), Handles.record(x), incx, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasIcamax", outcome, new Object[] {handle, n, x, incx,
         result});
     return outcome;
@@ -1642,7 +1615,7 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasIcamax_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasIcamax_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasIcamax_v2_64", "x"), Handles.record(x), incx, result);
+        Operands.address(x, "cublasIcamax_v2_64", "x"), Handles.record(x), incx, result);
     if (began != 0) Trace.end(began, "cublasIcamax_v2_64", outcome, new Object[] {handle, n, x,
         incx, result});
     return outcome;
@@ -1657,9 +1630,8 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasIzamax", "result");
     long began = Trace.begin();
     int outcome = cublasIzamax_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasIzamax", "x"), Handles.record(x), incx,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasIzamax", "x"), Handles.record(x), incx, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasIzamax", outcome, new Object[] {handle, n, x, incx,
         result});
     return outcome;
@@ -1675,7 +1647,7 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasIzamax_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasIzamax_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasIzamax_v2_64", "x"), Handles.record(x), incx, result);
+        Operands.address(x, "cublasIzamax_v2_64", "x"), Handles.record(x), incx, result);
     if (began != 0) Trace.end(began, "cublasIzamax_v2_64", outcome, new Object[] {handle, n, x,
         incx, result});
     return outcome;
@@ -1691,7 +1663,7 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasIamaxEx", "result");
     long began = Trace.begin();
     int outcome = cublasIamaxEx_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasIamaxEx", "x"), Handles.record(x), xType, incx,
+        Operands.address(x, "cublasIamaxEx", "x"), Handles.record(x), xType, incx,
         Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
         Handles.record(result));
     if (began != 0) Trace.end(began, "cublasIamaxEx", outcome, new Object[] {handle, n, x, xType,
@@ -1709,7 +1681,7 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasIamaxEx_64", "x");
     long began = Trace.begin();
     int outcome = cublasIamaxEx_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasIamaxEx_64", "x"), Handles.record(x), xType, incx, result);
+        Operands.address(x, "cublasIamaxEx_64", "x"), Handles.record(x), xType, incx, result);
     if (began != 0) Trace.end(began, "cublasIamaxEx_64", outcome, new Object[] {handle, n, x, xType,
         incx, result});
     return outcome;
@@ -1724,9 +1696,8 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasIsamin", "result");
     long began = Trace.begin();
     int outcome = cublasIsamin_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasIsamin", "x"), Handles.record(x), incx,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasIsamin", "x"), Handles.record(x), incx, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasIsamin", outcome, new Object[] {handle, n, x, incx,
         result});
     return outcome;
@@ -1742,7 +1713,7 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasIsamin_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasIsamin_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasIsamin_v2_64", "x"), Handles.record(x), incx, result);
+        Operands.address(x, "cublasIsamin_v2_64", "x"), Handles.record(x), incx, result);
     if (began != 0) Trace.end(began, "cublasIsamin_v2_64", outcome, new Object[] {handle, n, x,
         incx, result});
     return outcome;
@@ -1757,9 +1728,8 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasIdamin", "result");
     long began = Trace.begin();
     int outcome = cublasIdamin_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasIdamin", "x"), Handles.record(x), incx,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasIdamin", "x"), Handles.record(x), incx, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasIdamin", outcome, new Object[] {handle, n, x, incx,
         result});
     return outcome;
@@ -1775,7 +1745,7 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasIdamin_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasIdamin_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasIdamin_v2_64", "x"), Handles.record(x), incx, result);
+        Operands.address(x, "cublasIdamin_v2_64", "x"), Handles.record(x), incx, result);
     if (began != 0) Trace.end(began, "cublasIdamin_v2_64", outcome, new Object[] {handle, n, x,
         incx, result});
     return outcome;
@@ -1790,9 +1760,8 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasIcamin", "result");
     long began = Trace.begin();
     int outcome = cublasIcamin_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasIcamin", "x"), Handles.record(x), incx,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasIcamin", "x"), Handles.record(x), incx, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasIcamin", outcome, new Object[] {handle, n, x, incx,
         result});
     return outcome;
@@ -1808,7 +1777,7 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasIcamin_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasIcamin_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasIcamin_v2_64", "x"), Handles.record(x), incx, result);
+        Operands.address(x, "cublasIcamin_v2_64", "x"), Handles.record(x), incx, result);
     if (began != 0) Trace.end(began, "cublasIcamin_v2_64", outcome, new Object[] {handle, n, x,
         incx, result});
     return outcome;
@@ -1823,9 +1792,8 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasIzamin", "result");
     long began = Trace.begin();
     int outcome = cublasIzamin_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasIzamin", "x"), Handles.record(x), incx,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasIzamin", "x"), Handles.record(x), incx, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasIzamin", outcome, new Object[] {handle, n, x, incx,
         result});
     return outcome;
@@ -1841,7 +1809,7 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasIzamin_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasIzamin_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasIzamin_v2_64", "x"), Handles.record(x), incx, result);
+        Operands.address(x, "cublasIzamin_v2_64", "x"), Handles.record(x), incx, result);
     if (began != 0) Trace.end(began, "cublasIzamin_v2_64", outcome, new Object[] {handle, n, x,
         incx, result});
     return outcome;
@@ -1857,7 +1825,7 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasIaminEx", "result");
     long began = Trace.begin();
     int outcome = cublasIaminEx_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasIaminEx", "x"), Handles.record(x), xType, incx,
+        Operands.address(x, "cublasIaminEx", "x"), Handles.record(x), xType, incx,
         Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
         Handles.record(result));
     if (began != 0) Trace.end(began, "cublasIaminEx", outcome, new Object[] {handle, n, x, xType,
@@ -1875,7 +1843,7 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasIaminEx_64", "x");
     long began = Trace.begin();
     int outcome = cublasIaminEx_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasIaminEx_64", "x"), Handles.record(x), xType, incx, result);
+        Operands.address(x, "cublasIaminEx_64", "x"), Handles.record(x), xType, incx, result);
     if (began != 0) Trace.end(began, "cublasIaminEx_64", outcome, new Object[] {handle, n, x, xType,
         incx, result});
     return outcome;
@@ -1891,7 +1859,7 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasAsumEx", "result");
     long began = Trace.begin();
     int outcome = cublasAsumEx_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasAsumEx", "x"), Handles.record(x), xType, incx,
+        Operands.address(x, "cublasAsumEx", "x"), Handles.record(x), xType, incx,
         Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
         Handles.record(result), resultType, executiontype);
     if (began != 0) Trace.end(began, "cublasAsumEx", outcome, new Object[] {handle, n, x, xType,
@@ -1910,7 +1878,7 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasAsumEx_64", "result");
     long began = Trace.begin();
     int outcome = cublasAsumEx_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasAsumEx_64", "x"), Handles.record(x), xType, incx,
+        Operands.address(x, "cublasAsumEx_64", "x"), Handles.record(x), xType, incx,
         Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
         Handles.record(result), resultType, executiontype);
     if (began != 0) Trace.end(began, "cublasAsumEx_64", outcome, new Object[] {handle, n, x, xType,
@@ -1929,9 +1897,8 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasSasum", "result");
     long began = Trace.begin();
     int outcome = cublasSasum_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasSasum", "x"), Handles.record(x), incx,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasSasum", "x"), Handles.record(x), incx, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasSasum", outcome, new Object[] {handle, n, x, incx,
         result});
     return outcome;
@@ -1948,7 +1915,7 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasSasum_v2_64", "result");
     long began = Trace.begin();
     int outcome = cublasSasum_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasSasum_v2_64", "x"), Handles.record(x), incx,
+        Operands.address(x, "cublasSasum_v2_64", "x"), Handles.record(x), incx,
         Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
         Handles.record(result));
     if (began != 0) Trace.end(began, "cublasSasum_v2_64", outcome, new Object[] {handle, n, x, incx,
@@ -1966,9 +1933,8 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasDasum", "result");
     long began = Trace.begin();
     int outcome = cublasDasum_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasDasum", "x"), Handles.record(x), incx,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasDasum", "x"), Handles.record(x), incx, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasDasum", outcome, new Object[] {handle, n, x, incx,
         result});
     return outcome;
@@ -1985,7 +1951,7 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasDasum_v2_64", "result");
     long began = Trace.begin();
     int outcome = cublasDasum_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasDasum_v2_64", "x"), Handles.record(x), incx,
+        Operands.address(x, "cublasDasum_v2_64", "x"), Handles.record(x), incx,
         Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
         Handles.record(result));
     if (began != 0) Trace.end(began, "cublasDasum_v2_64", outcome, new Object[] {handle, n, x, incx,
@@ -2003,9 +1969,8 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasScasum", "result");
     long began = Trace.begin();
     int outcome = cublasScasum_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasScasum", "x"), Handles.record(x), incx,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasScasum", "x"), Handles.record(x), incx, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasScasum", outcome, new Object[] {handle, n, x, incx,
         result});
     return outcome;
@@ -2022,7 +1987,7 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasScasum_v2_64", "result");
     long began = Trace.begin();
     int outcome = cublasScasum_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasScasum_v2_64", "x"), Handles.record(x), incx,
+        Operands.address(x, "cublasScasum_v2_64", "x"), Handles.record(x), incx,
         Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
         Handles.record(result));
     if (began != 0) Trace.end(began, "cublasScasum_v2_64", outcome, new Object[] {handle, n, x,
@@ -2040,9 +2005,8 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasDzasum", "result");
     long began = Trace.begin();
     int outcome = cublasDzasum_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasDzasum", "x"), Handles.record(x), incx,
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result));
+        Operands.address(x, "cublasDzasum", "x"), Handles.record(x), incx, Pointers.storage(result),
+        Pointers.shape(result), Pointers.address(result), Handles.record(result));
     if (began != 0) Trace.end(began, "cublasDzasum", outcome, new Object[] {handle, n, x, incx,
         result});
     return outcome;
@@ -2059,7 +2023,7 @@ public final class Cublas {
     Failures.requireArgument(result, "cublasDzasum_v2_64", "result");
     long began = Trace.begin();
     int outcome = cublasDzasum_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasDzasum_v2_64", "x"), Handles.record(x), incx,
+        Operands.address(x, "cublasDzasum_v2_64", "x"), Handles.record(x), incx,
         Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
         Handles.record(result));
     if (began != 0) Trace.end(began, "cublasDzasum_v2_64", outcome, new Object[] {handle, n, x,
@@ -2080,10 +2044,10 @@ public final class Cublas {
     Failures.requireArgument(s, "cublasSrot", "s");
     long began = Trace.begin();
     int outcome = cublasSrot_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasSrot", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasSrot", "y"), Handles.record(y), incy, Pointers.storage(c),
-        Pointers.shape(c), Pointers.address(c), Handles.record(c), Pointers.storage(s),
-        Pointers.shape(s), Pointers.address(s), Handles.record(s));
+        Operands.address(x, "cublasSrot", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasSrot", "y"), Handles.record(y), incy, Pointers.storage(c), Pointers.shape(c),
+        Pointers.address(c), Handles.record(c), Pointers.storage(s), Pointers.shape(s),
+        Pointers.address(s), Handles.record(s));
     if (began != 0) Trace.end(began, "cublasSrot", outcome, new Object[] {handle, n, x, incx, y,
         incy, c, s});
     return outcome;
@@ -2103,10 +2067,10 @@ public final class Cublas {
     Failures.requireArgument(s, "cublasSrot_v2_64", "s");
     long began = Trace.begin();
     int outcome = cublasSrot_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasSrot_v2_64", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasSrot_v2_64", "y"), Handles.record(y), incy,
-        Pointers.storage(c), Pointers.shape(c), Pointers.address(c), Handles.record(c),
-        Pointers.storage(s), Pointers.shape(s), Pointers.address(s), Handles.record(s));
+        Operands.address(x, "cublasSrot_v2_64", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasSrot_v2_64", "y"), Handles.record(y), incy, Pointers.storage(c), Pointers.shape(c),
+        Pointers.address(c), Handles.record(c), Pointers.storage(s), Pointers.shape(s),
+        Pointers.address(s), Handles.record(s));
     if (began != 0) Trace.end(began, "cublasSrot_v2_64", outcome, new Object[] {handle, n, x, incx,
         y, incy, c, s});
     return outcome;
@@ -2126,10 +2090,10 @@ public final class Cublas {
     Failures.requireArgument(s, "cublasDrot", "s");
     long began = Trace.begin();
     int outcome = cublasDrot_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasDrot", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasDrot", "y"), Handles.record(y), incy, Pointers.storage(c),
-        Pointers.shape(c), Pointers.address(c), Handles.record(c), Pointers.storage(s),
-        Pointers.shape(s), Pointers.address(s), Handles.record(s));
+        Operands.address(x, "cublasDrot", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasDrot", "y"), Handles.record(y), incy, Pointers.storage(c), Pointers.shape(c),
+        Pointers.address(c), Handles.record(c), Pointers.storage(s), Pointers.shape(s),
+        Pointers.address(s), Handles.record(s));
     if (began != 0) Trace.end(began, "cublasDrot", outcome, new Object[] {handle, n, x, incx, y,
         incy, c, s});
     return outcome;
@@ -2149,10 +2113,10 @@ public final class Cublas {
     Failures.requireArgument(s, "cublasDrot_v2_64", "s");
     long began = Trace.begin();
     int outcome = cublasDrot_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasDrot_v2_64", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasDrot_v2_64", "y"), Handles.record(y), incy,
-        Pointers.storage(c), Pointers.shape(c), Pointers.address(c), Handles.record(c),
-        Pointers.storage(s), Pointers.shape(s), Pointers.address(s), Handles.record(s));
+        Operands.address(x, "cublasDrot_v2_64", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasDrot_v2_64", "y"), Handles.record(y), incy, Pointers.storage(c), Pointers.shape(c),
+        Pointers.address(c), Handles.record(c), Pointers.storage(s), Pointers.shape(s),
+        Pointers.address(s), Handles.record(s));
     if (began != 0) Trace.end(began, "cublasDrot_v2_64", outcome, new Object[] {handle, n, x, incx,
         y, incy, c, s});
     return outcome;
@@ -2172,10 +2136,10 @@ public final class Cublas {
     Failures.requireArgument(s, "cublasCrot", "s");
     long began = Trace.begin();
     int outcome = cublasCrot_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasCrot", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasCrot", "y"), Handles.record(y), incy, Pointers.storage(c),
-        Pointers.shape(c), Pointers.address(c), Handles.record(c), Pointers.storage(s),
-        Pointers.shape(s), Pointers.address(s), Handles.record(s));
+        Operands.address(x, "cublasCrot", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasCrot", "y"), Handles.record(y), incy, Pointers.storage(c), Pointers.shape(c),
+        Pointers.address(c), Handles.record(c), Pointers.storage(s), Pointers.shape(s),
+        Pointers.address(s), Handles.record(s));
     if (began != 0) Trace.end(began, "cublasCrot", outcome, new Object[] {handle, n, x, incx, y,
         incy, c, s});
     return outcome;
@@ -2195,10 +2159,10 @@ public final class Cublas {
     Failures.requireArgument(s, "cublasCrot_v2_64", "s");
     long began = Trace.begin();
     int outcome = cublasCrot_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasCrot_v2_64", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasCrot_v2_64", "y"), Handles.record(y), incy,
-        Pointers.storage(c), Pointers.shape(c), Pointers.address(c), Handles.record(c),
-        Pointers.storage(s), Pointers.shape(s), Pointers.address(s), Handles.record(s));
+        Operands.address(x, "cublasCrot_v2_64", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasCrot_v2_64", "y"), Handles.record(y), incy, Pointers.storage(c), Pointers.shape(c),
+        Pointers.address(c), Handles.record(c), Pointers.storage(s), Pointers.shape(s),
+        Pointers.address(s), Handles.record(s));
     if (began != 0) Trace.end(began, "cublasCrot_v2_64", outcome, new Object[] {handle, n, x, incx,
         y, incy, c, s});
     return outcome;
@@ -2218,10 +2182,10 @@ public final class Cublas {
     Failures.requireArgument(s, "cublasCsrot", "s");
     long began = Trace.begin();
     int outcome = cublasCsrot_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasCsrot", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasCsrot", "y"), Handles.record(y), incy, Pointers.storage(c),
-        Pointers.shape(c), Pointers.address(c), Handles.record(c), Pointers.storage(s),
-        Pointers.shape(s), Pointers.address(s), Handles.record(s));
+        Operands.address(x, "cublasCsrot", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasCsrot", "y"), Handles.record(y), incy, Pointers.storage(c), Pointers.shape(c),
+        Pointers.address(c), Handles.record(c), Pointers.storage(s), Pointers.shape(s),
+        Pointers.address(s), Handles.record(s));
     if (began != 0) Trace.end(began, "cublasCsrot", outcome, new Object[] {handle, n, x, incx, y,
         incy, c, s});
     return outcome;
@@ -2241,10 +2205,10 @@ public final class Cublas {
     Failures.requireArgument(s, "cublasCsrot_v2_64", "s");
     long began = Trace.begin();
     int outcome = cublasCsrot_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasCsrot_v2_64", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasCsrot_v2_64", "y"), Handles.record(y), incy,
-        Pointers.storage(c), Pointers.shape(c), Pointers.address(c), Handles.record(c),
-        Pointers.storage(s), Pointers.shape(s), Pointers.address(s), Handles.record(s));
+        Operands.address(x, "cublasCsrot_v2_64", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasCsrot_v2_64", "y"), Handles.record(y), incy, Pointers.storage(c), Pointers.shape(c),
+        Pointers.address(c), Handles.record(c), Pointers.storage(s), Pointers.shape(s),
+        Pointers.address(s), Handles.record(s));
     if (began != 0) Trace.end(began, "cublasCsrot_v2_64", outcome, new Object[] {handle, n, x, incx,
         y, incy, c, s});
     return outcome;
@@ -2264,10 +2228,10 @@ public final class Cublas {
     Failures.requireArgument(s, "cublasZrot", "s");
     long began = Trace.begin();
     int outcome = cublasZrot_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasZrot", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasZrot", "y"), Handles.record(y), incy, Pointers.storage(c),
-        Pointers.shape(c), Pointers.address(c), Handles.record(c), Pointers.storage(s),
-        Pointers.shape(s), Pointers.address(s), Handles.record(s));
+        Operands.address(x, "cublasZrot", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasZrot", "y"), Handles.record(y), incy, Pointers.storage(c), Pointers.shape(c),
+        Pointers.address(c), Handles.record(c), Pointers.storage(s), Pointers.shape(s),
+        Pointers.address(s), Handles.record(s));
     if (began != 0) Trace.end(began, "cublasZrot", outcome, new Object[] {handle, n, x, incx, y,
         incy, c, s});
     return outcome;
@@ -2287,10 +2251,10 @@ public final class Cublas {
     Failures.requireArgument(s, "cublasZrot_v2_64", "s");
     long began = Trace.begin();
     int outcome = cublasZrot_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasZrot_v2_64", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasZrot_v2_64", "y"), Handles.record(y), incy,
-        Pointers.storage(c), Pointers.shape(c), Pointers.address(c), Handles.record(c),
-        Pointers.storage(s), Pointers.shape(s), Pointers.address(s), Handles.record(s));
+        Operands.address(x, "cublasZrot_v2_64", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasZrot_v2_64", "y"), Handles.record(y), incy, Pointers.storage(c), Pointers.shape(c),
+        Pointers.address(c), Handles.record(c), Pointers.storage(s), Pointers.shape(s),
+        Pointers.address(s), Handles.record(s));
     if (began != 0) Trace.end(began, "cublasZrot_v2_64", outcome, new Object[] {handle, n, x, incx,
         y, incy, c, s});
     return outcome;
@@ -2310,10 +2274,10 @@ public final class Cublas {
     Failures.requireArgument(s, "cublasZdrot", "s");
     long began = Trace.begin();
     int outcome = cublasZdrot_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasZdrot", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasZdrot", "y"), Handles.record(y), incy, Pointers.storage(c),
-        Pointers.shape(c), Pointers.address(c), Handles.record(c), Pointers.storage(s),
-        Pointers.shape(s), Pointers.address(s), Handles.record(s));
+        Operands.address(x, "cublasZdrot", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasZdrot", "y"), Handles.record(y), incy, Pointers.storage(c), Pointers.shape(c),
+        Pointers.address(c), Handles.record(c), Pointers.storage(s), Pointers.shape(s),
+        Pointers.address(s), Handles.record(s));
     if (began != 0) Trace.end(began, "cublasZdrot", outcome, new Object[] {handle, n, x, incx, y,
         incy, c, s});
     return outcome;
@@ -2333,10 +2297,10 @@ public final class Cublas {
     Failures.requireArgument(s, "cublasZdrot_v2_64", "s");
     long began = Trace.begin();
     int outcome = cublasZdrot_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasZdrot_v2_64", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasZdrot_v2_64", "y"), Handles.record(y), incy,
-        Pointers.storage(c), Pointers.shape(c), Pointers.address(c), Handles.record(c),
-        Pointers.storage(s), Pointers.shape(s), Pointers.address(s), Handles.record(s));
+        Operands.address(x, "cublasZdrot_v2_64", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasZdrot_v2_64", "y"), Handles.record(y), incy, Pointers.storage(c), Pointers.shape(c),
+        Pointers.address(c), Handles.record(c), Pointers.storage(s), Pointers.shape(s),
+        Pointers.address(s), Handles.record(s));
     if (began != 0) Trace.end(began, "cublasZdrot_v2_64", outcome, new Object[] {handle, n, x, incx,
         y, incy, c, s});
     return outcome;
@@ -2356,11 +2320,10 @@ public final class Cublas {
     Failures.requireArgument(s, "cublasRotEx", "s");
     long began = Trace.begin();
     int outcome = cublasRotEx_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasRotEx", "x"), Handles.record(x), xType, incx,
-        Pointers.nativeAddress(y, "cublasRotEx", "y"), Handles.record(y), yType, incy,
-        Pointers.storage(c), Pointers.shape(c), Pointers.address(c), Handles.record(c),
-        Pointers.storage(s), Pointers.shape(s), Pointers.address(s), Handles.record(s), csType,
-        executiontype);
+        Operands.address(x, "cublasRotEx", "x"), Handles.record(x), xType, incx, Operands.address(y,
+        "cublasRotEx", "y"), Handles.record(y), yType, incy, Pointers.storage(c), Pointers.shape(c),
+        Pointers.address(c), Handles.record(c), Pointers.storage(s), Pointers.shape(s),
+        Pointers.address(s), Handles.record(s), csType, executiontype);
     if (began != 0) Trace.end(began, "cublasRotEx", outcome, new Object[] {handle, n, x, xType,
         incx, y, yType, incy, c, s, csType, executiontype});
     return outcome;
@@ -2381,8 +2344,8 @@ public final class Cublas {
     Failures.requireArgument(s, "cublasRotEx_64", "s");
     long began = Trace.begin();
     int outcome = cublasRotEx_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasRotEx_64", "x"), Handles.record(x), xType, incx,
-        Pointers.nativeAddress(y, "cublasRotEx_64", "y"), Handles.record(y), yType, incy,
+        Operands.address(x, "cublasRotEx_64", "x"), Handles.record(x), xType, incx,
+        Operands.address(y, "cublasRotEx_64", "y"), Handles.record(y), yType, incy,
         Pointers.storage(c), Pointers.shape(c), Pointers.address(c), Handles.record(c),
         Pointers.storage(s), Pointers.shape(s), Pointers.address(s), Handles.record(s), csType,
         executiontype);
@@ -2519,10 +2482,9 @@ public final class Cublas {
     Failures.requireArgument(param, "cublasSrotm", "param");
     long began = Trace.begin();
     int outcome = cublasSrotm_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasSrotm", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasSrotm", "y"), Handles.record(y), incy,
-        Pointers.storage(param), Pointers.shape(param), Pointers.address(param),
-        Handles.record(param));
+        Operands.address(x, "cublasSrotm", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasSrotm", "y"), Handles.record(y), incy, Pointers.storage(param),
+        Pointers.shape(param), Pointers.address(param), Handles.record(param));
     if (began != 0) Trace.end(began, "cublasSrotm", outcome, new Object[] {handle, n, x, incx, y,
         incy, param});
     return outcome;
@@ -2540,10 +2502,9 @@ public final class Cublas {
     Failures.requireArgument(param, "cublasSrotm_v2_64", "param");
     long began = Trace.begin();
     int outcome = cublasSrotm_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasSrotm_v2_64", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasSrotm_v2_64", "y"), Handles.record(y), incy,
-        Pointers.storage(param), Pointers.shape(param), Pointers.address(param),
-        Handles.record(param));
+        Operands.address(x, "cublasSrotm_v2_64", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasSrotm_v2_64", "y"), Handles.record(y), incy, Pointers.storage(param),
+        Pointers.shape(param), Pointers.address(param), Handles.record(param));
     if (began != 0) Trace.end(began, "cublasSrotm_v2_64", outcome, new Object[] {handle, n, x, incx,
         y, incy, param});
     return outcome;
@@ -2561,10 +2522,9 @@ public final class Cublas {
     Failures.requireArgument(param, "cublasDrotm", "param");
     long began = Trace.begin();
     int outcome = cublasDrotm_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasDrotm", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasDrotm", "y"), Handles.record(y), incy,
-        Pointers.storage(param), Pointers.shape(param), Pointers.address(param),
-        Handles.record(param));
+        Operands.address(x, "cublasDrotm", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasDrotm", "y"), Handles.record(y), incy, Pointers.storage(param),
+        Pointers.shape(param), Pointers.address(param), Handles.record(param));
     if (began != 0) Trace.end(began, "cublasDrotm", outcome, new Object[] {handle, n, x, incx, y,
         incy, param});
     return outcome;
@@ -2582,10 +2542,9 @@ public final class Cublas {
     Failures.requireArgument(param, "cublasDrotm_v2_64", "param");
     long began = Trace.begin();
     int outcome = cublasDrotm_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasDrotm_v2_64", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(y, "cublasDrotm_v2_64", "y"), Handles.record(y), incy,
-        Pointers.storage(param), Pointers.shape(param), Pointers.address(param),
-        Handles.record(param));
+        Operands.address(x, "cublasDrotm_v2_64", "x"), Handles.record(x), incx, Operands.address(y,
+        "cublasDrotm_v2_64", "y"), Handles.record(y), incy, Pointers.storage(param),
+        Pointers.shape(param), Pointers.address(param), Handles.record(param));
     if (began != 0) Trace.end(began, "cublasDrotm_v2_64", outcome, new Object[] {handle, n, x, incx,
         y, incy, param});
     return outcome;
@@ -2603,8 +2562,8 @@ public final class Cublas {
     Failures.requireArgument(param, "cublasRotmEx", "param");
     long began = Trace.begin();
     int outcome = cublasRotmEx_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasRotmEx", "x"), Handles.record(x), xType, incx,
-        Pointers.nativeAddress(y, "cublasRotmEx", "y"), Handles.record(y), yType, incy,
+        Operands.address(x, "cublasRotmEx", "x"), Handles.record(x), xType, incx,
+        Operands.address(y, "cublasRotmEx", "y"), Handles.record(y), yType, incy,
         Pointers.storage(param), Pointers.shape(param), Pointers.address(param),
         Handles.record(param), paramType, executiontype);
     if (began != 0) Trace.end(began, "cublasRotmEx", outcome, new Object[] {handle, n, x, xType,
@@ -2625,8 +2584,8 @@ public final class Cublas {
     Failures.requireArgument(param, "cublasRotmEx_64", "param");
     long began = Trace.begin();
     int outcome = cublasRotmEx_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(x, "cublasRotmEx_64", "x"), Handles.record(x), xType, incx,
-        Pointers.nativeAddress(y, "cublasRotmEx_64", "y"), Handles.record(y), yType, incy,
+        Operands.address(x, "cublasRotmEx_64", "x"), Handles.record(x), xType, incx,
+        Operands.address(y, "cublasRotmEx_64", "y"), Handles.record(y), yType, incy,
         Pointers.storage(param), Pointers.shape(param), Pointers.address(param),
         Handles.record(param), paramType, executiontype);
     if (began != 0) Trace.end(began, "cublasRotmEx_64", outcome, new Object[] {handle, n, x, xType,
@@ -2736,10 +2695,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSgemv_call(Handles.address(handle), Handles.record(handle), trans, m, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasSgemv", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(x, "cublasSgemv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(y, "cublasSgemv", "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasSgemv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasSgemv", "x"), Handles.record(x), incx, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(y,
+        "cublasSgemv", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasSgemv", outcome, new Object[] {handle, trans, m, n,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -2762,11 +2721,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSgemv_v2_64_call(Handles.address(handle), Handles.record(handle), trans, m,
         n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasSgemv_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(x, "cublasSgemv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(y, "cublasSgemv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasSgemv_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(x, "cublasSgemv_v2_64", "x"), Handles.record(x), incx,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(y, "cublasSgemv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasSgemv_v2_64", outcome, new Object[] {handle, trans, m,
         n, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -2789,10 +2747,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDgemv_call(Handles.address(handle), Handles.record(handle), trans, m, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasDgemv", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(x, "cublasDgemv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(y, "cublasDgemv", "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasDgemv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasDgemv", "x"), Handles.record(x), incx, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(y,
+        "cublasDgemv", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasDgemv", outcome, new Object[] {handle, trans, m, n,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -2815,11 +2773,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDgemv_v2_64_call(Handles.address(handle), Handles.record(handle), trans, m,
         n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasDgemv_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(x, "cublasDgemv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(y, "cublasDgemv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasDgemv_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(x, "cublasDgemv_v2_64", "x"), Handles.record(x), incx,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(y, "cublasDgemv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasDgemv_v2_64", outcome, new Object[] {handle, trans, m,
         n, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -2842,10 +2799,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgemv_call(Handles.address(handle), Handles.record(handle), trans, m, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCgemv", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(x, "cublasCgemv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(y, "cublasCgemv", "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasCgemv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasCgemv", "x"), Handles.record(x), incx, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(y,
+        "cublasCgemv", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasCgemv", outcome, new Object[] {handle, trans, m, n,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -2868,11 +2825,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgemv_v2_64_call(Handles.address(handle), Handles.record(handle), trans, m,
         n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCgemv_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(x, "cublasCgemv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(y, "cublasCgemv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasCgemv_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(x, "cublasCgemv_v2_64", "x"), Handles.record(x), incx,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(y, "cublasCgemv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasCgemv_v2_64", outcome, new Object[] {handle, trans, m,
         n, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -2895,10 +2851,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZgemv_call(Handles.address(handle), Handles.record(handle), trans, m, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZgemv", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(x, "cublasZgemv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(y, "cublasZgemv", "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasZgemv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasZgemv", "x"), Handles.record(x), incx, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(y,
+        "cublasZgemv", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasZgemv", outcome, new Object[] {handle, trans, m, n,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -2921,11 +2877,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZgemv_v2_64_call(Handles.address(handle), Handles.record(handle), trans, m,
         n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZgemv_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(x, "cublasZgemv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(y, "cublasZgemv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasZgemv_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(x, "cublasZgemv_v2_64", "x"), Handles.record(x), incx,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(y, "cublasZgemv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasZgemv_v2_64", outcome, new Object[] {handle, trans, m,
         n, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -2948,10 +2903,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSgbmv_call(Handles.address(handle), Handles.record(handle), trans, m, n, kl,
         ku, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasSgbmv", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(x, "cublasSgbmv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(y, "cublasSgbmv", "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasSgbmv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasSgbmv", "x"), Handles.record(x), incx, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(y,
+        "cublasSgbmv", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasSgbmv", outcome, new Object[] {handle, trans, m, n, kl,
         ku, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -2975,11 +2930,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSgbmv_v2_64_call(Handles.address(handle), Handles.record(handle), trans, m,
         n, kl, ku, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasSgbmv_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(x, "cublasSgbmv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(y, "cublasSgbmv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasSgbmv_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(x, "cublasSgbmv_v2_64", "x"), Handles.record(x), incx,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(y, "cublasSgbmv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasSgbmv_v2_64", outcome, new Object[] {handle, trans, m,
         n, kl, ku, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -3002,10 +2956,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDgbmv_call(Handles.address(handle), Handles.record(handle), trans, m, n, kl,
         ku, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasDgbmv", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(x, "cublasDgbmv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(y, "cublasDgbmv", "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasDgbmv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasDgbmv", "x"), Handles.record(x), incx, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(y,
+        "cublasDgbmv", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasDgbmv", outcome, new Object[] {handle, trans, m, n, kl,
         ku, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -3029,11 +2983,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDgbmv_v2_64_call(Handles.address(handle), Handles.record(handle), trans, m,
         n, kl, ku, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasDgbmv_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(x, "cublasDgbmv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(y, "cublasDgbmv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasDgbmv_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(x, "cublasDgbmv_v2_64", "x"), Handles.record(x), incx,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(y, "cublasDgbmv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasDgbmv_v2_64", outcome, new Object[] {handle, trans, m,
         n, kl, ku, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -3056,10 +3009,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgbmv_call(Handles.address(handle), Handles.record(handle), trans, m, n, kl,
         ku, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCgbmv", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(x, "cublasCgbmv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(y, "cublasCgbmv", "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasCgbmv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasCgbmv", "x"), Handles.record(x), incx, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(y,
+        "cublasCgbmv", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasCgbmv", outcome, new Object[] {handle, trans, m, n, kl,
         ku, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -3083,11 +3036,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgbmv_v2_64_call(Handles.address(handle), Handles.record(handle), trans, m,
         n, kl, ku, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCgbmv_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(x, "cublasCgbmv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(y, "cublasCgbmv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasCgbmv_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(x, "cublasCgbmv_v2_64", "x"), Handles.record(x), incx,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(y, "cublasCgbmv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasCgbmv_v2_64", outcome, new Object[] {handle, trans, m,
         n, kl, ku, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -3110,10 +3062,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZgbmv_call(Handles.address(handle), Handles.record(handle), trans, m, n, kl,
         ku, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZgbmv", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(x, "cublasZgbmv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(y, "cublasZgbmv", "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasZgbmv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasZgbmv", "x"), Handles.record(x), incx, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(y,
+        "cublasZgbmv", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasZgbmv", outcome, new Object[] {handle, trans, m, n, kl,
         ku, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -3137,11 +3089,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZgbmv_v2_64_call(Handles.address(handle), Handles.record(handle), trans, m,
         n, kl, ku, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZgbmv_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(x, "cublasZgbmv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(y, "cublasZgbmv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasZgbmv_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(x, "cublasZgbmv_v2_64", "x"), Handles.record(x), incx,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(y, "cublasZgbmv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasZgbmv_v2_64", outcome, new Object[] {handle, trans, m,
         n, kl, ku, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -3160,8 +3111,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasStrmv", "x");
     long began = Trace.begin();
     int outcome = cublasStrmv_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        diag, n, Pointers.nativeAddress(A, "cublasStrmv", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasStrmv", "x"), Handles.record(x), incx);
+        diag, n, Operands.address(A, "cublasStrmv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasStrmv", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasStrmv", outcome, new Object[] {handle, uplo, trans,
         diag, n, A, lda, x, incx});
     return outcome;
@@ -3178,8 +3129,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasStrmv_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasStrmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, diag, n, Pointers.nativeAddress(A, "cublasStrmv_v2_64", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasStrmv_v2_64", "x"), Handles.record(x), incx);
+        trans, diag, n, Operands.address(A, "cublasStrmv_v2_64", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasStrmv_v2_64", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasStrmv_v2_64", outcome, new Object[] {handle, uplo,
         trans, diag, n, A, lda, x, incx});
     return outcome;
@@ -3196,8 +3147,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasDtrmv", "x");
     long began = Trace.begin();
     int outcome = cublasDtrmv_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        diag, n, Pointers.nativeAddress(A, "cublasDtrmv", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasDtrmv", "x"), Handles.record(x), incx);
+        diag, n, Operands.address(A, "cublasDtrmv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasDtrmv", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasDtrmv", outcome, new Object[] {handle, uplo, trans,
         diag, n, A, lda, x, incx});
     return outcome;
@@ -3214,8 +3165,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasDtrmv_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasDtrmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, diag, n, Pointers.nativeAddress(A, "cublasDtrmv_v2_64", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasDtrmv_v2_64", "x"), Handles.record(x), incx);
+        trans, diag, n, Operands.address(A, "cublasDtrmv_v2_64", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasDtrmv_v2_64", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasDtrmv_v2_64", outcome, new Object[] {handle, uplo,
         trans, diag, n, A, lda, x, incx});
     return outcome;
@@ -3232,8 +3183,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasCtrmv", "x");
     long began = Trace.begin();
     int outcome = cublasCtrmv_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        diag, n, Pointers.nativeAddress(A, "cublasCtrmv", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasCtrmv", "x"), Handles.record(x), incx);
+        diag, n, Operands.address(A, "cublasCtrmv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasCtrmv", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasCtrmv", outcome, new Object[] {handle, uplo, trans,
         diag, n, A, lda, x, incx});
     return outcome;
@@ -3250,8 +3201,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasCtrmv_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasCtrmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, diag, n, Pointers.nativeAddress(A, "cublasCtrmv_v2_64", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasCtrmv_v2_64", "x"), Handles.record(x), incx);
+        trans, diag, n, Operands.address(A, "cublasCtrmv_v2_64", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasCtrmv_v2_64", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasCtrmv_v2_64", outcome, new Object[] {handle, uplo,
         trans, diag, n, A, lda, x, incx});
     return outcome;
@@ -3268,8 +3219,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasZtrmv", "x");
     long began = Trace.begin();
     int outcome = cublasZtrmv_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        diag, n, Pointers.nativeAddress(A, "cublasZtrmv", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasZtrmv", "x"), Handles.record(x), incx);
+        diag, n, Operands.address(A, "cublasZtrmv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasZtrmv", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasZtrmv", outcome, new Object[] {handle, uplo, trans,
         diag, n, A, lda, x, incx});
     return outcome;
@@ -3286,8 +3237,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasZtrmv_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasZtrmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, diag, n, Pointers.nativeAddress(A, "cublasZtrmv_v2_64", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasZtrmv_v2_64", "x"), Handles.record(x), incx);
+        trans, diag, n, Operands.address(A, "cublasZtrmv_v2_64", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasZtrmv_v2_64", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasZtrmv_v2_64", outcome, new Object[] {handle, uplo,
         trans, diag, n, A, lda, x, incx});
     return outcome;
@@ -3304,8 +3255,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasStbmv", "x");
     long began = Trace.begin();
     int outcome = cublasStbmv_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        diag, n, k, Pointers.nativeAddress(A, "cublasStbmv", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasStbmv", "x"), Handles.record(x), incx);
+        diag, n, k, Operands.address(A, "cublasStbmv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasStbmv", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasStbmv", outcome, new Object[] {handle, uplo, trans,
         diag, n, k, A, lda, x, incx});
     return outcome;
@@ -3322,8 +3273,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasStbmv_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasStbmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, diag, n, k, Pointers.nativeAddress(A, "cublasStbmv_v2_64", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(x, "cublasStbmv_v2_64", "x"), Handles.record(x), incx);
+        trans, diag, n, k, Operands.address(A, "cublasStbmv_v2_64", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasStbmv_v2_64", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasStbmv_v2_64", outcome, new Object[] {handle, uplo,
         trans, diag, n, k, A, lda, x, incx});
     return outcome;
@@ -3340,8 +3291,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasDtbmv", "x");
     long began = Trace.begin();
     int outcome = cublasDtbmv_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        diag, n, k, Pointers.nativeAddress(A, "cublasDtbmv", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasDtbmv", "x"), Handles.record(x), incx);
+        diag, n, k, Operands.address(A, "cublasDtbmv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasDtbmv", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasDtbmv", outcome, new Object[] {handle, uplo, trans,
         diag, n, k, A, lda, x, incx});
     return outcome;
@@ -3358,8 +3309,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasDtbmv_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasDtbmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, diag, n, k, Pointers.nativeAddress(A, "cublasDtbmv_v2_64", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(x, "cublasDtbmv_v2_64", "x"), Handles.record(x), incx);
+        trans, diag, n, k, Operands.address(A, "cublasDtbmv_v2_64", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasDtbmv_v2_64", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasDtbmv_v2_64", outcome, new Object[] {handle, uplo,
         trans, diag, n, k, A, lda, x, incx});
     return outcome;
@@ -3376,8 +3327,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasCtbmv", "x");
     long began = Trace.begin();
     int outcome = cublasCtbmv_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        diag, n, k, Pointers.nativeAddress(A, "cublasCtbmv", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasCtbmv", "x"), Handles.record(x), incx);
+        diag, n, k, Operands.address(A, "cublasCtbmv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasCtbmv", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasCtbmv", outcome, new Object[] {handle, uplo, trans,
         diag, n, k, A, lda, x, incx});
     return outcome;
@@ -3394,8 +3345,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasCtbmv_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasCtbmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, diag, n, k, Pointers.nativeAddress(A, "cublasCtbmv_v2_64", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(x, "cublasCtbmv_v2_64", "x"), Handles.record(x), incx);
+        trans, diag, n, k, Operands.address(A, "cublasCtbmv_v2_64", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasCtbmv_v2_64", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasCtbmv_v2_64", outcome, new Object[] {handle, uplo,
         trans, diag, n, k, A, lda, x, incx});
     return outcome;
@@ -3412,8 +3363,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasZtbmv", "x");
     long began = Trace.begin();
     int outcome = cublasZtbmv_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        diag, n, k, Pointers.nativeAddress(A, "cublasZtbmv", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasZtbmv", "x"), Handles.record(x), incx);
+        diag, n, k, Operands.address(A, "cublasZtbmv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasZtbmv", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasZtbmv", outcome, new Object[] {handle, uplo, trans,
         diag, n, k, A, lda, x, incx});
     return outcome;
@@ -3430,8 +3381,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasZtbmv_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasZtbmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, diag, n, k, Pointers.nativeAddress(A, "cublasZtbmv_v2_64", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(x, "cublasZtbmv_v2_64", "x"), Handles.record(x), incx);
+        trans, diag, n, k, Operands.address(A, "cublasZtbmv_v2_64", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasZtbmv_v2_64", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasZtbmv_v2_64", outcome, new Object[] {handle, uplo,
         trans, diag, n, k, A, lda, x, incx});
     return outcome;
@@ -3448,8 +3399,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasStpmv", "x");
     long began = Trace.begin();
     int outcome = cublasStpmv_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        diag, n, Pointers.nativeAddress(AP, "cublasStpmv", "AP"), Handles.record(AP),
-        Pointers.nativeAddress(x, "cublasStpmv", "x"), Handles.record(x), incx);
+        diag, n, Operands.address(AP, "cublasStpmv", "AP"), Handles.record(AP), Operands.address(x,
+        "cublasStpmv", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasStpmv", outcome, new Object[] {handle, uplo, trans,
         diag, n, AP, x, incx});
     return outcome;
@@ -3466,8 +3417,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasStpmv_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasStpmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, diag, n, Pointers.nativeAddress(AP, "cublasStpmv_v2_64", "AP"), Handles.record(AP),
-        Pointers.nativeAddress(x, "cublasStpmv_v2_64", "x"), Handles.record(x), incx);
+        trans, diag, n, Operands.address(AP, "cublasStpmv_v2_64", "AP"), Handles.record(AP),
+        Operands.address(x, "cublasStpmv_v2_64", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasStpmv_v2_64", outcome, new Object[] {handle, uplo,
         trans, diag, n, AP, x, incx});
     return outcome;
@@ -3484,8 +3435,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasDtpmv", "x");
     long began = Trace.begin();
     int outcome = cublasDtpmv_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        diag, n, Pointers.nativeAddress(AP, "cublasDtpmv", "AP"), Handles.record(AP),
-        Pointers.nativeAddress(x, "cublasDtpmv", "x"), Handles.record(x), incx);
+        diag, n, Operands.address(AP, "cublasDtpmv", "AP"), Handles.record(AP), Operands.address(x,
+        "cublasDtpmv", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasDtpmv", outcome, new Object[] {handle, uplo, trans,
         diag, n, AP, x, incx});
     return outcome;
@@ -3502,8 +3453,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasDtpmv_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasDtpmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, diag, n, Pointers.nativeAddress(AP, "cublasDtpmv_v2_64", "AP"), Handles.record(AP),
-        Pointers.nativeAddress(x, "cublasDtpmv_v2_64", "x"), Handles.record(x), incx);
+        trans, diag, n, Operands.address(AP, "cublasDtpmv_v2_64", "AP"), Handles.record(AP),
+        Operands.address(x, "cublasDtpmv_v2_64", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasDtpmv_v2_64", outcome, new Object[] {handle, uplo,
         trans, diag, n, AP, x, incx});
     return outcome;
@@ -3520,8 +3471,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasCtpmv", "x");
     long began = Trace.begin();
     int outcome = cublasCtpmv_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        diag, n, Pointers.nativeAddress(AP, "cublasCtpmv", "AP"), Handles.record(AP),
-        Pointers.nativeAddress(x, "cublasCtpmv", "x"), Handles.record(x), incx);
+        diag, n, Operands.address(AP, "cublasCtpmv", "AP"), Handles.record(AP), Operands.address(x,
+        "cublasCtpmv", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasCtpmv", outcome, new Object[] {handle, uplo, trans,
         diag, n, AP, x, incx});
     return outcome;
@@ -3538,8 +3489,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasCtpmv_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasCtpmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, diag, n, Pointers.nativeAddress(AP, "cublasCtpmv_v2_64", "AP"), Handles.record(AP),
-        Pointers.nativeAddress(x, "cublasCtpmv_v2_64", "x"), Handles.record(x), incx);
+        trans, diag, n, Operands.address(AP, "cublasCtpmv_v2_64", "AP"), Handles.record(AP),
+        Operands.address(x, "cublasCtpmv_v2_64", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasCtpmv_v2_64", outcome, new Object[] {handle, uplo,
         trans, diag, n, AP, x, incx});
     return outcome;
@@ -3556,8 +3507,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasZtpmv", "x");
     long began = Trace.begin();
     int outcome = cublasZtpmv_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        diag, n, Pointers.nativeAddress(AP, "cublasZtpmv", "AP"), Handles.record(AP),
-        Pointers.nativeAddress(x, "cublasZtpmv", "x"), Handles.record(x), incx);
+        diag, n, Operands.address(AP, "cublasZtpmv", "AP"), Handles.record(AP), Operands.address(x,
+        "cublasZtpmv", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasZtpmv", outcome, new Object[] {handle, uplo, trans,
         diag, n, AP, x, incx});
     return outcome;
@@ -3574,8 +3525,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasZtpmv_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasZtpmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, diag, n, Pointers.nativeAddress(AP, "cublasZtpmv_v2_64", "AP"), Handles.record(AP),
-        Pointers.nativeAddress(x, "cublasZtpmv_v2_64", "x"), Handles.record(x), incx);
+        trans, diag, n, Operands.address(AP, "cublasZtpmv_v2_64", "AP"), Handles.record(AP),
+        Operands.address(x, "cublasZtpmv_v2_64", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasZtpmv_v2_64", outcome, new Object[] {handle, uplo,
         trans, diag, n, AP, x, incx});
     return outcome;
@@ -3592,8 +3543,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasStrsv", "x");
     long began = Trace.begin();
     int outcome = cublasStrsv_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        diag, n, Pointers.nativeAddress(A, "cublasStrsv", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasStrsv", "x"), Handles.record(x), incx);
+        diag, n, Operands.address(A, "cublasStrsv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasStrsv", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasStrsv", outcome, new Object[] {handle, uplo, trans,
         diag, n, A, lda, x, incx});
     return outcome;
@@ -3610,8 +3561,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasStrsv_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasStrsv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, diag, n, Pointers.nativeAddress(A, "cublasStrsv_v2_64", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasStrsv_v2_64", "x"), Handles.record(x), incx);
+        trans, diag, n, Operands.address(A, "cublasStrsv_v2_64", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasStrsv_v2_64", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasStrsv_v2_64", outcome, new Object[] {handle, uplo,
         trans, diag, n, A, lda, x, incx});
     return outcome;
@@ -3628,8 +3579,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasDtrsv", "x");
     long began = Trace.begin();
     int outcome = cublasDtrsv_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        diag, n, Pointers.nativeAddress(A, "cublasDtrsv", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasDtrsv", "x"), Handles.record(x), incx);
+        diag, n, Operands.address(A, "cublasDtrsv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasDtrsv", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasDtrsv", outcome, new Object[] {handle, uplo, trans,
         diag, n, A, lda, x, incx});
     return outcome;
@@ -3646,8 +3597,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasDtrsv_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasDtrsv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, diag, n, Pointers.nativeAddress(A, "cublasDtrsv_v2_64", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasDtrsv_v2_64", "x"), Handles.record(x), incx);
+        trans, diag, n, Operands.address(A, "cublasDtrsv_v2_64", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasDtrsv_v2_64", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasDtrsv_v2_64", outcome, new Object[] {handle, uplo,
         trans, diag, n, A, lda, x, incx});
     return outcome;
@@ -3664,8 +3615,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasCtrsv", "x");
     long began = Trace.begin();
     int outcome = cublasCtrsv_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        diag, n, Pointers.nativeAddress(A, "cublasCtrsv", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasCtrsv", "x"), Handles.record(x), incx);
+        diag, n, Operands.address(A, "cublasCtrsv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasCtrsv", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasCtrsv", outcome, new Object[] {handle, uplo, trans,
         diag, n, A, lda, x, incx});
     return outcome;
@@ -3682,8 +3633,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasCtrsv_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasCtrsv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, diag, n, Pointers.nativeAddress(A, "cublasCtrsv_v2_64", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasCtrsv_v2_64", "x"), Handles.record(x), incx);
+        trans, diag, n, Operands.address(A, "cublasCtrsv_v2_64", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasCtrsv_v2_64", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasCtrsv_v2_64", outcome, new Object[] {handle, uplo,
         trans, diag, n, A, lda, x, incx});
     return outcome;
@@ -3700,8 +3651,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasZtrsv", "x");
     long began = Trace.begin();
     int outcome = cublasZtrsv_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        diag, n, Pointers.nativeAddress(A, "cublasZtrsv", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasZtrsv", "x"), Handles.record(x), incx);
+        diag, n, Operands.address(A, "cublasZtrsv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasZtrsv", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasZtrsv", outcome, new Object[] {handle, uplo, trans,
         diag, n, A, lda, x, incx});
     return outcome;
@@ -3718,8 +3669,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasZtrsv_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasZtrsv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, diag, n, Pointers.nativeAddress(A, "cublasZtrsv_v2_64", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasZtrsv_v2_64", "x"), Handles.record(x), incx);
+        trans, diag, n, Operands.address(A, "cublasZtrsv_v2_64", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasZtrsv_v2_64", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasZtrsv_v2_64", outcome, new Object[] {handle, uplo,
         trans, diag, n, A, lda, x, incx});
     return outcome;
@@ -3736,8 +3687,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasStpsv", "x");
     long began = Trace.begin();
     int outcome = cublasStpsv_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        diag, n, Pointers.nativeAddress(AP, "cublasStpsv", "AP"), Handles.record(AP),
-        Pointers.nativeAddress(x, "cublasStpsv", "x"), Handles.record(x), incx);
+        diag, n, Operands.address(AP, "cublasStpsv", "AP"), Handles.record(AP), Operands.address(x,
+        "cublasStpsv", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasStpsv", outcome, new Object[] {handle, uplo, trans,
         diag, n, AP, x, incx});
     return outcome;
@@ -3754,8 +3705,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasStpsv_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasStpsv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, diag, n, Pointers.nativeAddress(AP, "cublasStpsv_v2_64", "AP"), Handles.record(AP),
-        Pointers.nativeAddress(x, "cublasStpsv_v2_64", "x"), Handles.record(x), incx);
+        trans, diag, n, Operands.address(AP, "cublasStpsv_v2_64", "AP"), Handles.record(AP),
+        Operands.address(x, "cublasStpsv_v2_64", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasStpsv_v2_64", outcome, new Object[] {handle, uplo,
         trans, diag, n, AP, x, incx});
     return outcome;
@@ -3772,8 +3723,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasDtpsv", "x");
     long began = Trace.begin();
     int outcome = cublasDtpsv_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        diag, n, Pointers.nativeAddress(AP, "cublasDtpsv", "AP"), Handles.record(AP),
-        Pointers.nativeAddress(x, "cublasDtpsv", "x"), Handles.record(x), incx);
+        diag, n, Operands.address(AP, "cublasDtpsv", "AP"), Handles.record(AP), Operands.address(x,
+        "cublasDtpsv", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasDtpsv", outcome, new Object[] {handle, uplo, trans,
         diag, n, AP, x, incx});
     return outcome;
@@ -3790,8 +3741,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasDtpsv_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasDtpsv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, diag, n, Pointers.nativeAddress(AP, "cublasDtpsv_v2_64", "AP"), Handles.record(AP),
-        Pointers.nativeAddress(x, "cublasDtpsv_v2_64", "x"), Handles.record(x), incx);
+        trans, diag, n, Operands.address(AP, "cublasDtpsv_v2_64", "AP"), Handles.record(AP),
+        Operands.address(x, "cublasDtpsv_v2_64", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasDtpsv_v2_64", outcome, new Object[] {handle, uplo,
         trans, diag, n, AP, x, incx});
     return outcome;
@@ -3808,8 +3759,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasCtpsv", "x");
     long began = Trace.begin();
     int outcome = cublasCtpsv_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        diag, n, Pointers.nativeAddress(AP, "cublasCtpsv", "AP"), Handles.record(AP),
-        Pointers.nativeAddress(x, "cublasCtpsv", "x"), Handles.record(x), incx);
+        diag, n, Operands.address(AP, "cublasCtpsv", "AP"), Handles.record(AP), Operands.address(x,
+        "cublasCtpsv", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasCtpsv", outcome, new Object[] {handle, uplo, trans,
         diag, n, AP, x, incx});
     return outcome;
@@ -3826,8 +3777,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasCtpsv_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasCtpsv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, diag, n, Pointers.nativeAddress(AP, "cublasCtpsv_v2_64", "AP"), Handles.record(AP),
-        Pointers.nativeAddress(x, "cublasCtpsv_v2_64", "x"), Handles.record(x), incx);
+        trans, diag, n, Operands.address(AP, "cublasCtpsv_v2_64", "AP"), Handles.record(AP),
+        Operands.address(x, "cublasCtpsv_v2_64", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasCtpsv_v2_64", outcome, new Object[] {handle, uplo,
         trans, diag, n, AP, x, incx});
     return outcome;
@@ -3844,8 +3795,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasZtpsv", "x");
     long began = Trace.begin();
     int outcome = cublasZtpsv_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        diag, n, Pointers.nativeAddress(AP, "cublasZtpsv", "AP"), Handles.record(AP),
-        Pointers.nativeAddress(x, "cublasZtpsv", "x"), Handles.record(x), incx);
+        diag, n, Operands.address(AP, "cublasZtpsv", "AP"), Handles.record(AP), Operands.address(x,
+        "cublasZtpsv", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasZtpsv", outcome, new Object[] {handle, uplo, trans,
         diag, n, AP, x, incx});
     return outcome;
@@ -3862,8 +3813,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasZtpsv_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasZtpsv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, diag, n, Pointers.nativeAddress(AP, "cublasZtpsv_v2_64", "AP"), Handles.record(AP),
-        Pointers.nativeAddress(x, "cublasZtpsv_v2_64", "x"), Handles.record(x), incx);
+        trans, diag, n, Operands.address(AP, "cublasZtpsv_v2_64", "AP"), Handles.record(AP),
+        Operands.address(x, "cublasZtpsv_v2_64", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasZtpsv_v2_64", outcome, new Object[] {handle, uplo,
         trans, diag, n, AP, x, incx});
     return outcome;
@@ -3880,8 +3831,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasStbsv", "x");
     long began = Trace.begin();
     int outcome = cublasStbsv_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        diag, n, k, Pointers.nativeAddress(A, "cublasStbsv", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasStbsv", "x"), Handles.record(x), incx);
+        diag, n, k, Operands.address(A, "cublasStbsv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasStbsv", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasStbsv", outcome, new Object[] {handle, uplo, trans,
         diag, n, k, A, lda, x, incx});
     return outcome;
@@ -3898,8 +3849,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasStbsv_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasStbsv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, diag, n, k, Pointers.nativeAddress(A, "cublasStbsv_v2_64", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(x, "cublasStbsv_v2_64", "x"), Handles.record(x), incx);
+        trans, diag, n, k, Operands.address(A, "cublasStbsv_v2_64", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasStbsv_v2_64", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasStbsv_v2_64", outcome, new Object[] {handle, uplo,
         trans, diag, n, k, A, lda, x, incx});
     return outcome;
@@ -3916,8 +3867,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasDtbsv", "x");
     long began = Trace.begin();
     int outcome = cublasDtbsv_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        diag, n, k, Pointers.nativeAddress(A, "cublasDtbsv", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasDtbsv", "x"), Handles.record(x), incx);
+        diag, n, k, Operands.address(A, "cublasDtbsv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasDtbsv", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasDtbsv", outcome, new Object[] {handle, uplo, trans,
         diag, n, k, A, lda, x, incx});
     return outcome;
@@ -3934,8 +3885,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasDtbsv_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasDtbsv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, diag, n, k, Pointers.nativeAddress(A, "cublasDtbsv_v2_64", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(x, "cublasDtbsv_v2_64", "x"), Handles.record(x), incx);
+        trans, diag, n, k, Operands.address(A, "cublasDtbsv_v2_64", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasDtbsv_v2_64", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasDtbsv_v2_64", outcome, new Object[] {handle, uplo,
         trans, diag, n, k, A, lda, x, incx});
     return outcome;
@@ -3952,8 +3903,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasCtbsv", "x");
     long began = Trace.begin();
     int outcome = cublasCtbsv_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        diag, n, k, Pointers.nativeAddress(A, "cublasCtbsv", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasCtbsv", "x"), Handles.record(x), incx);
+        diag, n, k, Operands.address(A, "cublasCtbsv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasCtbsv", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasCtbsv", outcome, new Object[] {handle, uplo, trans,
         diag, n, k, A, lda, x, incx});
     return outcome;
@@ -3970,8 +3921,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasCtbsv_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasCtbsv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, diag, n, k, Pointers.nativeAddress(A, "cublasCtbsv_v2_64", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(x, "cublasCtbsv_v2_64", "x"), Handles.record(x), incx);
+        trans, diag, n, k, Operands.address(A, "cublasCtbsv_v2_64", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasCtbsv_v2_64", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasCtbsv_v2_64", outcome, new Object[] {handle, uplo,
         trans, diag, n, k, A, lda, x, incx});
     return outcome;
@@ -3988,8 +3939,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasZtbsv", "x");
     long began = Trace.begin();
     int outcome = cublasZtbsv_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        diag, n, k, Pointers.nativeAddress(A, "cublasZtbsv", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasZtbsv", "x"), Handles.record(x), incx);
+        diag, n, k, Operands.address(A, "cublasZtbsv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasZtbsv", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasZtbsv", outcome, new Object[] {handle, uplo, trans,
         diag, n, k, A, lda, x, incx});
     return outcome;
@@ -4006,8 +3957,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasZtbsv_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasZtbsv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, diag, n, k, Pointers.nativeAddress(A, "cublasZtbsv_v2_64", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(x, "cublasZtbsv_v2_64", "x"), Handles.record(x), incx);
+        trans, diag, n, k, Operands.address(A, "cublasZtbsv_v2_64", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasZtbsv_v2_64", "x"), Handles.record(x), incx);
     if (began != 0) Trace.end(began, "cublasZtbsv_v2_64", outcome, new Object[] {handle, uplo,
         trans, diag, n, k, A, lda, x, incx});
     return outcome;
@@ -4028,10 +3979,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSsymv_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasSsymv", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(x, "cublasSsymv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(y, "cublasSsymv", "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasSsymv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasSsymv", "x"), Handles.record(x), incx, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(y,
+        "cublasSsymv", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasSsymv", outcome, new Object[] {handle, uplo, n, alpha,
         A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4054,11 +4005,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSsymv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasSsymv_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(x, "cublasSsymv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(y, "cublasSsymv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasSsymv_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(x, "cublasSsymv_v2_64", "x"), Handles.record(x), incx,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(y, "cublasSsymv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasSsymv_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4081,10 +4031,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDsymv_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasDsymv", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(x, "cublasDsymv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(y, "cublasDsymv", "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasDsymv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasDsymv", "x"), Handles.record(x), incx, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(y,
+        "cublasDsymv", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasDsymv", outcome, new Object[] {handle, uplo, n, alpha,
         A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4107,11 +4057,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDsymv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasDsymv_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(x, "cublasDsymv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(y, "cublasDsymv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasDsymv_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(x, "cublasDsymv_v2_64", "x"), Handles.record(x), incx,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(y, "cublasDsymv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasDsymv_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4134,10 +4083,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCsymv_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCsymv", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(x, "cublasCsymv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(y, "cublasCsymv", "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasCsymv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasCsymv", "x"), Handles.record(x), incx, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(y,
+        "cublasCsymv", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasCsymv", outcome, new Object[] {handle, uplo, n, alpha,
         A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4160,11 +4109,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCsymv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCsymv_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(x, "cublasCsymv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(y, "cublasCsymv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasCsymv_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(x, "cublasCsymv_v2_64", "x"), Handles.record(x), incx,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(y, "cublasCsymv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasCsymv_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4187,10 +4135,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZsymv_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZsymv", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(x, "cublasZsymv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(y, "cublasZsymv", "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasZsymv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasZsymv", "x"), Handles.record(x), incx, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(y,
+        "cublasZsymv", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasZsymv", outcome, new Object[] {handle, uplo, n, alpha,
         A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4213,11 +4161,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZsymv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZsymv_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(x, "cublasZsymv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(y, "cublasZsymv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasZsymv_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(x, "cublasZsymv_v2_64", "x"), Handles.record(x), incx,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(y, "cublasZsymv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasZsymv_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4240,10 +4187,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasChemv_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasChemv", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(x, "cublasChemv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(y, "cublasChemv", "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasChemv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasChemv", "x"), Handles.record(x), incx, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(y,
+        "cublasChemv", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasChemv", outcome, new Object[] {handle, uplo, n, alpha,
         A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4266,11 +4213,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasChemv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasChemv_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(x, "cublasChemv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(y, "cublasChemv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasChemv_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(x, "cublasChemv_v2_64", "x"), Handles.record(x), incx,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(y, "cublasChemv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasChemv_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4293,10 +4239,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZhemv_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZhemv", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(x, "cublasZhemv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(y, "cublasZhemv", "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasZhemv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasZhemv", "x"), Handles.record(x), incx, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(y,
+        "cublasZhemv", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasZhemv", outcome, new Object[] {handle, uplo, n, alpha,
         A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4319,11 +4265,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZhemv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZhemv_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(x, "cublasZhemv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(y, "cublasZhemv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasZhemv_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(x, "cublasZhemv_v2_64", "x"), Handles.record(x), incx,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(y, "cublasZhemv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasZhemv_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4346,10 +4291,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSsbmv_call(Handles.address(handle), Handles.record(handle), uplo, n, k,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasSsbmv", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(x, "cublasSsbmv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(y, "cublasSsbmv", "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasSsbmv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasSsbmv", "x"), Handles.record(x), incx, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(y,
+        "cublasSsbmv", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasSsbmv", outcome, new Object[] {handle, uplo, n, k,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4372,11 +4317,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSsbmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasSsbmv_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(x, "cublasSsbmv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(y, "cublasSsbmv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasSsbmv_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(x, "cublasSsbmv_v2_64", "x"), Handles.record(x), incx,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(y, "cublasSsbmv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasSsbmv_v2_64", outcome, new Object[] {handle, uplo, n, k,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4399,10 +4343,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDsbmv_call(Handles.address(handle), Handles.record(handle), uplo, n, k,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasDsbmv", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(x, "cublasDsbmv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(y, "cublasDsbmv", "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasDsbmv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasDsbmv", "x"), Handles.record(x), incx, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(y,
+        "cublasDsbmv", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasDsbmv", outcome, new Object[] {handle, uplo, n, k,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4425,11 +4369,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDsbmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasDsbmv_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(x, "cublasDsbmv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(y, "cublasDsbmv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasDsbmv_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(x, "cublasDsbmv_v2_64", "x"), Handles.record(x), incx,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(y, "cublasDsbmv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasDsbmv_v2_64", outcome, new Object[] {handle, uplo, n, k,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4452,10 +4395,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasChbmv_call(Handles.address(handle), Handles.record(handle), uplo, n, k,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasChbmv", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(x, "cublasChbmv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(y, "cublasChbmv", "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasChbmv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasChbmv", "x"), Handles.record(x), incx, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(y,
+        "cublasChbmv", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasChbmv", outcome, new Object[] {handle, uplo, n, k,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4478,11 +4421,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasChbmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasChbmv_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(x, "cublasChbmv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(y, "cublasChbmv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasChbmv_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(x, "cublasChbmv_v2_64", "x"), Handles.record(x), incx,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(y, "cublasChbmv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasChbmv_v2_64", outcome, new Object[] {handle, uplo, n, k,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4505,10 +4447,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZhbmv_call(Handles.address(handle), Handles.record(handle), uplo, n, k,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZhbmv", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(x, "cublasZhbmv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(y, "cublasZhbmv", "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasZhbmv", "A"), Handles.record(A), lda,
+        Operands.address(x, "cublasZhbmv", "x"), Handles.record(x), incx, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(y,
+        "cublasZhbmv", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasZhbmv", outcome, new Object[] {handle, uplo, n, k,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4531,11 +4473,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZhbmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZhbmv_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(x, "cublasZhbmv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(y, "cublasZhbmv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(A, "cublasZhbmv_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(x, "cublasZhbmv_v2_64", "x"), Handles.record(x), incx,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(y, "cublasZhbmv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasZhbmv_v2_64", outcome, new Object[] {handle, uplo, n, k,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4558,10 +4499,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSspmv_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(AP, "cublasSspmv", "AP"), Handles.record(AP),
-        Pointers.nativeAddress(x, "cublasSspmv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(y, "cublasSspmv", "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(AP, "cublasSspmv", "AP"), Handles.record(AP),
+        Operands.address(x, "cublasSspmv", "x"), Handles.record(x), incx, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(y,
+        "cublasSspmv", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasSspmv", outcome, new Object[] {handle, uplo, n, alpha,
         AP, x, incx, beta, y, incy});
     return outcome;
@@ -4583,11 +4524,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSspmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(AP, "cublasSspmv_v2_64", "AP"),
-        Handles.record(AP), Pointers.nativeAddress(x, "cublasSspmv_v2_64", "x"), Handles.record(x),
-        incx, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(y, "cublasSspmv_v2_64", "y"),
-        Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(AP, "cublasSspmv_v2_64", "AP"), Handles.record(AP),
+        Operands.address(x, "cublasSspmv_v2_64", "x"), Handles.record(x), incx,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(y, "cublasSspmv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasSspmv_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, AP, x, incx, beta, y, incy});
     return outcome;
@@ -4610,10 +4550,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDspmv_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(AP, "cublasDspmv", "AP"), Handles.record(AP),
-        Pointers.nativeAddress(x, "cublasDspmv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(y, "cublasDspmv", "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(AP, "cublasDspmv", "AP"), Handles.record(AP),
+        Operands.address(x, "cublasDspmv", "x"), Handles.record(x), incx, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(y,
+        "cublasDspmv", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasDspmv", outcome, new Object[] {handle, uplo, n, alpha,
         AP, x, incx, beta, y, incy});
     return outcome;
@@ -4635,11 +4575,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDspmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(AP, "cublasDspmv_v2_64", "AP"),
-        Handles.record(AP), Pointers.nativeAddress(x, "cublasDspmv_v2_64", "x"), Handles.record(x),
-        incx, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(y, "cublasDspmv_v2_64", "y"),
-        Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(AP, "cublasDspmv_v2_64", "AP"), Handles.record(AP),
+        Operands.address(x, "cublasDspmv_v2_64", "x"), Handles.record(x), incx,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(y, "cublasDspmv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasDspmv_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, AP, x, incx, beta, y, incy});
     return outcome;
@@ -4662,10 +4601,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasChpmv_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(AP, "cublasChpmv", "AP"), Handles.record(AP),
-        Pointers.nativeAddress(x, "cublasChpmv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(y, "cublasChpmv", "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(AP, "cublasChpmv", "AP"), Handles.record(AP),
+        Operands.address(x, "cublasChpmv", "x"), Handles.record(x), incx, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(y,
+        "cublasChpmv", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasChpmv", outcome, new Object[] {handle, uplo, n, alpha,
         AP, x, incx, beta, y, incy});
     return outcome;
@@ -4687,11 +4626,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasChpmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(AP, "cublasChpmv_v2_64", "AP"),
-        Handles.record(AP), Pointers.nativeAddress(x, "cublasChpmv_v2_64", "x"), Handles.record(x),
-        incx, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(y, "cublasChpmv_v2_64", "y"),
-        Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(AP, "cublasChpmv_v2_64", "AP"), Handles.record(AP),
+        Operands.address(x, "cublasChpmv_v2_64", "x"), Handles.record(x), incx,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(y, "cublasChpmv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasChpmv_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, AP, x, incx, beta, y, incy});
     return outcome;
@@ -4714,10 +4652,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZhpmv_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(AP, "cublasZhpmv", "AP"), Handles.record(AP),
-        Pointers.nativeAddress(x, "cublasZhpmv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(y, "cublasZhpmv", "y"), Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(AP, "cublasZhpmv", "AP"), Handles.record(AP),
+        Operands.address(x, "cublasZhpmv", "x"), Handles.record(x), incx, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(y,
+        "cublasZhpmv", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasZhpmv", outcome, new Object[] {handle, uplo, n, alpha,
         AP, x, incx, beta, y, incy});
     return outcome;
@@ -4739,11 +4677,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZhpmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(AP, "cublasZhpmv_v2_64", "AP"),
-        Handles.record(AP), Pointers.nativeAddress(x, "cublasZhpmv_v2_64", "x"), Handles.record(x),
-        incx, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(y, "cublasZhpmv_v2_64", "y"),
-        Handles.record(y), incy);
+        Handles.record(alpha), Operands.address(AP, "cublasZhpmv_v2_64", "AP"), Handles.record(AP),
+        Operands.address(x, "cublasZhpmv_v2_64", "x"), Handles.record(x), incx,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(y, "cublasZhpmv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) Trace.end(began, "cublasZhpmv_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, AP, x, incx, beta, y, incy});
     return outcome;
@@ -4765,9 +4702,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSger_call(Handles.address(handle), Handles.record(handle), m, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasSger", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(y, "cublasSger", "y"), Handles.record(y), incy,
-        Pointers.nativeAddress(A, "cublasSger", "A"), Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasSger", "x"), Handles.record(x), incx,
+        Operands.address(y, "cublasSger", "y"), Handles.record(y), incy, Operands.address(A,
+        "cublasSger", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasSger", outcome, new Object[] {handle, m, n, alpha, x,
         incx, y, incy, A, lda});
     return outcome;
@@ -4788,10 +4725,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSger_v2_64_call(Handles.address(handle), Handles.record(handle), m, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasSger_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(y, "cublasSger_v2_64", "y"),
-        Handles.record(y), incy, Pointers.nativeAddress(A, "cublasSger_v2_64", "A"),
-        Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasSger_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(y, "cublasSger_v2_64", "y"), Handles.record(y), incy,
+        Operands.address(A, "cublasSger_v2_64", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasSger_v2_64", outcome, new Object[] {handle, m, n, alpha,
         x, incx, y, incy, A, lda});
     return outcome;
@@ -4812,9 +4748,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDger_call(Handles.address(handle), Handles.record(handle), m, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasDger", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(y, "cublasDger", "y"), Handles.record(y), incy,
-        Pointers.nativeAddress(A, "cublasDger", "A"), Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasDger", "x"), Handles.record(x), incx,
+        Operands.address(y, "cublasDger", "y"), Handles.record(y), incy, Operands.address(A,
+        "cublasDger", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasDger", outcome, new Object[] {handle, m, n, alpha, x,
         incx, y, incy, A, lda});
     return outcome;
@@ -4835,10 +4771,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDger_v2_64_call(Handles.address(handle), Handles.record(handle), m, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasDger_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(y, "cublasDger_v2_64", "y"),
-        Handles.record(y), incy, Pointers.nativeAddress(A, "cublasDger_v2_64", "A"),
-        Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasDger_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(y, "cublasDger_v2_64", "y"), Handles.record(y), incy,
+        Operands.address(A, "cublasDger_v2_64", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasDger_v2_64", outcome, new Object[] {handle, m, n, alpha,
         x, incx, y, incy, A, lda});
     return outcome;
@@ -4859,9 +4794,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgeru_call(Handles.address(handle), Handles.record(handle), m, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasCgeru", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(y, "cublasCgeru", "y"), Handles.record(y), incy,
-        Pointers.nativeAddress(A, "cublasCgeru", "A"), Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasCgeru", "x"), Handles.record(x), incx,
+        Operands.address(y, "cublasCgeru", "y"), Handles.record(y), incy, Operands.address(A,
+        "cublasCgeru", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasCgeru", outcome, new Object[] {handle, m, n, alpha, x,
         incx, y, incy, A, lda});
     return outcome;
@@ -4882,10 +4817,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgeru_v2_64_call(Handles.address(handle), Handles.record(handle), m, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasCgeru_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(y, "cublasCgeru_v2_64", "y"),
-        Handles.record(y), incy, Pointers.nativeAddress(A, "cublasCgeru_v2_64", "A"),
-        Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasCgeru_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(y, "cublasCgeru_v2_64", "y"), Handles.record(y), incy,
+        Operands.address(A, "cublasCgeru_v2_64", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasCgeru_v2_64", outcome, new Object[] {handle, m, n,
         alpha, x, incx, y, incy, A, lda});
     return outcome;
@@ -4906,9 +4840,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgerc_call(Handles.address(handle), Handles.record(handle), m, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasCgerc", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(y, "cublasCgerc", "y"), Handles.record(y), incy,
-        Pointers.nativeAddress(A, "cublasCgerc", "A"), Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasCgerc", "x"), Handles.record(x), incx,
+        Operands.address(y, "cublasCgerc", "y"), Handles.record(y), incy, Operands.address(A,
+        "cublasCgerc", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasCgerc", outcome, new Object[] {handle, m, n, alpha, x,
         incx, y, incy, A, lda});
     return outcome;
@@ -4929,10 +4863,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgerc_v2_64_call(Handles.address(handle), Handles.record(handle), m, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasCgerc_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(y, "cublasCgerc_v2_64", "y"),
-        Handles.record(y), incy, Pointers.nativeAddress(A, "cublasCgerc_v2_64", "A"),
-        Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasCgerc_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(y, "cublasCgerc_v2_64", "y"), Handles.record(y), incy,
+        Operands.address(A, "cublasCgerc_v2_64", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasCgerc_v2_64", outcome, new Object[] {handle, m, n,
         alpha, x, incx, y, incy, A, lda});
     return outcome;
@@ -4953,9 +4886,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZgeru_call(Handles.address(handle), Handles.record(handle), m, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasZgeru", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(y, "cublasZgeru", "y"), Handles.record(y), incy,
-        Pointers.nativeAddress(A, "cublasZgeru", "A"), Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasZgeru", "x"), Handles.record(x), incx,
+        Operands.address(y, "cublasZgeru", "y"), Handles.record(y), incy, Operands.address(A,
+        "cublasZgeru", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasZgeru", outcome, new Object[] {handle, m, n, alpha, x,
         incx, y, incy, A, lda});
     return outcome;
@@ -4976,10 +4909,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZgeru_v2_64_call(Handles.address(handle), Handles.record(handle), m, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasZgeru_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(y, "cublasZgeru_v2_64", "y"),
-        Handles.record(y), incy, Pointers.nativeAddress(A, "cublasZgeru_v2_64", "A"),
-        Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasZgeru_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(y, "cublasZgeru_v2_64", "y"), Handles.record(y), incy,
+        Operands.address(A, "cublasZgeru_v2_64", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasZgeru_v2_64", outcome, new Object[] {handle, m, n,
         alpha, x, incx, y, incy, A, lda});
     return outcome;
@@ -5000,9 +4932,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZgerc_call(Handles.address(handle), Handles.record(handle), m, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasZgerc", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(y, "cublasZgerc", "y"), Handles.record(y), incy,
-        Pointers.nativeAddress(A, "cublasZgerc", "A"), Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasZgerc", "x"), Handles.record(x), incx,
+        Operands.address(y, "cublasZgerc", "y"), Handles.record(y), incy, Operands.address(A,
+        "cublasZgerc", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasZgerc", outcome, new Object[] {handle, m, n, alpha, x,
         incx, y, incy, A, lda});
     return outcome;
@@ -5023,10 +4955,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZgerc_v2_64_call(Handles.address(handle), Handles.record(handle), m, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasZgerc_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(y, "cublasZgerc_v2_64", "y"),
-        Handles.record(y), incy, Pointers.nativeAddress(A, "cublasZgerc_v2_64", "A"),
-        Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasZgerc_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(y, "cublasZgerc_v2_64", "y"), Handles.record(y), incy,
+        Operands.address(A, "cublasZgerc_v2_64", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasZgerc_v2_64", outcome, new Object[] {handle, m, n,
         alpha, x, incx, y, incy, A, lda});
     return outcome;
@@ -5046,8 +4977,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSsyr_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasSsyr", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(A, "cublasSsyr", "A"), Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasSsyr", "x"), Handles.record(x), incx,
+        Operands.address(A, "cublasSsyr", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasSsyr", outcome, new Object[] {handle, uplo, n, alpha, x,
         incx, A, lda});
     return outcome;
@@ -5066,9 +4997,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSsyr_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasSsyr_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(A, "cublasSsyr_v2_64", "A"),
-        Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasSsyr_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(A, "cublasSsyr_v2_64", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasSsyr_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, A, lda});
     return outcome;
@@ -5087,8 +5017,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDsyr_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasDsyr", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(A, "cublasDsyr", "A"), Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasDsyr", "x"), Handles.record(x), incx,
+        Operands.address(A, "cublasDsyr", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasDsyr", outcome, new Object[] {handle, uplo, n, alpha, x,
         incx, A, lda});
     return outcome;
@@ -5107,9 +5037,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDsyr_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasDsyr_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(A, "cublasDsyr_v2_64", "A"),
-        Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasDsyr_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(A, "cublasDsyr_v2_64", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasDsyr_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, A, lda});
     return outcome;
@@ -5128,8 +5057,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCsyr_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasCsyr", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(A, "cublasCsyr", "A"), Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasCsyr", "x"), Handles.record(x), incx,
+        Operands.address(A, "cublasCsyr", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasCsyr", outcome, new Object[] {handle, uplo, n, alpha, x,
         incx, A, lda});
     return outcome;
@@ -5148,9 +5077,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCsyr_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasCsyr_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(A, "cublasCsyr_v2_64", "A"),
-        Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasCsyr_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(A, "cublasCsyr_v2_64", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasCsyr_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, A, lda});
     return outcome;
@@ -5169,8 +5097,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZsyr_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasZsyr", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(A, "cublasZsyr", "A"), Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasZsyr", "x"), Handles.record(x), incx,
+        Operands.address(A, "cublasZsyr", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasZsyr", outcome, new Object[] {handle, uplo, n, alpha, x,
         incx, A, lda});
     return outcome;
@@ -5189,9 +5117,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZsyr_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasZsyr_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(A, "cublasZsyr_v2_64", "A"),
-        Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasZsyr_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(A, "cublasZsyr_v2_64", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasZsyr_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, A, lda});
     return outcome;
@@ -5210,8 +5137,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCher_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasCher", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(A, "cublasCher", "A"), Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasCher", "x"), Handles.record(x), incx,
+        Operands.address(A, "cublasCher", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasCher", outcome, new Object[] {handle, uplo, n, alpha, x,
         incx, A, lda});
     return outcome;
@@ -5230,9 +5157,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCher_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasCher_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(A, "cublasCher_v2_64", "A"),
-        Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasCher_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(A, "cublasCher_v2_64", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasCher_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, A, lda});
     return outcome;
@@ -5251,8 +5177,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZher_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasZher", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(A, "cublasZher", "A"), Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasZher", "x"), Handles.record(x), incx,
+        Operands.address(A, "cublasZher", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasZher", outcome, new Object[] {handle, uplo, n, alpha, x,
         incx, A, lda});
     return outcome;
@@ -5271,9 +5197,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZher_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasZher_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(A, "cublasZher_v2_64", "A"),
-        Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasZher_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(A, "cublasZher_v2_64", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasZher_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, A, lda});
     return outcome;
@@ -5292,8 +5217,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSspr_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasSspr", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(AP, "cublasSspr", "AP"), Handles.record(AP));
+        Handles.record(alpha), Operands.address(x, "cublasSspr", "x"), Handles.record(x), incx,
+        Operands.address(AP, "cublasSspr", "AP"), Handles.record(AP));
     if (began != 0) Trace.end(began, "cublasSspr", outcome, new Object[] {handle, uplo, n, alpha, x,
         incx, AP});
     return outcome;
@@ -5312,9 +5237,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSspr_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasSspr_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(AP, "cublasSspr_v2_64", "AP"),
-        Handles.record(AP));
+        Handles.record(alpha), Operands.address(x, "cublasSspr_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(AP, "cublasSspr_v2_64", "AP"), Handles.record(AP));
     if (began != 0) Trace.end(began, "cublasSspr_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, AP});
     return outcome;
@@ -5333,8 +5257,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDspr_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasDspr", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(AP, "cublasDspr", "AP"), Handles.record(AP));
+        Handles.record(alpha), Operands.address(x, "cublasDspr", "x"), Handles.record(x), incx,
+        Operands.address(AP, "cublasDspr", "AP"), Handles.record(AP));
     if (began != 0) Trace.end(began, "cublasDspr", outcome, new Object[] {handle, uplo, n, alpha, x,
         incx, AP});
     return outcome;
@@ -5353,9 +5277,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDspr_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasDspr_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(AP, "cublasDspr_v2_64", "AP"),
-        Handles.record(AP));
+        Handles.record(alpha), Operands.address(x, "cublasDspr_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(AP, "cublasDspr_v2_64", "AP"), Handles.record(AP));
     if (began != 0) Trace.end(began, "cublasDspr_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, AP});
     return outcome;
@@ -5374,8 +5297,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasChpr_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasChpr", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(AP, "cublasChpr", "AP"), Handles.record(AP));
+        Handles.record(alpha), Operands.address(x, "cublasChpr", "x"), Handles.record(x), incx,
+        Operands.address(AP, "cublasChpr", "AP"), Handles.record(AP));
     if (began != 0) Trace.end(began, "cublasChpr", outcome, new Object[] {handle, uplo, n, alpha, x,
         incx, AP});
     return outcome;
@@ -5394,9 +5317,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasChpr_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasChpr_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(AP, "cublasChpr_v2_64", "AP"),
-        Handles.record(AP));
+        Handles.record(alpha), Operands.address(x, "cublasChpr_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(AP, "cublasChpr_v2_64", "AP"), Handles.record(AP));
     if (began != 0) Trace.end(began, "cublasChpr_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, AP});
     return outcome;
@@ -5415,8 +5337,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZhpr_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasZhpr", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(AP, "cublasZhpr", "AP"), Handles.record(AP));
+        Handles.record(alpha), Operands.address(x, "cublasZhpr", "x"), Handles.record(x), incx,
+        Operands.address(AP, "cublasZhpr", "AP"), Handles.record(AP));
     if (began != 0) Trace.end(began, "cublasZhpr", outcome, new Object[] {handle, uplo, n, alpha, x,
         incx, AP});
     return outcome;
@@ -5435,9 +5357,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZhpr_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasZhpr_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(AP, "cublasZhpr_v2_64", "AP"),
-        Handles.record(AP));
+        Handles.record(alpha), Operands.address(x, "cublasZhpr_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(AP, "cublasZhpr_v2_64", "AP"), Handles.record(AP));
     if (began != 0) Trace.end(began, "cublasZhpr_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, AP});
     return outcome;
@@ -5457,9 +5378,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSsyr2_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasSsyr2", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(y, "cublasSsyr2", "y"), Handles.record(y), incy,
-        Pointers.nativeAddress(A, "cublasSsyr2", "A"), Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasSsyr2", "x"), Handles.record(x), incx,
+        Operands.address(y, "cublasSsyr2", "y"), Handles.record(y), incy, Operands.address(A,
+        "cublasSsyr2", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasSsyr2", outcome, new Object[] {handle, uplo, n, alpha,
         x, incx, y, incy, A, lda});
     return outcome;
@@ -5480,10 +5401,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSsyr2_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasSsyr2_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(y, "cublasSsyr2_v2_64", "y"),
-        Handles.record(y), incy, Pointers.nativeAddress(A, "cublasSsyr2_v2_64", "A"),
-        Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasSsyr2_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(y, "cublasSsyr2_v2_64", "y"), Handles.record(y), incy,
+        Operands.address(A, "cublasSsyr2_v2_64", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasSsyr2_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, y, incy, A, lda});
     return outcome;
@@ -5504,9 +5424,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDsyr2_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasDsyr2", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(y, "cublasDsyr2", "y"), Handles.record(y), incy,
-        Pointers.nativeAddress(A, "cublasDsyr2", "A"), Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasDsyr2", "x"), Handles.record(x), incx,
+        Operands.address(y, "cublasDsyr2", "y"), Handles.record(y), incy, Operands.address(A,
+        "cublasDsyr2", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasDsyr2", outcome, new Object[] {handle, uplo, n, alpha,
         x, incx, y, incy, A, lda});
     return outcome;
@@ -5527,10 +5447,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDsyr2_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasDsyr2_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(y, "cublasDsyr2_v2_64", "y"),
-        Handles.record(y), incy, Pointers.nativeAddress(A, "cublasDsyr2_v2_64", "A"),
-        Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasDsyr2_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(y, "cublasDsyr2_v2_64", "y"), Handles.record(y), incy,
+        Operands.address(A, "cublasDsyr2_v2_64", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasDsyr2_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, y, incy, A, lda});
     return outcome;
@@ -5551,9 +5470,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCsyr2_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasCsyr2", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(y, "cublasCsyr2", "y"), Handles.record(y), incy,
-        Pointers.nativeAddress(A, "cublasCsyr2", "A"), Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasCsyr2", "x"), Handles.record(x), incx,
+        Operands.address(y, "cublasCsyr2", "y"), Handles.record(y), incy, Operands.address(A,
+        "cublasCsyr2", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasCsyr2", outcome, new Object[] {handle, uplo, n, alpha,
         x, incx, y, incy, A, lda});
     return outcome;
@@ -5574,10 +5493,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCsyr2_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasCsyr2_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(y, "cublasCsyr2_v2_64", "y"),
-        Handles.record(y), incy, Pointers.nativeAddress(A, "cublasCsyr2_v2_64", "A"),
-        Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasCsyr2_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(y, "cublasCsyr2_v2_64", "y"), Handles.record(y), incy,
+        Operands.address(A, "cublasCsyr2_v2_64", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasCsyr2_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, y, incy, A, lda});
     return outcome;
@@ -5598,9 +5516,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZsyr2_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasZsyr2", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(y, "cublasZsyr2", "y"), Handles.record(y), incy,
-        Pointers.nativeAddress(A, "cublasZsyr2", "A"), Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasZsyr2", "x"), Handles.record(x), incx,
+        Operands.address(y, "cublasZsyr2", "y"), Handles.record(y), incy, Operands.address(A,
+        "cublasZsyr2", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasZsyr2", outcome, new Object[] {handle, uplo, n, alpha,
         x, incx, y, incy, A, lda});
     return outcome;
@@ -5621,10 +5539,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZsyr2_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasZsyr2_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(y, "cublasZsyr2_v2_64", "y"),
-        Handles.record(y), incy, Pointers.nativeAddress(A, "cublasZsyr2_v2_64", "A"),
-        Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasZsyr2_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(y, "cublasZsyr2_v2_64", "y"), Handles.record(y), incy,
+        Operands.address(A, "cublasZsyr2_v2_64", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasZsyr2_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, y, incy, A, lda});
     return outcome;
@@ -5645,9 +5562,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCher2_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasCher2", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(y, "cublasCher2", "y"), Handles.record(y), incy,
-        Pointers.nativeAddress(A, "cublasCher2", "A"), Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasCher2", "x"), Handles.record(x), incx,
+        Operands.address(y, "cublasCher2", "y"), Handles.record(y), incy, Operands.address(A,
+        "cublasCher2", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasCher2", outcome, new Object[] {handle, uplo, n, alpha,
         x, incx, y, incy, A, lda});
     return outcome;
@@ -5668,10 +5585,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCher2_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasCher2_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(y, "cublasCher2_v2_64", "y"),
-        Handles.record(y), incy, Pointers.nativeAddress(A, "cublasCher2_v2_64", "A"),
-        Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasCher2_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(y, "cublasCher2_v2_64", "y"), Handles.record(y), incy,
+        Operands.address(A, "cublasCher2_v2_64", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasCher2_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, y, incy, A, lda});
     return outcome;
@@ -5692,9 +5608,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZher2_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasZher2", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(y, "cublasZher2", "y"), Handles.record(y), incy,
-        Pointers.nativeAddress(A, "cublasZher2", "A"), Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasZher2", "x"), Handles.record(x), incx,
+        Operands.address(y, "cublasZher2", "y"), Handles.record(y), incy, Operands.address(A,
+        "cublasZher2", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasZher2", outcome, new Object[] {handle, uplo, n, alpha,
         x, incx, y, incy, A, lda});
     return outcome;
@@ -5715,10 +5631,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZher2_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasZher2_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(y, "cublasZher2_v2_64", "y"),
-        Handles.record(y), incy, Pointers.nativeAddress(A, "cublasZher2_v2_64", "A"),
-        Handles.record(A), lda);
+        Handles.record(alpha), Operands.address(x, "cublasZher2_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(y, "cublasZher2_v2_64", "y"), Handles.record(y), incy,
+        Operands.address(A, "cublasZher2_v2_64", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasZher2_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, y, incy, A, lda});
     return outcome;
@@ -5739,9 +5654,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSspr2_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasSspr2", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(y, "cublasSspr2", "y"), Handles.record(y), incy,
-        Pointers.nativeAddress(AP, "cublasSspr2", "AP"), Handles.record(AP));
+        Handles.record(alpha), Operands.address(x, "cublasSspr2", "x"), Handles.record(x), incx,
+        Operands.address(y, "cublasSspr2", "y"), Handles.record(y), incy, Operands.address(AP,
+        "cublasSspr2", "AP"), Handles.record(AP));
     if (began != 0) Trace.end(began, "cublasSspr2", outcome, new Object[] {handle, uplo, n, alpha,
         x, incx, y, incy, AP});
     return outcome;
@@ -5762,10 +5677,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSspr2_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasSspr2_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(y, "cublasSspr2_v2_64", "y"),
-        Handles.record(y), incy, Pointers.nativeAddress(AP, "cublasSspr2_v2_64", "AP"),
-        Handles.record(AP));
+        Handles.record(alpha), Operands.address(x, "cublasSspr2_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(y, "cublasSspr2_v2_64", "y"), Handles.record(y), incy,
+        Operands.address(AP, "cublasSspr2_v2_64", "AP"), Handles.record(AP));
     if (began != 0) Trace.end(began, "cublasSspr2_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, y, incy, AP});
     return outcome;
@@ -5786,9 +5700,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDspr2_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasDspr2", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(y, "cublasDspr2", "y"), Handles.record(y), incy,
-        Pointers.nativeAddress(AP, "cublasDspr2", "AP"), Handles.record(AP));
+        Handles.record(alpha), Operands.address(x, "cublasDspr2", "x"), Handles.record(x), incx,
+        Operands.address(y, "cublasDspr2", "y"), Handles.record(y), incy, Operands.address(AP,
+        "cublasDspr2", "AP"), Handles.record(AP));
     if (began != 0) Trace.end(began, "cublasDspr2", outcome, new Object[] {handle, uplo, n, alpha,
         x, incx, y, incy, AP});
     return outcome;
@@ -5809,10 +5723,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDspr2_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasDspr2_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(y, "cublasDspr2_v2_64", "y"),
-        Handles.record(y), incy, Pointers.nativeAddress(AP, "cublasDspr2_v2_64", "AP"),
-        Handles.record(AP));
+        Handles.record(alpha), Operands.address(x, "cublasDspr2_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(y, "cublasDspr2_v2_64", "y"), Handles.record(y), incy,
+        Operands.address(AP, "cublasDspr2_v2_64", "AP"), Handles.record(AP));
     if (began != 0) Trace.end(began, "cublasDspr2_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, y, incy, AP});
     return outcome;
@@ -5833,9 +5746,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasChpr2_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasChpr2", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(y, "cublasChpr2", "y"), Handles.record(y), incy,
-        Pointers.nativeAddress(AP, "cublasChpr2", "AP"), Handles.record(AP));
+        Handles.record(alpha), Operands.address(x, "cublasChpr2", "x"), Handles.record(x), incx,
+        Operands.address(y, "cublasChpr2", "y"), Handles.record(y), incy, Operands.address(AP,
+        "cublasChpr2", "AP"), Handles.record(AP));
     if (began != 0) Trace.end(began, "cublasChpr2", outcome, new Object[] {handle, uplo, n, alpha,
         x, incx, y, incy, AP});
     return outcome;
@@ -5856,10 +5769,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasChpr2_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasChpr2_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(y, "cublasChpr2_v2_64", "y"),
-        Handles.record(y), incy, Pointers.nativeAddress(AP, "cublasChpr2_v2_64", "AP"),
-        Handles.record(AP));
+        Handles.record(alpha), Operands.address(x, "cublasChpr2_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(y, "cublasChpr2_v2_64", "y"), Handles.record(y), incy,
+        Operands.address(AP, "cublasChpr2_v2_64", "AP"), Handles.record(AP));
     if (began != 0) Trace.end(began, "cublasChpr2_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, y, incy, AP});
     return outcome;
@@ -5880,9 +5792,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZhpr2_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasZhpr2", "x"), Handles.record(x),
-        incx, Pointers.nativeAddress(y, "cublasZhpr2", "y"), Handles.record(y), incy,
-        Pointers.nativeAddress(AP, "cublasZhpr2", "AP"), Handles.record(AP));
+        Handles.record(alpha), Operands.address(x, "cublasZhpr2", "x"), Handles.record(x), incx,
+        Operands.address(y, "cublasZhpr2", "y"), Handles.record(y), incy, Operands.address(AP,
+        "cublasZhpr2", "AP"), Handles.record(AP));
     if (began != 0) Trace.end(began, "cublasZhpr2", outcome, new Object[] {handle, uplo, n, alpha,
         x, incx, y, incy, AP});
     return outcome;
@@ -5903,10 +5815,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZhpr2_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
         Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(x, "cublasZhpr2_v2_64", "x"),
-        Handles.record(x), incx, Pointers.nativeAddress(y, "cublasZhpr2_v2_64", "y"),
-        Handles.record(y), incy, Pointers.nativeAddress(AP, "cublasZhpr2_v2_64", "AP"),
-        Handles.record(AP));
+        Handles.record(alpha), Operands.address(x, "cublasZhpr2_v2_64", "x"), Handles.record(x),
+        incx, Operands.address(y, "cublasZhpr2_v2_64", "y"), Handles.record(y), incy,
+        Operands.address(AP, "cublasZhpr2_v2_64", "AP"), Handles.record(AP));
     if (began != 0) Trace.end(began, "cublasZhpr2_v2_64", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, y, incy, AP});
     return outcome;
@@ -5929,11 +5840,11 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSgemvBatched_call(Handles.address(handle), Handles.record(handle), trans, m,
         n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(Aarray, "cublasSgemvBatched", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.nativeAddress(xarray, "cublasSgemvBatched", "xarray"),
+        Handles.record(alpha), Operands.address(Aarray, "cublasSgemvBatched", "Aarray"),
+        Handles.record(Aarray), lda, Operands.address(xarray, "cublasSgemvBatched", "xarray"),
         Handles.record(xarray), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(yarray,
-        "cublasSgemvBatched", "yarray"), Handles.record(yarray), incy, batchCount);
+        Pointers.address(beta), Handles.record(beta), Operands.address(yarray, "cublasSgemvBatched",
+        "yarray"), Handles.record(yarray), incy, batchCount);
     if (began != 0) Trace.end(began, "cublasSgemvBatched", outcome, new Object[] {handle, trans, m,
         n, alpha, Aarray, lda, xarray, incx, beta, yarray, incy, batchCount});
     return outcome;
@@ -5958,10 +5869,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSgemvBatched_64_call(Handles.address(handle), Handles.record(handle), trans,
         m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(Aarray, "cublasSgemvBatched_64", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.nativeAddress(xarray, "cublasSgemvBatched_64",
-        "xarray"), Handles.record(xarray), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(yarray,
+        Handles.record(alpha), Operands.address(Aarray, "cublasSgemvBatched_64", "Aarray"),
+        Handles.record(Aarray), lda, Operands.address(xarray, "cublasSgemvBatched_64", "xarray"),
+        Handles.record(xarray), incx, Pointers.storage(beta), Pointers.shape(beta),
+        Pointers.address(beta), Handles.record(beta), Operands.address(yarray,
         "cublasSgemvBatched_64", "yarray"), Handles.record(yarray), incy, batchCount);
     if (began != 0) Trace.end(began, "cublasSgemvBatched_64", outcome, new Object[] {handle, trans,
         m, n, alpha, Aarray, lda, xarray, incx, beta, yarray, incy, batchCount});
@@ -5987,11 +5898,11 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDgemvBatched_call(Handles.address(handle), Handles.record(handle), trans, m,
         n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(Aarray, "cublasDgemvBatched", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.nativeAddress(xarray, "cublasDgemvBatched", "xarray"),
+        Handles.record(alpha), Operands.address(Aarray, "cublasDgemvBatched", "Aarray"),
+        Handles.record(Aarray), lda, Operands.address(xarray, "cublasDgemvBatched", "xarray"),
         Handles.record(xarray), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(yarray,
-        "cublasDgemvBatched", "yarray"), Handles.record(yarray), incy, batchCount);
+        Pointers.address(beta), Handles.record(beta), Operands.address(yarray, "cublasDgemvBatched",
+        "yarray"), Handles.record(yarray), incy, batchCount);
     if (began != 0) Trace.end(began, "cublasDgemvBatched", outcome, new Object[] {handle, trans, m,
         n, alpha, Aarray, lda, xarray, incx, beta, yarray, incy, batchCount});
     return outcome;
@@ -6016,10 +5927,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDgemvBatched_64_call(Handles.address(handle), Handles.record(handle), trans,
         m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(Aarray, "cublasDgemvBatched_64", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.nativeAddress(xarray, "cublasDgemvBatched_64",
-        "xarray"), Handles.record(xarray), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(yarray,
+        Handles.record(alpha), Operands.address(Aarray, "cublasDgemvBatched_64", "Aarray"),
+        Handles.record(Aarray), lda, Operands.address(xarray, "cublasDgemvBatched_64", "xarray"),
+        Handles.record(xarray), incx, Pointers.storage(beta), Pointers.shape(beta),
+        Pointers.address(beta), Handles.record(beta), Operands.address(yarray,
         "cublasDgemvBatched_64", "yarray"), Handles.record(yarray), incy, batchCount);
     if (began != 0) Trace.end(began, "cublasDgemvBatched_64", outcome, new Object[] {handle, trans,
         m, n, alpha, Aarray, lda, xarray, incx, beta, yarray, incy, batchCount});
@@ -6045,11 +5956,11 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgemvBatched_call(Handles.address(handle), Handles.record(handle), trans, m,
         n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(Aarray, "cublasCgemvBatched", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.nativeAddress(xarray, "cublasCgemvBatched", "xarray"),
+        Handles.record(alpha), Operands.address(Aarray, "cublasCgemvBatched", "Aarray"),
+        Handles.record(Aarray), lda, Operands.address(xarray, "cublasCgemvBatched", "xarray"),
         Handles.record(xarray), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(yarray,
-        "cublasCgemvBatched", "yarray"), Handles.record(yarray), incy, batchCount);
+        Pointers.address(beta), Handles.record(beta), Operands.address(yarray, "cublasCgemvBatched",
+        "yarray"), Handles.record(yarray), incy, batchCount);
     if (began != 0) Trace.end(began, "cublasCgemvBatched", outcome, new Object[] {handle, trans, m,
         n, alpha, Aarray, lda, xarray, incx, beta, yarray, incy, batchCount});
     return outcome;
@@ -6074,10 +5985,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgemvBatched_64_call(Handles.address(handle), Handles.record(handle), trans,
         m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(Aarray, "cublasCgemvBatched_64", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.nativeAddress(xarray, "cublasCgemvBatched_64",
-        "xarray"), Handles.record(xarray), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(yarray,
+        Handles.record(alpha), Operands.address(Aarray, "cublasCgemvBatched_64", "Aarray"),
+        Handles.record(Aarray), lda, Operands.address(xarray, "cublasCgemvBatched_64", "xarray"),
+        Handles.record(xarray), incx, Pointers.storage(beta), Pointers.shape(beta),
+        Pointers.address(beta), Handles.record(beta), Operands.address(yarray,
         "cublasCgemvBatched_64", "yarray"), Handles.record(yarray), incy, batchCount);
     if (began != 0) Trace.end(began, "cublasCgemvBatched_64", outcome, new Object[] {handle, trans,
         m, n, alpha, Aarray, lda, xarray, incx, beta, yarray, incy, batchCount});
@@ -6103,11 +6014,11 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZgemvBatched_call(Handles.address(handle), Handles.record(handle), trans, m,
         n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(Aarray, "cublasZgemvBatched", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.nativeAddress(xarray, "cublasZgemvBatched", "xarray"),
+        Handles.record(alpha), Operands.address(Aarray, "cublasZgemvBatched", "Aarray"),
+        Handles.record(Aarray), lda, Operands.address(xarray, "cublasZgemvBatched", "xarray"),
         Handles.record(xarray), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(yarray,
-        "cublasZgemvBatched", "yarray"), Handles.record(yarray), incy, batchCount);
+        Pointers.address(beta), Handles.record(beta), Operands.address(yarray, "cublasZgemvBatched",
+        "yarray"), Handles.record(yarray), incy, batchCount);
     if (began != 0) Trace.end(began, "cublasZgemvBatched", outcome, new Object[] {handle, trans, m,
         n, alpha, Aarray, lda, xarray, incx, beta, yarray, incy, batchCount});
     return outcome;
@@ -6132,10 +6043,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZgemvBatched_64_call(Handles.address(handle), Handles.record(handle), trans,
         m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(Aarray, "cublasZgemvBatched_64", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.nativeAddress(xarray, "cublasZgemvBatched_64",
-        "xarray"), Handles.record(xarray), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(yarray,
+        Handles.record(alpha), Operands.address(Aarray, "cublasZgemvBatched_64", "Aarray"),
+        Handles.record(Aarray), lda, Operands.address(xarray, "cublasZgemvBatched_64", "xarray"),
+        Handles.record(xarray), incx, Pointers.storage(beta), Pointers.shape(beta),
+        Pointers.address(beta), Handles.record(beta), Operands.address(yarray,
         "cublasZgemvBatched_64", "yarray"), Handles.record(yarray), incy, batchCount);
     if (began != 0) Trace.end(began, "cublasZgemvBatched_64", outcome, new Object[] {handle, trans,
         m, n, alpha, Aarray, lda, xarray, incx, beta, yarray, incy, batchCount});
@@ -6161,10 +6072,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSgemvStridedBatched_call(Handles.address(handle), Handles.record(handle),
         trans, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasSgemvStridedBatched", "A"),
-        Handles.record(A), lda, strideA, Pointers.nativeAddress(x, "cublasSgemvStridedBatched",
-        "x"), Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(y,
+        Handles.record(alpha), Operands.address(A, "cublasSgemvStridedBatched", "A"),
+        Handles.record(A), lda, strideA, Operands.address(x, "cublasSgemvStridedBatched", "x"),
+        Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.shape(beta),
+        Pointers.address(beta), Handles.record(beta), Operands.address(y,
         "cublasSgemvStridedBatched", "y"), Handles.record(y), incy, stridey, batchCount);
     if (began != 0) Trace.end(began, "cublasSgemvStridedBatched", outcome, new Object[] {handle,
         trans, m, n, alpha, A, lda, strideA, x, incx, stridex, beta, y, incy, stridey, batchCount});
@@ -6190,10 +6101,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSgemvStridedBatched_64_call(Handles.address(handle), Handles.record(handle),
         trans, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasSgemvStridedBatched_64", "A"),
-        Handles.record(A), lda, strideA, Pointers.nativeAddress(x, "cublasSgemvStridedBatched_64",
-        "x"), Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(y,
+        Handles.record(alpha), Operands.address(A, "cublasSgemvStridedBatched_64", "A"),
+        Handles.record(A), lda, strideA, Operands.address(x, "cublasSgemvStridedBatched_64", "x"),
+        Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.shape(beta),
+        Pointers.address(beta), Handles.record(beta), Operands.address(y,
         "cublasSgemvStridedBatched_64", "y"), Handles.record(y), incy, stridey, batchCount);
     if (began != 0) Trace.end(began, "cublasSgemvStridedBatched_64", outcome, new Object[] {handle,
         trans, m, n, alpha, A, lda, strideA, x, incx, stridex, beta, y, incy, stridey, batchCount});
@@ -6219,10 +6130,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDgemvStridedBatched_call(Handles.address(handle), Handles.record(handle),
         trans, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasDgemvStridedBatched", "A"),
-        Handles.record(A), lda, strideA, Pointers.nativeAddress(x, "cublasDgemvStridedBatched",
-        "x"), Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(y,
+        Handles.record(alpha), Operands.address(A, "cublasDgemvStridedBatched", "A"),
+        Handles.record(A), lda, strideA, Operands.address(x, "cublasDgemvStridedBatched", "x"),
+        Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.shape(beta),
+        Pointers.address(beta), Handles.record(beta), Operands.address(y,
         "cublasDgemvStridedBatched", "y"), Handles.record(y), incy, stridey, batchCount);
     if (began != 0) Trace.end(began, "cublasDgemvStridedBatched", outcome, new Object[] {handle,
         trans, m, n, alpha, A, lda, strideA, x, incx, stridex, beta, y, incy, stridey, batchCount});
@@ -6248,10 +6159,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDgemvStridedBatched_64_call(Handles.address(handle), Handles.record(handle),
         trans, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasDgemvStridedBatched_64", "A"),
-        Handles.record(A), lda, strideA, Pointers.nativeAddress(x, "cublasDgemvStridedBatched_64",
-        "x"), Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(y,
+        Handles.record(alpha), Operands.address(A, "cublasDgemvStridedBatched_64", "A"),
+        Handles.record(A), lda, strideA, Operands.address(x, "cublasDgemvStridedBatched_64", "x"),
+        Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.shape(beta),
+        Pointers.address(beta), Handles.record(beta), Operands.address(y,
         "cublasDgemvStridedBatched_64", "y"), Handles.record(y), incy, stridey, batchCount);
     if (began != 0) Trace.end(began, "cublasDgemvStridedBatched_64", outcome, new Object[] {handle,
         trans, m, n, alpha, A, lda, strideA, x, incx, stridex, beta, y, incy, stridey, batchCount});
@@ -6277,10 +6188,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgemvStridedBatched_call(Handles.address(handle), Handles.record(handle),
         trans, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCgemvStridedBatched", "A"),
-        Handles.record(A), lda, strideA, Pointers.nativeAddress(x, "cublasCgemvStridedBatched",
-        "x"), Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(y,
+        Handles.record(alpha), Operands.address(A, "cublasCgemvStridedBatched", "A"),
+        Handles.record(A), lda, strideA, Operands.address(x, "cublasCgemvStridedBatched", "x"),
+        Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.shape(beta),
+        Pointers.address(beta), Handles.record(beta), Operands.address(y,
         "cublasCgemvStridedBatched", "y"), Handles.record(y), incy, stridey, batchCount);
     if (began != 0) Trace.end(began, "cublasCgemvStridedBatched", outcome, new Object[] {handle,
         trans, m, n, alpha, A, lda, strideA, x, incx, stridex, beta, y, incy, stridey, batchCount});
@@ -6306,10 +6217,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgemvStridedBatched_64_call(Handles.address(handle), Handles.record(handle),
         trans, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCgemvStridedBatched_64", "A"),
-        Handles.record(A), lda, strideA, Pointers.nativeAddress(x, "cublasCgemvStridedBatched_64",
-        "x"), Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(y,
+        Handles.record(alpha), Operands.address(A, "cublasCgemvStridedBatched_64", "A"),
+        Handles.record(A), lda, strideA, Operands.address(x, "cublasCgemvStridedBatched_64", "x"),
+        Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.shape(beta),
+        Pointers.address(beta), Handles.record(beta), Operands.address(y,
         "cublasCgemvStridedBatched_64", "y"), Handles.record(y), incy, stridey, batchCount);
     if (began != 0) Trace.end(began, "cublasCgemvStridedBatched_64", outcome, new Object[] {handle,
         trans, m, n, alpha, A, lda, strideA, x, incx, stridex, beta, y, incy, stridey, batchCount});
@@ -6335,10 +6246,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZgemvStridedBatched_call(Handles.address(handle), Handles.record(handle),
         trans, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZgemvStridedBatched", "A"),
-        Handles.record(A), lda, strideA, Pointers.nativeAddress(x, "cublasZgemvStridedBatched",
-        "x"), Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(y,
+        Handles.record(alpha), Operands.address(A, "cublasZgemvStridedBatched", "A"),
+        Handles.record(A), lda, strideA, Operands.address(x, "cublasZgemvStridedBatched", "x"),
+        Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.shape(beta),
+        Pointers.address(beta), Handles.record(beta), Operands.address(y,
         "cublasZgemvStridedBatched", "y"), Handles.record(y), incy, stridey, batchCount);
     if (began != 0) Trace.end(began, "cublasZgemvStridedBatched", outcome, new Object[] {handle,
         trans, m, n, alpha, A, lda, strideA, x, incx, stridex, beta, y, incy, stridey, batchCount});
@@ -6364,10 +6275,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZgemvStridedBatched_64_call(Handles.address(handle), Handles.record(handle),
         trans, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZgemvStridedBatched_64", "A"),
-        Handles.record(A), lda, strideA, Pointers.nativeAddress(x, "cublasZgemvStridedBatched_64",
-        "x"), Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(y,
+        Handles.record(alpha), Operands.address(A, "cublasZgemvStridedBatched_64", "A"),
+        Handles.record(A), lda, strideA, Operands.address(x, "cublasZgemvStridedBatched_64", "x"),
+        Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.shape(beta),
+        Pointers.address(beta), Handles.record(beta), Operands.address(y,
         "cublasZgemvStridedBatched_64", "y"), Handles.record(y), incy, stridey, batchCount);
     if (began != 0) Trace.end(began, "cublasZgemvStridedBatched_64", outcome, new Object[] {handle,
         trans, m, n, alpha, A, lda, strideA, x, incx, stridex, beta, y, incy, stridey, batchCount});
@@ -6392,10 +6303,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSgemm_call(Handles.address(handle), Handles.record(handle), transa, transb,
         m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasSgemm", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasSgemm", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasSgemm", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasSgemm", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasSgemm", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasSgemm", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasSgemm", outcome, new Object[] {handle, transa, transb,
         m, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -6419,11 +6330,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSgemm_v2_64_call(Handles.address(handle), Handles.record(handle), transa,
         transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasSgemm_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(B, "cublasSgemm_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C, "cublasSgemm_v2_64",
-        "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasSgemm_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(B, "cublasSgemm_v2_64", "B"), Handles.record(B), ldb,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasSgemm_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasSgemm_v2_64", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -6446,10 +6356,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDgemm_call(Handles.address(handle), Handles.record(handle), transa, transb,
         m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasDgemm", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasDgemm", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasDgemm", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasDgemm", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasDgemm", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasDgemm", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasDgemm", outcome, new Object[] {handle, transa, transb,
         m, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -6473,11 +6383,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDgemm_v2_64_call(Handles.address(handle), Handles.record(handle), transa,
         transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasDgemm_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(B, "cublasDgemm_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C, "cublasDgemm_v2_64",
-        "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasDgemm_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(B, "cublasDgemm_v2_64", "B"), Handles.record(B), ldb,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasDgemm_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasDgemm_v2_64", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -6500,10 +6409,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgemm_call(Handles.address(handle), Handles.record(handle), transa, transb,
         m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCgemm", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasCgemm", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasCgemm", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCgemm", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasCgemm", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasCgemm", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasCgemm", outcome, new Object[] {handle, transa, transb,
         m, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -6527,11 +6436,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgemm_v2_64_call(Handles.address(handle), Handles.record(handle), transa,
         transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCgemm_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(B, "cublasCgemm_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C, "cublasCgemm_v2_64",
-        "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCgemm_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(B, "cublasCgemm_v2_64", "B"), Handles.record(B), ldb,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasCgemm_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasCgemm_v2_64", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -6554,10 +6462,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgemm3m_call(Handles.address(handle), Handles.record(handle), transa,
         transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCgemm3m", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasCgemm3m", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasCgemm3m", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCgemm3m", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasCgemm3m", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasCgemm3m", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasCgemm3m", outcome, new Object[] {handle, transa, transb,
         m, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -6581,11 +6489,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgemm3m_64_call(Handles.address(handle), Handles.record(handle), transa,
         transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCgemm3m_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(B, "cublasCgemm3m_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C, "cublasCgemm3m_64",
-        "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCgemm3m_64", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasCgemm3m_64", "B"), Handles.record(B), ldb,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasCgemm3m_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasCgemm3m_64", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -6609,11 +6516,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgemm3mEx_call(Handles.address(handle), Handles.record(handle), transa,
         transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCgemm3mEx", "A"), Handles.record(A),
-        Atype, lda, Pointers.nativeAddress(B, "cublasCgemm3mEx", "B"), Handles.record(B), Btype,
-        ldb, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(C, "cublasCgemm3mEx", "C"), Handles.record(C),
-        Ctype, ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCgemm3mEx", "A"), Handles.record(A),
+        Atype, lda, Operands.address(B, "cublasCgemm3mEx", "B"), Handles.record(B), Btype, ldb,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasCgemm3mEx", "C"), Handles.record(C), Ctype, ldc);
     if (began != 0) Trace.end(began, "cublasCgemm3mEx", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb, beta, C, Ctype, ldc});
     return outcome;
@@ -6638,11 +6544,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgemm3mEx_64_call(Handles.address(handle), Handles.record(handle), transa,
         transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCgemm3mEx_64", "A"),
-        Handles.record(A), Atype, lda, Pointers.nativeAddress(B, "cublasCgemm3mEx_64", "B"),
-        Handles.record(B), Btype, ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C,
-        "cublasCgemm3mEx_64", "C"), Handles.record(C), Ctype, ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCgemm3mEx_64", "A"), Handles.record(A),
+        Atype, lda, Operands.address(B, "cublasCgemm3mEx_64", "B"), Handles.record(B), Btype, ldb,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasCgemm3mEx_64", "C"), Handles.record(C), Ctype, ldc);
     if (began != 0) Trace.end(began, "cublasCgemm3mEx_64", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb, beta, C, Ctype, ldc});
     return outcome;
@@ -6666,10 +6571,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZgemm_call(Handles.address(handle), Handles.record(handle), transa, transb,
         m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZgemm", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasZgemm", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasZgemm", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasZgemm", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasZgemm", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasZgemm", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasZgemm", outcome, new Object[] {handle, transa, transb,
         m, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -6693,11 +6598,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZgemm_v2_64_call(Handles.address(handle), Handles.record(handle), transa,
         transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZgemm_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(B, "cublasZgemm_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C, "cublasZgemm_v2_64",
-        "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasZgemm_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(B, "cublasZgemm_v2_64", "B"), Handles.record(B), ldb,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasZgemm_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasZgemm_v2_64", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -6720,10 +6624,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZgemm3m_call(Handles.address(handle), Handles.record(handle), transa,
         transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZgemm3m", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasZgemm3m", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasZgemm3m", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasZgemm3m", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasZgemm3m", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasZgemm3m", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasZgemm3m", outcome, new Object[] {handle, transa, transb,
         m, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -6747,11 +6651,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZgemm3m_64_call(Handles.address(handle), Handles.record(handle), transa,
         transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZgemm3m_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(B, "cublasZgemm3m_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C, "cublasZgemm3m_64",
-        "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasZgemm3m_64", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasZgemm3m_64", "B"), Handles.record(B), ldb,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasZgemm3m_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasZgemm3m_64", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -6775,10 +6678,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSgemmEx_call(Handles.address(handle), Handles.record(handle), transa,
         transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasSgemmEx", "A"), Handles.record(A),
-        Atype, lda, Pointers.nativeAddress(B, "cublasSgemmEx", "B"), Handles.record(B), Btype, ldb,
+        Handles.record(alpha), Operands.address(A, "cublasSgemmEx", "A"), Handles.record(A), Atype,
+        lda, Operands.address(B, "cublasSgemmEx", "B"), Handles.record(B), Btype, ldb,
         Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasSgemmEx", "C"), Handles.record(C), Ctype, ldc);
+        Operands.address(C, "cublasSgemmEx", "C"), Handles.record(C), Ctype, ldc);
     if (began != 0) Trace.end(began, "cublasSgemmEx", outcome, new Object[] {handle, transa, transb,
         m, n, k, alpha, A, Atype, lda, B, Btype, ldb, beta, C, Ctype, ldc});
     return outcome;
@@ -6803,11 +6706,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSgemmEx_64_call(Handles.address(handle), Handles.record(handle), transa,
         transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasSgemmEx_64", "A"),
-        Handles.record(A), Atype, lda, Pointers.nativeAddress(B, "cublasSgemmEx_64", "B"),
-        Handles.record(B), Btype, ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C, "cublasSgemmEx_64",
-        "C"), Handles.record(C), Ctype, ldc);
+        Handles.record(alpha), Operands.address(A, "cublasSgemmEx_64", "A"), Handles.record(A),
+        Atype, lda, Operands.address(B, "cublasSgemmEx_64", "B"), Handles.record(B), Btype, ldb,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasSgemmEx_64", "C"), Handles.record(C), Ctype, ldc);
     if (began != 0) Trace.end(began, "cublasSgemmEx_64", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb, beta, C, Ctype, ldc});
     return outcome;
@@ -6833,11 +6735,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasGemmEx_call(Handles.address(handle), Handles.record(handle), transa, transb,
         m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasGemmEx", "A"), Handles.record(A),
-        Atype, lda, Pointers.nativeAddress(B, "cublasGemmEx", "B"), Handles.record(B), Btype, ldb,
+        Handles.record(alpha), Operands.address(A, "cublasGemmEx", "A"), Handles.record(A), Atype,
+        lda, Operands.address(B, "cublasGemmEx", "B"), Handles.record(B), Btype, ldb,
         Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasGemmEx", "C"), Handles.record(C), Ctype, ldc, computeType,
-        algo);
+        Operands.address(C, "cublasGemmEx", "C"), Handles.record(C), Ctype, ldc, computeType, algo);
     if (began != 0) Trace.end(began, "cublasGemmEx", outcome, new Object[] {handle, transa, transb,
         m, n, k, alpha, A, Atype, lda, B, Btype, ldb, beta, C, Ctype, ldc, computeType, algo});
     return outcome;
@@ -6863,11 +6764,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasGemmEx_new(Handles.address(handle), Handles.record(handle), transa, transb,
         m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasGemmEx", "A"), Handles.record(A),
-        Atype, lda, Pointers.nativeAddress(B, "cublasGemmEx", "B"), Handles.record(B), Btype, ldb,
+        Handles.record(alpha), Operands.address(A, "cublasGemmEx", "A"), Handles.record(A), Atype,
+        lda, Operands.address(B, "cublasGemmEx", "B"), Handles.record(B), Btype, ldb,
         Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasGemmEx", "C"), Handles.record(C), Ctype, ldc, computeType,
-        algo);
+        Operands.address(C, "cublasGemmEx", "C"), Handles.record(C), Ctype, ldc, computeType, algo);
     if (began != 0) Trace.end(began, "cublasGemmEx_new", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb, beta, C, Ctype, ldc, computeType,
         algo});
@@ -6893,11 +6793,11 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasGemmEx_64_call(Handles.address(handle), Handles.record(handle), transa,
         transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasGemmEx_64", "A"), Handles.record(A),
-        Atype, lda, Pointers.nativeAddress(B, "cublasGemmEx_64", "B"), Handles.record(B), Btype,
-        ldb, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(C, "cublasGemmEx_64", "C"), Handles.record(C),
-        Ctype, ldc, computeType, algo);
+        Handles.record(alpha), Operands.address(A, "cublasGemmEx_64", "A"), Handles.record(A),
+        Atype, lda, Operands.address(B, "cublasGemmEx_64", "B"), Handles.record(B), Btype, ldb,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasGemmEx_64", "C"), Handles.record(C), Ctype, ldc, computeType,
+        algo);
     if (began != 0) Trace.end(began, "cublasGemmEx_64_new", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb, beta, C, Ctype, ldc, computeType,
         algo});
@@ -6923,10 +6823,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgemmEx_call(Handles.address(handle), Handles.record(handle), transa,
         transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCgemmEx", "A"), Handles.record(A),
-        Atype, lda, Pointers.nativeAddress(B, "cublasCgemmEx", "B"), Handles.record(B), Btype, ldb,
+        Handles.record(alpha), Operands.address(A, "cublasCgemmEx", "A"), Handles.record(A), Atype,
+        lda, Operands.address(B, "cublasCgemmEx", "B"), Handles.record(B), Btype, ldb,
         Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasCgemmEx", "C"), Handles.record(C), Ctype, ldc);
+        Operands.address(C, "cublasCgemmEx", "C"), Handles.record(C), Ctype, ldc);
     if (began != 0) Trace.end(began, "cublasCgemmEx", outcome, new Object[] {handle, transa, transb,
         m, n, k, alpha, A, Atype, lda, B, Btype, ldb, beta, C, Ctype, ldc});
     return outcome;
@@ -6951,11 +6851,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgemmEx_64_call(Handles.address(handle), Handles.record(handle), transa,
         transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCgemmEx_64", "A"),
-        Handles.record(A), Atype, lda, Pointers.nativeAddress(B, "cublasCgemmEx_64", "B"),
-        Handles.record(B), Btype, ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C, "cublasCgemmEx_64",
-        "C"), Handles.record(C), Ctype, ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCgemmEx_64", "A"), Handles.record(A),
+        Atype, lda, Operands.address(B, "cublasCgemmEx_64", "B"), Handles.record(B), Btype, ldb,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasCgemmEx_64", "C"), Handles.record(C), Ctype, ldc);
     if (began != 0) Trace.end(began, "cublasCgemmEx_64", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb, beta, C, Ctype, ldc});
     return outcome;
@@ -6978,10 +6877,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSsyrk_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
         k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasSsyrk", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(C, "cublasSsyrk", "C"), Handles.record(C),
-        ldc);
+        Handles.record(alpha), Operands.address(A, "cublasSsyrk", "A"), Handles.record(A), lda,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasSsyrk", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasSsyrk", outcome, new Object[] {handle, uplo, trans, n,
         k, alpha, A, lda, beta, C, ldc});
     return outcome;
@@ -7003,10 +6901,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSsyrk_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
         trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasSsyrk_v2_64", "A"),
-        Handles.record(A), lda, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C, "cublasSsyrk_v2_64",
-        "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasSsyrk_v2_64", "A"), Handles.record(A),
+        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
+        Handles.record(beta), Operands.address(C, "cublasSsyrk_v2_64", "C"), Handles.record(C),
+        ldc);
     if (began != 0) Trace.end(began, "cublasSsyrk_v2_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, beta, C, ldc});
     return outcome;
@@ -7028,10 +6926,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDsyrk_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
         k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasDsyrk", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(C, "cublasDsyrk", "C"), Handles.record(C),
-        ldc);
+        Handles.record(alpha), Operands.address(A, "cublasDsyrk", "A"), Handles.record(A), lda,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasDsyrk", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasDsyrk", outcome, new Object[] {handle, uplo, trans, n,
         k, alpha, A, lda, beta, C, ldc});
     return outcome;
@@ -7053,10 +6950,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDsyrk_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
         trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasDsyrk_v2_64", "A"),
-        Handles.record(A), lda, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C, "cublasDsyrk_v2_64",
-        "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasDsyrk_v2_64", "A"), Handles.record(A),
+        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
+        Handles.record(beta), Operands.address(C, "cublasDsyrk_v2_64", "C"), Handles.record(C),
+        ldc);
     if (began != 0) Trace.end(began, "cublasDsyrk_v2_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, beta, C, ldc});
     return outcome;
@@ -7078,10 +6975,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCsyrk_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
         k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCsyrk", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(C, "cublasCsyrk", "C"), Handles.record(C),
-        ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCsyrk", "A"), Handles.record(A), lda,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasCsyrk", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasCsyrk", outcome, new Object[] {handle, uplo, trans, n,
         k, alpha, A, lda, beta, C, ldc});
     return outcome;
@@ -7103,10 +6999,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCsyrk_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
         trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCsyrk_v2_64", "A"),
-        Handles.record(A), lda, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C, "cublasCsyrk_v2_64",
-        "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCsyrk_v2_64", "A"), Handles.record(A),
+        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
+        Handles.record(beta), Operands.address(C, "cublasCsyrk_v2_64", "C"), Handles.record(C),
+        ldc);
     if (began != 0) Trace.end(began, "cublasCsyrk_v2_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, beta, C, ldc});
     return outcome;
@@ -7128,10 +7024,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZsyrk_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
         k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZsyrk", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(C, "cublasZsyrk", "C"), Handles.record(C),
-        ldc);
+        Handles.record(alpha), Operands.address(A, "cublasZsyrk", "A"), Handles.record(A), lda,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasZsyrk", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasZsyrk", outcome, new Object[] {handle, uplo, trans, n,
         k, alpha, A, lda, beta, C, ldc});
     return outcome;
@@ -7153,10 +7048,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZsyrk_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
         trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZsyrk_v2_64", "A"),
-        Handles.record(A), lda, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C, "cublasZsyrk_v2_64",
-        "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasZsyrk_v2_64", "A"), Handles.record(A),
+        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
+        Handles.record(beta), Operands.address(C, "cublasZsyrk_v2_64", "C"), Handles.record(C),
+        ldc);
     if (began != 0) Trace.end(began, "cublasZsyrk_v2_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, beta, C, ldc});
     return outcome;
@@ -7178,10 +7073,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCsyrkEx_call(Handles.address(handle), Handles.record(handle), uplo, trans,
         n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCsyrkEx", "A"), Handles.record(A),
-        Atype, lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(C, "cublasCsyrkEx", "C"), Handles.record(C),
-        Ctype, ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCsyrkEx", "A"), Handles.record(A), Atype,
+        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
+        Handles.record(beta), Operands.address(C, "cublasCsyrkEx", "C"), Handles.record(C), Ctype,
+        ldc);
     if (began != 0) Trace.end(began, "cublasCsyrkEx", outcome, new Object[] {handle, uplo, trans, n,
         k, alpha, A, Atype, lda, beta, C, Ctype, ldc});
     return outcome;
@@ -7203,10 +7098,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCsyrkEx_64_call(Handles.address(handle), Handles.record(handle), uplo,
         trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCsyrkEx_64", "A"),
-        Handles.record(A), Atype, lda, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C, "cublasCsyrkEx_64",
-        "C"), Handles.record(C), Ctype, ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCsyrkEx_64", "A"), Handles.record(A),
+        Atype, lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
+        Handles.record(beta), Operands.address(C, "cublasCsyrkEx_64", "C"), Handles.record(C),
+        Ctype, ldc);
     if (began != 0) Trace.end(began, "cublasCsyrkEx_64", outcome, new Object[] {handle, uplo, trans,
         n, k, alpha, A, Atype, lda, beta, C, Ctype, ldc});
     return outcome;
@@ -7228,10 +7123,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCsyrk3mEx_call(Handles.address(handle), Handles.record(handle), uplo, trans,
         n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCsyrk3mEx", "A"), Handles.record(A),
+        Handles.record(alpha), Operands.address(A, "cublasCsyrk3mEx", "A"), Handles.record(A),
         Atype, lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(C, "cublasCsyrk3mEx", "C"), Handles.record(C),
-        Ctype, ldc);
+        Handles.record(beta), Operands.address(C, "cublasCsyrk3mEx", "C"), Handles.record(C), Ctype,
+        ldc);
     if (began != 0) Trace.end(began, "cublasCsyrk3mEx", outcome, new Object[] {handle, uplo, trans,
         n, k, alpha, A, Atype, lda, beta, C, Ctype, ldc});
     return outcome;
@@ -7253,10 +7148,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCsyrk3mEx_64_call(Handles.address(handle), Handles.record(handle), uplo,
         trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCsyrk3mEx_64", "A"),
-        Handles.record(A), Atype, lda, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C,
-        "cublasCsyrk3mEx_64", "C"), Handles.record(C), Ctype, ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCsyrk3mEx_64", "A"), Handles.record(A),
+        Atype, lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
+        Handles.record(beta), Operands.address(C, "cublasCsyrk3mEx_64", "C"), Handles.record(C),
+        Ctype, ldc);
     if (began != 0) Trace.end(began, "cublasCsyrk3mEx_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, Atype, lda, beta, C, Ctype, ldc});
     return outcome;
@@ -7278,10 +7173,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCherk_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
         k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCherk", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(C, "cublasCherk", "C"), Handles.record(C),
-        ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCherk", "A"), Handles.record(A), lda,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasCherk", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasCherk", outcome, new Object[] {handle, uplo, trans, n,
         k, alpha, A, lda, beta, C, ldc});
     return outcome;
@@ -7303,10 +7197,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCherk_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
         trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCherk_v2_64", "A"),
-        Handles.record(A), lda, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C, "cublasCherk_v2_64",
-        "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCherk_v2_64", "A"), Handles.record(A),
+        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
+        Handles.record(beta), Operands.address(C, "cublasCherk_v2_64", "C"), Handles.record(C),
+        ldc);
     if (began != 0) Trace.end(began, "cublasCherk_v2_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, beta, C, ldc});
     return outcome;
@@ -7328,10 +7222,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZherk_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
         k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZherk", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(C, "cublasZherk", "C"), Handles.record(C),
-        ldc);
+        Handles.record(alpha), Operands.address(A, "cublasZherk", "A"), Handles.record(A), lda,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasZherk", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasZherk", outcome, new Object[] {handle, uplo, trans, n,
         k, alpha, A, lda, beta, C, ldc});
     return outcome;
@@ -7353,10 +7246,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZherk_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
         trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZherk_v2_64", "A"),
-        Handles.record(A), lda, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C, "cublasZherk_v2_64",
-        "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasZherk_v2_64", "A"), Handles.record(A),
+        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
+        Handles.record(beta), Operands.address(C, "cublasZherk_v2_64", "C"), Handles.record(C),
+        ldc);
     if (began != 0) Trace.end(began, "cublasZherk_v2_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, beta, C, ldc});
     return outcome;
@@ -7378,10 +7271,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCherkEx_call(Handles.address(handle), Handles.record(handle), uplo, trans,
         n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCherkEx", "A"), Handles.record(A),
-        Atype, lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(C, "cublasCherkEx", "C"), Handles.record(C),
-        Ctype, ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCherkEx", "A"), Handles.record(A), Atype,
+        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
+        Handles.record(beta), Operands.address(C, "cublasCherkEx", "C"), Handles.record(C), Ctype,
+        ldc);
     if (began != 0) Trace.end(began, "cublasCherkEx", outcome, new Object[] {handle, uplo, trans, n,
         k, alpha, A, Atype, lda, beta, C, Ctype, ldc});
     return outcome;
@@ -7403,10 +7296,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCherkEx_64_call(Handles.address(handle), Handles.record(handle), uplo,
         trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCherkEx_64", "A"),
-        Handles.record(A), Atype, lda, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C, "cublasCherkEx_64",
-        "C"), Handles.record(C), Ctype, ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCherkEx_64", "A"), Handles.record(A),
+        Atype, lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
+        Handles.record(beta), Operands.address(C, "cublasCherkEx_64", "C"), Handles.record(C),
+        Ctype, ldc);
     if (began != 0) Trace.end(began, "cublasCherkEx_64", outcome, new Object[] {handle, uplo, trans,
         n, k, alpha, A, Atype, lda, beta, C, Ctype, ldc});
     return outcome;
@@ -7428,10 +7321,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCherk3mEx_call(Handles.address(handle), Handles.record(handle), uplo, trans,
         n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCherk3mEx", "A"), Handles.record(A),
+        Handles.record(alpha), Operands.address(A, "cublasCherk3mEx", "A"), Handles.record(A),
         Atype, lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(C, "cublasCherk3mEx", "C"), Handles.record(C),
-        Ctype, ldc);
+        Handles.record(beta), Operands.address(C, "cublasCherk3mEx", "C"), Handles.record(C), Ctype,
+        ldc);
     if (began != 0) Trace.end(began, "cublasCherk3mEx", outcome, new Object[] {handle, uplo, trans,
         n, k, alpha, A, Atype, lda, beta, C, Ctype, ldc});
     return outcome;
@@ -7453,10 +7346,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCherk3mEx_64_call(Handles.address(handle), Handles.record(handle), uplo,
         trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCherk3mEx_64", "A"),
-        Handles.record(A), Atype, lda, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C,
-        "cublasCherk3mEx_64", "C"), Handles.record(C), Ctype, ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCherk3mEx_64", "A"), Handles.record(A),
+        Atype, lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
+        Handles.record(beta), Operands.address(C, "cublasCherk3mEx_64", "C"), Handles.record(C),
+        Ctype, ldc);
     if (began != 0) Trace.end(began, "cublasCherk3mEx_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, Atype, lda, beta, C, Ctype, ldc});
     return outcome;
@@ -7479,10 +7372,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSsyr2k_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
         k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasSsyr2k", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasSsyr2k", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasSsyr2k", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasSsyr2k", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasSsyr2k", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasSsyr2k", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasSsyr2k", outcome, new Object[] {handle, uplo, trans, n,
         k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7505,11 +7398,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSsyr2k_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
         trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasSsyr2k_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(B, "cublasSsyr2k_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C,
-        "cublasSsyr2k_v2_64", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasSsyr2k_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(B, "cublasSsyr2k_v2_64", "B"), Handles.record(B), ldb,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasSsyr2k_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasSsyr2k_v2_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7532,10 +7424,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDsyr2k_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
         k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasDsyr2k", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasDsyr2k", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasDsyr2k", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasDsyr2k", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasDsyr2k", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasDsyr2k", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasDsyr2k", outcome, new Object[] {handle, uplo, trans, n,
         k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7558,11 +7450,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDsyr2k_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
         trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasDsyr2k_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(B, "cublasDsyr2k_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C,
-        "cublasDsyr2k_v2_64", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasDsyr2k_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(B, "cublasDsyr2k_v2_64", "B"), Handles.record(B), ldb,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasDsyr2k_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasDsyr2k_v2_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7585,10 +7476,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCsyr2k_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
         k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCsyr2k", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasCsyr2k", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasCsyr2k", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCsyr2k", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasCsyr2k", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasCsyr2k", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasCsyr2k", outcome, new Object[] {handle, uplo, trans, n,
         k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7611,11 +7502,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCsyr2k_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
         trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCsyr2k_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(B, "cublasCsyr2k_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C,
-        "cublasCsyr2k_v2_64", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCsyr2k_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(B, "cublasCsyr2k_v2_64", "B"), Handles.record(B), ldb,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasCsyr2k_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasCsyr2k_v2_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7638,10 +7528,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZsyr2k_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
         k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZsyr2k", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasZsyr2k", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasZsyr2k", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasZsyr2k", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasZsyr2k", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasZsyr2k", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasZsyr2k", outcome, new Object[] {handle, uplo, trans, n,
         k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7664,11 +7554,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZsyr2k_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
         trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZsyr2k_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(B, "cublasZsyr2k_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C,
-        "cublasZsyr2k_v2_64", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasZsyr2k_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(B, "cublasZsyr2k_v2_64", "B"), Handles.record(B), ldb,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasZsyr2k_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasZsyr2k_v2_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7691,10 +7580,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCher2k_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
         k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCher2k", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasCher2k", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasCher2k", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCher2k", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasCher2k", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasCher2k", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasCher2k", outcome, new Object[] {handle, uplo, trans, n,
         k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7717,11 +7606,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCher2k_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
         trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCher2k_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(B, "cublasCher2k_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C,
-        "cublasCher2k_v2_64", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCher2k_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(B, "cublasCher2k_v2_64", "B"), Handles.record(B), ldb,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasCher2k_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasCher2k_v2_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7744,10 +7632,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZher2k_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
         k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZher2k", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasZher2k", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasZher2k", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasZher2k", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasZher2k", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasZher2k", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasZher2k", outcome, new Object[] {handle, uplo, trans, n,
         k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7770,11 +7658,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZher2k_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
         trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZher2k_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(B, "cublasZher2k_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C,
-        "cublasZher2k_v2_64", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasZher2k_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(B, "cublasZher2k_v2_64", "B"), Handles.record(B), ldb,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasZher2k_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasZher2k_v2_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7797,10 +7684,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSsyrkx_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
         k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasSsyrkx", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasSsyrkx", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasSsyrkx", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasSsyrkx", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasSsyrkx", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasSsyrkx", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasSsyrkx", outcome, new Object[] {handle, uplo, trans, n,
         k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7823,10 +7710,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSsyrkx_64_call(Handles.address(handle), Handles.record(handle), uplo, trans,
         n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasSsyrkx_64", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasSsyrkx_64", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasSsyrkx_64", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasSsyrkx_64", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasSsyrkx_64", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasSsyrkx_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasSsyrkx_64", outcome, new Object[] {handle, uplo, trans,
         n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7849,10 +7736,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDsyrkx_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
         k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasDsyrkx", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasDsyrkx", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasDsyrkx", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasDsyrkx", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasDsyrkx", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasDsyrkx", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasDsyrkx", outcome, new Object[] {handle, uplo, trans, n,
         k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7875,10 +7762,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDsyrkx_64_call(Handles.address(handle), Handles.record(handle), uplo, trans,
         n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasDsyrkx_64", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasDsyrkx_64", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasDsyrkx_64", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasDsyrkx_64", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasDsyrkx_64", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasDsyrkx_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasDsyrkx_64", outcome, new Object[] {handle, uplo, trans,
         n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7901,10 +7788,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCsyrkx_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
         k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCsyrkx", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasCsyrkx", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasCsyrkx", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCsyrkx", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasCsyrkx", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasCsyrkx", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasCsyrkx", outcome, new Object[] {handle, uplo, trans, n,
         k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7927,10 +7814,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCsyrkx_64_call(Handles.address(handle), Handles.record(handle), uplo, trans,
         n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCsyrkx_64", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasCsyrkx_64", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasCsyrkx_64", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCsyrkx_64", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasCsyrkx_64", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasCsyrkx_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasCsyrkx_64", outcome, new Object[] {handle, uplo, trans,
         n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7953,10 +7840,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZsyrkx_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
         k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZsyrkx", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasZsyrkx", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasZsyrkx", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasZsyrkx", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasZsyrkx", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasZsyrkx", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasZsyrkx", outcome, new Object[] {handle, uplo, trans, n,
         k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7979,10 +7866,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZsyrkx_64_call(Handles.address(handle), Handles.record(handle), uplo, trans,
         n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZsyrkx_64", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasZsyrkx_64", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasZsyrkx_64", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasZsyrkx_64", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasZsyrkx_64", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasZsyrkx_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasZsyrkx_64", outcome, new Object[] {handle, uplo, trans,
         n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8005,10 +7892,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCherkx_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
         k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCherkx", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasCherkx", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasCherkx", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCherkx", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasCherkx", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasCherkx", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasCherkx", outcome, new Object[] {handle, uplo, trans, n,
         k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8031,10 +7918,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCherkx_64_call(Handles.address(handle), Handles.record(handle), uplo, trans,
         n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCherkx_64", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasCherkx_64", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasCherkx_64", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCherkx_64", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasCherkx_64", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasCherkx_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasCherkx_64", outcome, new Object[] {handle, uplo, trans,
         n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8057,10 +7944,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZherkx_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
         k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZherkx", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasZherkx", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasZherkx", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasZherkx", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasZherkx", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasZherkx", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasZherkx", outcome, new Object[] {handle, uplo, trans, n,
         k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8083,10 +7970,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZherkx_64_call(Handles.address(handle), Handles.record(handle), uplo, trans,
         n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZherkx_64", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasZherkx_64", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasZherkx_64", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasZherkx_64", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasZherkx_64", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasZherkx_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasZherkx_64", outcome, new Object[] {handle, uplo, trans,
         n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8109,10 +7996,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSsymm_call(Handles.address(handle), Handles.record(handle), side, uplo, m,
         n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasSsymm", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasSsymm", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasSsymm", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasSsymm", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasSsymm", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasSsymm", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasSsymm", outcome, new Object[] {handle, side, uplo, m, n,
         alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8135,11 +8022,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSsymm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
         uplo, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasSsymm_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(B, "cublasSsymm_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C, "cublasSsymm_v2_64",
-        "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasSsymm_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(B, "cublasSsymm_v2_64", "B"), Handles.record(B), ldb,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasSsymm_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasSsymm_v2_64", outcome, new Object[] {handle, side, uplo,
         m, n, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8162,10 +8048,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDsymm_call(Handles.address(handle), Handles.record(handle), side, uplo, m,
         n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasDsymm", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasDsymm", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasDsymm", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasDsymm", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasDsymm", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasDsymm", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasDsymm", outcome, new Object[] {handle, side, uplo, m, n,
         alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8188,11 +8074,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDsymm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
         uplo, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasDsymm_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(B, "cublasDsymm_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C, "cublasDsymm_v2_64",
-        "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasDsymm_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(B, "cublasDsymm_v2_64", "B"), Handles.record(B), ldb,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasDsymm_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasDsymm_v2_64", outcome, new Object[] {handle, side, uplo,
         m, n, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8215,10 +8100,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCsymm_call(Handles.address(handle), Handles.record(handle), side, uplo, m,
         n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCsymm", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasCsymm", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasCsymm", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCsymm", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasCsymm", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasCsymm", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasCsymm", outcome, new Object[] {handle, side, uplo, m, n,
         alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8241,11 +8126,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCsymm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
         uplo, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCsymm_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(B, "cublasCsymm_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C, "cublasCsymm_v2_64",
-        "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCsymm_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(B, "cublasCsymm_v2_64", "B"), Handles.record(B), ldb,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasCsymm_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasCsymm_v2_64", outcome, new Object[] {handle, side, uplo,
         m, n, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8268,10 +8152,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZsymm_call(Handles.address(handle), Handles.record(handle), side, uplo, m,
         n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZsymm", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasZsymm", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasZsymm", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasZsymm", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasZsymm", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasZsymm", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasZsymm", outcome, new Object[] {handle, side, uplo, m, n,
         alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8294,11 +8178,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZsymm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
         uplo, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZsymm_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(B, "cublasZsymm_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C, "cublasZsymm_v2_64",
-        "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasZsymm_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(B, "cublasZsymm_v2_64", "B"), Handles.record(B), ldb,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasZsymm_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasZsymm_v2_64", outcome, new Object[] {handle, side, uplo,
         m, n, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8321,10 +8204,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasChemm_call(Handles.address(handle), Handles.record(handle), side, uplo, m,
         n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasChemm", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasChemm", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasChemm", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasChemm", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasChemm", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasChemm", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasChemm", outcome, new Object[] {handle, side, uplo, m, n,
         alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8347,11 +8230,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasChemm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
         uplo, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasChemm_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(B, "cublasChemm_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C, "cublasChemm_v2_64",
-        "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasChemm_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(B, "cublasChemm_v2_64", "B"), Handles.record(B), ldb,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasChemm_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasChemm_v2_64", outcome, new Object[] {handle, side, uplo,
         m, n, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8374,10 +8256,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZhemm_call(Handles.address(handle), Handles.record(handle), side, uplo, m,
         n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZhemm", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasZhemm", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.nativeAddress(C, "cublasZhemm", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasZhemm", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasZhemm", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasZhemm", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasZhemm", outcome, new Object[] {handle, side, uplo, m, n,
         alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8400,11 +8282,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZhemm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
         uplo, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZhemm_v2_64", "A"),
-        Handles.record(A), lda, Pointers.nativeAddress(B, "cublasZhemm_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C, "cublasZhemm_v2_64",
-        "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasZhemm_v2_64", "A"), Handles.record(A),
+        lda, Operands.address(B, "cublasZhemm_v2_64", "B"), Handles.record(B), ldb,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasZhemm_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasZhemm_v2_64", outcome, new Object[] {handle, side, uplo,
         m, n, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8425,8 +8306,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasStrsm_call(Handles.address(handle), Handles.record(handle), side, uplo,
         trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasStrsm", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasStrsm", "B"), Handles.record(B), ldb);
+        Handles.record(alpha), Operands.address(A, "cublasStrsm", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasStrsm", "B"), Handles.record(B), ldb);
     if (began != 0) Trace.end(began, "cublasStrsm", outcome, new Object[] {handle, side, uplo,
         trans, diag, m, n, alpha, A, lda, B, ldb});
     return outcome;
@@ -8446,9 +8327,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasStrsm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
         uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(A,
-        "cublasStrsm_v2_64", "A"), Handles.record(A), lda, Pointers.nativeAddress(B,
-        "cublasStrsm_v2_64", "B"), Handles.record(B), ldb);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(A, "cublasStrsm_v2_64",
+        "A"), Handles.record(A), lda, Operands.address(B, "cublasStrsm_v2_64", "B"),
+        Handles.record(B), ldb);
     if (began != 0) Trace.end(began, "cublasStrsm_v2_64", outcome, new Object[] {handle, side, uplo,
         trans, diag, m, n, alpha, A, lda, B, ldb});
     return outcome;
@@ -8468,8 +8349,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDtrsm_call(Handles.address(handle), Handles.record(handle), side, uplo,
         trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasDtrsm", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasDtrsm", "B"), Handles.record(B), ldb);
+        Handles.record(alpha), Operands.address(A, "cublasDtrsm", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasDtrsm", "B"), Handles.record(B), ldb);
     if (began != 0) Trace.end(began, "cublasDtrsm", outcome, new Object[] {handle, side, uplo,
         trans, diag, m, n, alpha, A, lda, B, ldb});
     return outcome;
@@ -8489,9 +8370,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDtrsm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
         uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(A,
-        "cublasDtrsm_v2_64", "A"), Handles.record(A), lda, Pointers.nativeAddress(B,
-        "cublasDtrsm_v2_64", "B"), Handles.record(B), ldb);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(A, "cublasDtrsm_v2_64",
+        "A"), Handles.record(A), lda, Operands.address(B, "cublasDtrsm_v2_64", "B"),
+        Handles.record(B), ldb);
     if (began != 0) Trace.end(began, "cublasDtrsm_v2_64", outcome, new Object[] {handle, side, uplo,
         trans, diag, m, n, alpha, A, lda, B, ldb});
     return outcome;
@@ -8511,8 +8392,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCtrsm_call(Handles.address(handle), Handles.record(handle), side, uplo,
         trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCtrsm", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasCtrsm", "B"), Handles.record(B), ldb);
+        Handles.record(alpha), Operands.address(A, "cublasCtrsm", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasCtrsm", "B"), Handles.record(B), ldb);
     if (began != 0) Trace.end(began, "cublasCtrsm", outcome, new Object[] {handle, side, uplo,
         trans, diag, m, n, alpha, A, lda, B, ldb});
     return outcome;
@@ -8532,9 +8413,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCtrsm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
         uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(A,
-        "cublasCtrsm_v2_64", "A"), Handles.record(A), lda, Pointers.nativeAddress(B,
-        "cublasCtrsm_v2_64", "B"), Handles.record(B), ldb);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(A, "cublasCtrsm_v2_64",
+        "A"), Handles.record(A), lda, Operands.address(B, "cublasCtrsm_v2_64", "B"),
+        Handles.record(B), ldb);
     if (began != 0) Trace.end(began, "cublasCtrsm_v2_64", outcome, new Object[] {handle, side, uplo,
         trans, diag, m, n, alpha, A, lda, B, ldb});
     return outcome;
@@ -8554,8 +8435,8 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZtrsm_call(Handles.address(handle), Handles.record(handle), side, uplo,
         trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZtrsm", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasZtrsm", "B"), Handles.record(B), ldb);
+        Handles.record(alpha), Operands.address(A, "cublasZtrsm", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasZtrsm", "B"), Handles.record(B), ldb);
     if (began != 0) Trace.end(began, "cublasZtrsm", outcome, new Object[] {handle, side, uplo,
         trans, diag, m, n, alpha, A, lda, B, ldb});
     return outcome;
@@ -8575,9 +8456,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZtrsm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
         uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(A,
-        "cublasZtrsm_v2_64", "A"), Handles.record(A), lda, Pointers.nativeAddress(B,
-        "cublasZtrsm_v2_64", "B"), Handles.record(B), ldb);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(A, "cublasZtrsm_v2_64",
+        "A"), Handles.record(A), lda, Operands.address(B, "cublasZtrsm_v2_64", "B"),
+        Handles.record(B), ldb);
     if (began != 0) Trace.end(began, "cublasZtrsm_v2_64", outcome, new Object[] {handle, side, uplo,
         trans, diag, m, n, alpha, A, lda, B, ldb});
     return outcome;
@@ -8598,9 +8479,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasStrmm_call(Handles.address(handle), Handles.record(handle), side, uplo,
         trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasStrmm", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasStrmm", "B"), Handles.record(B), ldb,
-        Pointers.nativeAddress(C, "cublasStrmm", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasStrmm", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasStrmm", "B"), Handles.record(B), ldb, Operands.address(C,
+        "cublasStrmm", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasStrmm", outcome, new Object[] {handle, side, uplo,
         trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc});
     return outcome;
@@ -8622,10 +8503,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasStrmm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
         uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(A,
-        "cublasStrmm_v2_64", "A"), Handles.record(A), lda, Pointers.nativeAddress(B,
-        "cublasStrmm_v2_64", "B"), Handles.record(B), ldb, Pointers.nativeAddress(C,
-        "cublasStrmm_v2_64", "C"), Handles.record(C), ldc);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(A, "cublasStrmm_v2_64",
+        "A"), Handles.record(A), lda, Operands.address(B, "cublasStrmm_v2_64", "B"),
+        Handles.record(B), ldb, Operands.address(C, "cublasStrmm_v2_64", "C"), Handles.record(C),
+        ldc);
     if (began != 0) Trace.end(began, "cublasStrmm_v2_64", outcome, new Object[] {handle, side, uplo,
         trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc});
     return outcome;
@@ -8646,9 +8527,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDtrmm_call(Handles.address(handle), Handles.record(handle), side, uplo,
         trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasDtrmm", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasDtrmm", "B"), Handles.record(B), ldb,
-        Pointers.nativeAddress(C, "cublasDtrmm", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasDtrmm", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasDtrmm", "B"), Handles.record(B), ldb, Operands.address(C,
+        "cublasDtrmm", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasDtrmm", outcome, new Object[] {handle, side, uplo,
         trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc});
     return outcome;
@@ -8670,10 +8551,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDtrmm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
         uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(A,
-        "cublasDtrmm_v2_64", "A"), Handles.record(A), lda, Pointers.nativeAddress(B,
-        "cublasDtrmm_v2_64", "B"), Handles.record(B), ldb, Pointers.nativeAddress(C,
-        "cublasDtrmm_v2_64", "C"), Handles.record(C), ldc);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(A, "cublasDtrmm_v2_64",
+        "A"), Handles.record(A), lda, Operands.address(B, "cublasDtrmm_v2_64", "B"),
+        Handles.record(B), ldb, Operands.address(C, "cublasDtrmm_v2_64", "C"), Handles.record(C),
+        ldc);
     if (began != 0) Trace.end(began, "cublasDtrmm_v2_64", outcome, new Object[] {handle, side, uplo,
         trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc});
     return outcome;
@@ -8694,9 +8575,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCtrmm_call(Handles.address(handle), Handles.record(handle), side, uplo,
         trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCtrmm", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasCtrmm", "B"), Handles.record(B), ldb,
-        Pointers.nativeAddress(C, "cublasCtrmm", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCtrmm", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasCtrmm", "B"), Handles.record(B), ldb, Operands.address(C,
+        "cublasCtrmm", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasCtrmm", outcome, new Object[] {handle, side, uplo,
         trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc});
     return outcome;
@@ -8718,10 +8599,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCtrmm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
         uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(A,
-        "cublasCtrmm_v2_64", "A"), Handles.record(A), lda, Pointers.nativeAddress(B,
-        "cublasCtrmm_v2_64", "B"), Handles.record(B), ldb, Pointers.nativeAddress(C,
-        "cublasCtrmm_v2_64", "C"), Handles.record(C), ldc);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(A, "cublasCtrmm_v2_64",
+        "A"), Handles.record(A), lda, Operands.address(B, "cublasCtrmm_v2_64", "B"),
+        Handles.record(B), ldb, Operands.address(C, "cublasCtrmm_v2_64", "C"), Handles.record(C),
+        ldc);
     if (began != 0) Trace.end(began, "cublasCtrmm_v2_64", outcome, new Object[] {handle, side, uplo,
         trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc});
     return outcome;
@@ -8742,9 +8623,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZtrmm_call(Handles.address(handle), Handles.record(handle), side, uplo,
         trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZtrmm", "A"), Handles.record(A),
-        lda, Pointers.nativeAddress(B, "cublasZtrmm", "B"), Handles.record(B), ldb,
-        Pointers.nativeAddress(C, "cublasZtrmm", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasZtrmm", "A"), Handles.record(A), lda,
+        Operands.address(B, "cublasZtrmm", "B"), Handles.record(B), ldb, Operands.address(C,
+        "cublasZtrmm", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasZtrmm", outcome, new Object[] {handle, side, uplo,
         trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc});
     return outcome;
@@ -8766,10 +8647,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZtrmm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
         uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(A,
-        "cublasZtrmm_v2_64", "A"), Handles.record(A), lda, Pointers.nativeAddress(B,
-        "cublasZtrmm_v2_64", "B"), Handles.record(B), ldb, Pointers.nativeAddress(C,
-        "cublasZtrmm_v2_64", "C"), Handles.record(C), ldc);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(A, "cublasZtrmm_v2_64",
+        "A"), Handles.record(A), lda, Operands.address(B, "cublasZtrmm_v2_64", "B"),
+        Handles.record(B), ldb, Operands.address(C, "cublasZtrmm_v2_64", "C"), Handles.record(C),
+        ldc);
     if (began != 0) Trace.end(began, "cublasZtrmm_v2_64", outcome, new Object[] {handle, side, uplo,
         trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc});
     return outcome;
@@ -8792,11 +8673,11 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSgemmBatched_call(Handles.address(handle), Handles.record(handle), transa,
         transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(Aarray, "cublasSgemmBatched", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.nativeAddress(Barray, "cublasSgemmBatched", "Barray"),
+        Handles.record(alpha), Operands.address(Aarray, "cublasSgemmBatched", "Aarray"),
+        Handles.record(Aarray), lda, Operands.address(Barray, "cublasSgemmBatched", "Barray"),
         Handles.record(Barray), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(Carray,
-        "cublasSgemmBatched", "Carray"), Handles.record(Carray), ldc, batchCount);
+        Pointers.address(beta), Handles.record(beta), Operands.address(Carray, "cublasSgemmBatched",
+        "Carray"), Handles.record(Carray), ldc, batchCount);
     if (began != 0) Trace.end(began, "cublasSgemmBatched", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount});
     return outcome;
@@ -8821,12 +8702,11 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSgemmBatched_64_call(Handles.address(handle), Handles.record(handle),
         transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(Aarray,
-        "cublasSgemmBatched_64", "Aarray"), Handles.record(Aarray), lda,
-        Pointers.nativeAddress(Barray, "cublasSgemmBatched_64", "Barray"), Handles.record(Barray),
-        ldb, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(Carray, "cublasSgemmBatched_64", "Carray"),
-        Handles.record(Carray), ldc, batchCount);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(Aarray,
+        "cublasSgemmBatched_64", "Aarray"), Handles.record(Aarray), lda, Operands.address(Barray,
+        "cublasSgemmBatched_64", "Barray"), Handles.record(Barray), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(Carray,
+        "cublasSgemmBatched_64", "Carray"), Handles.record(Carray), ldc, batchCount);
     if (began != 0) Trace.end(began, "cublasSgemmBatched_64", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount});
     return outcome;
@@ -8851,11 +8731,11 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDgemmBatched_call(Handles.address(handle), Handles.record(handle), transa,
         transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(Aarray, "cublasDgemmBatched", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.nativeAddress(Barray, "cublasDgemmBatched", "Barray"),
+        Handles.record(alpha), Operands.address(Aarray, "cublasDgemmBatched", "Aarray"),
+        Handles.record(Aarray), lda, Operands.address(Barray, "cublasDgemmBatched", "Barray"),
         Handles.record(Barray), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(Carray,
-        "cublasDgemmBatched", "Carray"), Handles.record(Carray), ldc, batchCount);
+        Pointers.address(beta), Handles.record(beta), Operands.address(Carray, "cublasDgemmBatched",
+        "Carray"), Handles.record(Carray), ldc, batchCount);
     if (began != 0) Trace.end(began, "cublasDgemmBatched", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount});
     return outcome;
@@ -8880,12 +8760,11 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDgemmBatched_64_call(Handles.address(handle), Handles.record(handle),
         transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(Aarray,
-        "cublasDgemmBatched_64", "Aarray"), Handles.record(Aarray), lda,
-        Pointers.nativeAddress(Barray, "cublasDgemmBatched_64", "Barray"), Handles.record(Barray),
-        ldb, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(Carray, "cublasDgemmBatched_64", "Carray"),
-        Handles.record(Carray), ldc, batchCount);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(Aarray,
+        "cublasDgemmBatched_64", "Aarray"), Handles.record(Aarray), lda, Operands.address(Barray,
+        "cublasDgemmBatched_64", "Barray"), Handles.record(Barray), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(Carray,
+        "cublasDgemmBatched_64", "Carray"), Handles.record(Carray), ldc, batchCount);
     if (began != 0) Trace.end(began, "cublasDgemmBatched_64", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount});
     return outcome;
@@ -8910,11 +8789,11 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgemmBatched_call(Handles.address(handle), Handles.record(handle), transa,
         transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(Aarray, "cublasCgemmBatched", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.nativeAddress(Barray, "cublasCgemmBatched", "Barray"),
+        Handles.record(alpha), Operands.address(Aarray, "cublasCgemmBatched", "Aarray"),
+        Handles.record(Aarray), lda, Operands.address(Barray, "cublasCgemmBatched", "Barray"),
         Handles.record(Barray), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(Carray,
-        "cublasCgemmBatched", "Carray"), Handles.record(Carray), ldc, batchCount);
+        Pointers.address(beta), Handles.record(beta), Operands.address(Carray, "cublasCgemmBatched",
+        "Carray"), Handles.record(Carray), ldc, batchCount);
     if (began != 0) Trace.end(began, "cublasCgemmBatched", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount});
     return outcome;
@@ -8939,12 +8818,11 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgemmBatched_64_call(Handles.address(handle), Handles.record(handle),
         transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(Aarray,
-        "cublasCgemmBatched_64", "Aarray"), Handles.record(Aarray), lda,
-        Pointers.nativeAddress(Barray, "cublasCgemmBatched_64", "Barray"), Handles.record(Barray),
-        ldb, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(Carray, "cublasCgemmBatched_64", "Carray"),
-        Handles.record(Carray), ldc, batchCount);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(Aarray,
+        "cublasCgemmBatched_64", "Aarray"), Handles.record(Aarray), lda, Operands.address(Barray,
+        "cublasCgemmBatched_64", "Barray"), Handles.record(Barray), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(Carray,
+        "cublasCgemmBatched_64", "Carray"), Handles.record(Carray), ldc, batchCount);
     if (began != 0) Trace.end(began, "cublasCgemmBatched_64", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount});
     return outcome;
@@ -8969,10 +8847,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgemm3mBatched_call(Handles.address(handle), Handles.record(handle), transa,
         transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(Aarray, "cublasCgemm3mBatched", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.nativeAddress(Barray, "cublasCgemm3mBatched",
-        "Barray"), Handles.record(Barray), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(Carray,
+        Handles.record(alpha), Operands.address(Aarray, "cublasCgemm3mBatched", "Aarray"),
+        Handles.record(Aarray), lda, Operands.address(Barray, "cublasCgemm3mBatched", "Barray"),
+        Handles.record(Barray), ldb, Pointers.storage(beta), Pointers.shape(beta),
+        Pointers.address(beta), Handles.record(beta), Operands.address(Carray,
         "cublasCgemm3mBatched", "Carray"), Handles.record(Carray), ldc, batchCount);
     if (began != 0) Trace.end(began, "cublasCgemm3mBatched", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount});
@@ -8998,12 +8876,11 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgemm3mBatched_64_call(Handles.address(handle), Handles.record(handle),
         transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(Aarray,
-        "cublasCgemm3mBatched_64", "Aarray"), Handles.record(Aarray), lda,
-        Pointers.nativeAddress(Barray, "cublasCgemm3mBatched_64", "Barray"), Handles.record(Barray),
-        ldb, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(Carray, "cublasCgemm3mBatched_64", "Carray"),
-        Handles.record(Carray), ldc, batchCount);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(Aarray,
+        "cublasCgemm3mBatched_64", "Aarray"), Handles.record(Aarray), lda, Operands.address(Barray,
+        "cublasCgemm3mBatched_64", "Barray"), Handles.record(Barray), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(Carray,
+        "cublasCgemm3mBatched_64", "Carray"), Handles.record(Carray), ldc, batchCount);
     if (began != 0) Trace.end(began, "cublasCgemm3mBatched_64", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount});
     return outcome;
@@ -9028,11 +8905,11 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZgemmBatched_call(Handles.address(handle), Handles.record(handle), transa,
         transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(Aarray, "cublasZgemmBatched", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.nativeAddress(Barray, "cublasZgemmBatched", "Barray"),
+        Handles.record(alpha), Operands.address(Aarray, "cublasZgemmBatched", "Aarray"),
+        Handles.record(Aarray), lda, Operands.address(Barray, "cublasZgemmBatched", "Barray"),
         Handles.record(Barray), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(Carray,
-        "cublasZgemmBatched", "Carray"), Handles.record(Carray), ldc, batchCount);
+        Pointers.address(beta), Handles.record(beta), Operands.address(Carray, "cublasZgemmBatched",
+        "Carray"), Handles.record(Carray), ldc, batchCount);
     if (began != 0) Trace.end(began, "cublasZgemmBatched", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount});
     return outcome;
@@ -9057,12 +8934,11 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZgemmBatched_64_call(Handles.address(handle), Handles.record(handle),
         transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(Aarray,
-        "cublasZgemmBatched_64", "Aarray"), Handles.record(Aarray), lda,
-        Pointers.nativeAddress(Barray, "cublasZgemmBatched_64", "Barray"), Handles.record(Barray),
-        ldb, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(Carray, "cublasZgemmBatched_64", "Carray"),
-        Handles.record(Carray), ldc, batchCount);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(Aarray,
+        "cublasZgemmBatched_64", "Aarray"), Handles.record(Aarray), lda, Operands.address(Barray,
+        "cublasZgemmBatched_64", "Barray"), Handles.record(Barray), ldb, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(Carray,
+        "cublasZgemmBatched_64", "Carray"), Handles.record(Carray), ldc, batchCount);
     if (began != 0) Trace.end(began, "cublasZgemmBatched_64", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount});
     return outcome;
@@ -9087,12 +8963,11 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSgemmStridedBatched_call(Handles.address(handle), Handles.record(handle),
         transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(A,
-        "cublasSgemmStridedBatched", "A"), Handles.record(A), lda, strideA,
-        Pointers.nativeAddress(B, "cublasSgemmStridedBatched", "B"), Handles.record(B), ldb,
-        strideB, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(C, "cublasSgemmStridedBatched", "C"),
-        Handles.record(C), ldc, strideC, batchCount);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(A,
+        "cublasSgemmStridedBatched", "A"), Handles.record(A), lda, strideA, Operands.address(B,
+        "cublasSgemmStridedBatched", "B"), Handles.record(B), ldb, strideB, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasSgemmStridedBatched", "C"), Handles.record(C), ldc, strideC, batchCount);
     if (began != 0) Trace.end(began, "cublasSgemmStridedBatched", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB, beta, C, ldc, strideC,
         batchCount});
@@ -9118,12 +8993,12 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSgemmStridedBatched_64_call(Handles.address(handle), Handles.record(handle),
         transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(A,
-        "cublasSgemmStridedBatched_64", "A"), Handles.record(A), lda, strideA,
-        Pointers.nativeAddress(B, "cublasSgemmStridedBatched_64", "B"), Handles.record(B), ldb,
-        strideB, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(C, "cublasSgemmStridedBatched_64", "C"),
-        Handles.record(C), ldc, strideC, batchCount);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(A,
+        "cublasSgemmStridedBatched_64", "A"), Handles.record(A), lda, strideA, Operands.address(B,
+        "cublasSgemmStridedBatched_64", "B"), Handles.record(B), ldb, strideB,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasSgemmStridedBatched_64", "C"), Handles.record(C), ldc, strideC,
+        batchCount);
     if (began != 0) Trace.end(began, "cublasSgemmStridedBatched_64", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB, beta, C, ldc, strideC,
         batchCount});
@@ -9149,12 +9024,11 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDgemmStridedBatched_call(Handles.address(handle), Handles.record(handle),
         transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(A,
-        "cublasDgemmStridedBatched", "A"), Handles.record(A), lda, strideA,
-        Pointers.nativeAddress(B, "cublasDgemmStridedBatched", "B"), Handles.record(B), ldb,
-        strideB, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(C, "cublasDgemmStridedBatched", "C"),
-        Handles.record(C), ldc, strideC, batchCount);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(A,
+        "cublasDgemmStridedBatched", "A"), Handles.record(A), lda, strideA, Operands.address(B,
+        "cublasDgemmStridedBatched", "B"), Handles.record(B), ldb, strideB, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasDgemmStridedBatched", "C"), Handles.record(C), ldc, strideC, batchCount);
     if (began != 0) Trace.end(began, "cublasDgemmStridedBatched", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB, beta, C, ldc, strideC,
         batchCount});
@@ -9180,12 +9054,12 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDgemmStridedBatched_64_call(Handles.address(handle), Handles.record(handle),
         transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(A,
-        "cublasDgemmStridedBatched_64", "A"), Handles.record(A), lda, strideA,
-        Pointers.nativeAddress(B, "cublasDgemmStridedBatched_64", "B"), Handles.record(B), ldb,
-        strideB, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(C, "cublasDgemmStridedBatched_64", "C"),
-        Handles.record(C), ldc, strideC, batchCount);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(A,
+        "cublasDgemmStridedBatched_64", "A"), Handles.record(A), lda, strideA, Operands.address(B,
+        "cublasDgemmStridedBatched_64", "B"), Handles.record(B), ldb, strideB,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasDgemmStridedBatched_64", "C"), Handles.record(C), ldc, strideC,
+        batchCount);
     if (began != 0) Trace.end(began, "cublasDgemmStridedBatched_64", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB, beta, C, ldc, strideC,
         batchCount});
@@ -9211,12 +9085,11 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgemmStridedBatched_call(Handles.address(handle), Handles.record(handle),
         transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(A,
-        "cublasCgemmStridedBatched", "A"), Handles.record(A), lda, strideA,
-        Pointers.nativeAddress(B, "cublasCgemmStridedBatched", "B"), Handles.record(B), ldb,
-        strideB, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(C, "cublasCgemmStridedBatched", "C"),
-        Handles.record(C), ldc, strideC, batchCount);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(A,
+        "cublasCgemmStridedBatched", "A"), Handles.record(A), lda, strideA, Operands.address(B,
+        "cublasCgemmStridedBatched", "B"), Handles.record(B), ldb, strideB, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasCgemmStridedBatched", "C"), Handles.record(C), ldc, strideC, batchCount);
     if (began != 0) Trace.end(began, "cublasCgemmStridedBatched", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB, beta, C, ldc, strideC,
         batchCount});
@@ -9242,12 +9115,12 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgemmStridedBatched_64_call(Handles.address(handle), Handles.record(handle),
         transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(A,
-        "cublasCgemmStridedBatched_64", "A"), Handles.record(A), lda, strideA,
-        Pointers.nativeAddress(B, "cublasCgemmStridedBatched_64", "B"), Handles.record(B), ldb,
-        strideB, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(C, "cublasCgemmStridedBatched_64", "C"),
-        Handles.record(C), ldc, strideC, batchCount);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(A,
+        "cublasCgemmStridedBatched_64", "A"), Handles.record(A), lda, strideA, Operands.address(B,
+        "cublasCgemmStridedBatched_64", "B"), Handles.record(B), ldb, strideB,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasCgemmStridedBatched_64", "C"), Handles.record(C), ldc, strideC,
+        batchCount);
     if (began != 0) Trace.end(began, "cublasCgemmStridedBatched_64", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB, beta, C, ldc, strideC,
         batchCount});
@@ -9273,12 +9146,12 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgemm3mStridedBatched_call(Handles.address(handle), Handles.record(handle),
         transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(A,
-        "cublasCgemm3mStridedBatched", "A"), Handles.record(A), lda, strideA,
-        Pointers.nativeAddress(B, "cublasCgemm3mStridedBatched", "B"), Handles.record(B), ldb,
-        strideB, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(C, "cublasCgemm3mStridedBatched", "C"),
-        Handles.record(C), ldc, strideC, batchCount);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(A,
+        "cublasCgemm3mStridedBatched", "A"), Handles.record(A), lda, strideA, Operands.address(B,
+        "cublasCgemm3mStridedBatched", "B"), Handles.record(B), ldb, strideB,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasCgemm3mStridedBatched", "C"), Handles.record(C), ldc, strideC,
+        batchCount);
     if (began != 0) Trace.end(began, "cublasCgemm3mStridedBatched", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB, beta, C, ldc, strideC,
         batchCount});
@@ -9304,12 +9177,12 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgemm3mStridedBatched_64_call(Handles.address(handle),
         Handles.record(handle), transa, transb, m, n, k, Pointers.storage(alpha),
-        Pointers.shape(alpha), Pointers.address(alpha), Handles.record(alpha),
-        Pointers.nativeAddress(A, "cublasCgemm3mStridedBatched_64", "A"), Handles.record(A), lda,
-        strideA, Pointers.nativeAddress(B, "cublasCgemm3mStridedBatched_64", "B"),
-        Handles.record(B), ldb, strideB, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C,
-        "cublasCgemm3mStridedBatched_64", "C"), Handles.record(C), ldc, strideC, batchCount);
+        Pointers.shape(alpha), Pointers.address(alpha), Handles.record(alpha), Operands.address(A,
+        "cublasCgemm3mStridedBatched_64", "A"), Handles.record(A), lda, strideA, Operands.address(B,
+        "cublasCgemm3mStridedBatched_64", "B"), Handles.record(B), ldb, strideB,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasCgemm3mStridedBatched_64", "C"), Handles.record(C), ldc, strideC,
+        batchCount);
     if (began != 0) Trace.end(began, "cublasCgemm3mStridedBatched_64", outcome,
         new Object[] {handle, transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB,
         beta, C, ldc, strideC, batchCount});
@@ -9335,12 +9208,11 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZgemmStridedBatched_call(Handles.address(handle), Handles.record(handle),
         transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(A,
-        "cublasZgemmStridedBatched", "A"), Handles.record(A), lda, strideA,
-        Pointers.nativeAddress(B, "cublasZgemmStridedBatched", "B"), Handles.record(B), ldb,
-        strideB, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(C, "cublasZgemmStridedBatched", "C"),
-        Handles.record(C), ldc, strideC, batchCount);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(A,
+        "cublasZgemmStridedBatched", "A"), Handles.record(A), lda, strideA, Operands.address(B,
+        "cublasZgemmStridedBatched", "B"), Handles.record(B), ldb, strideB, Pointers.storage(beta),
+        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Operands.address(C,
+        "cublasZgemmStridedBatched", "C"), Handles.record(C), ldc, strideC, batchCount);
     if (began != 0) Trace.end(began, "cublasZgemmStridedBatched", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB, beta, C, ldc, strideC,
         batchCount});
@@ -9366,12 +9238,12 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZgemmStridedBatched_64_call(Handles.address(handle), Handles.record(handle),
         transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(A,
-        "cublasZgemmStridedBatched_64", "A"), Handles.record(A), lda, strideA,
-        Pointers.nativeAddress(B, "cublasZgemmStridedBatched_64", "B"), Handles.record(B), ldb,
-        strideB, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(C, "cublasZgemmStridedBatched_64", "C"),
-        Handles.record(C), ldc, strideC, batchCount);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(A,
+        "cublasZgemmStridedBatched_64", "A"), Handles.record(A), lda, strideA, Operands.address(B,
+        "cublasZgemmStridedBatched_64", "B"), Handles.record(B), ldb, strideB,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(C, "cublasZgemmStridedBatched_64", "C"), Handles.record(C), ldc, strideC,
+        batchCount);
     if (began != 0) Trace.end(began, "cublasZgemmStridedBatched_64", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB, beta, C, ldc, strideC,
         batchCount});
@@ -9398,10 +9270,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasGemmBatchedEx_call(Handles.address(handle), Handles.record(handle), transa,
         transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(Aarray, "cublasGemmBatchedEx", "Aarray"),
-        Handles.record(Aarray), Atype, lda, Pointers.nativeAddress(Barray, "cublasGemmBatchedEx",
+        Handles.record(alpha), Operands.address(Aarray, "cublasGemmBatchedEx", "Aarray"),
+        Handles.record(Aarray), Atype, lda, Operands.address(Barray, "cublasGemmBatchedEx",
         "Barray"), Handles.record(Barray), Btype, ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(Carray,
+        Pointers.address(beta), Handles.record(beta), Operands.address(Carray,
         "cublasGemmBatchedEx", "Carray"), Handles.record(Carray), Ctype, ldc, batchCount,
         computeType, algo);
     if (began != 0) Trace.end(began, "cublasGemmBatchedEx", outcome, new Object[] {handle, transa,
@@ -9432,10 +9304,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasGemmBatchedEx_new(Handles.address(handle), Handles.record(handle), transa,
         transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(Aarray, "cublasGemmBatchedEx", "Aarray"),
-        Handles.record(Aarray), Atype, lda, Pointers.nativeAddress(Barray, "cublasGemmBatchedEx",
+        Handles.record(alpha), Operands.address(Aarray, "cublasGemmBatchedEx", "Aarray"),
+        Handles.record(Aarray), Atype, lda, Operands.address(Barray, "cublasGemmBatchedEx",
         "Barray"), Handles.record(Barray), Btype, ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(Carray,
+        Pointers.address(beta), Handles.record(beta), Operands.address(Carray,
         "cublasGemmBatchedEx", "Carray"), Handles.record(Carray), Ctype, ldc, batchCount,
         computeType, algo);
     if (began != 0) Trace.end(began, "cublasGemmBatchedEx_new", outcome, new Object[] {handle,
@@ -9465,11 +9337,11 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasGemmBatchedEx_64_call(Handles.address(handle), Handles.record(handle),
         transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(Aarray,
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(Aarray,
         "cublasGemmBatchedEx_64", "Aarray"), Handles.record(Aarray), Atype, lda,
-        Pointers.nativeAddress(Barray, "cublasGemmBatchedEx_64", "Barray"), Handles.record(Barray),
-        Btype, ldb, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(Carray, "cublasGemmBatchedEx_64", "Carray"),
+        Operands.address(Barray, "cublasGemmBatchedEx_64", "Barray"), Handles.record(Barray), Btype,
+        ldb, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
+        Handles.record(beta), Operands.address(Carray, "cublasGemmBatchedEx_64", "Carray"),
         Handles.record(Carray), Ctype, ldc, batchCount, computeType, algo);
     if (began != 0) Trace.end(began, "cublasGemmBatchedEx_64_new", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, Aarray, Atype, lda, Barray, Btype, ldb, beta, Carray, Ctype,
@@ -9499,11 +9371,11 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasGemmStridedBatchedEx_call(Handles.address(handle), Handles.record(handle),
         transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(A,
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(A,
         "cublasGemmStridedBatchedEx", "A"), Handles.record(A), Atype, lda, strideA,
-        Pointers.nativeAddress(B, "cublasGemmStridedBatchedEx", "B"), Handles.record(B), Btype, ldb,
+        Operands.address(B, "cublasGemmStridedBatchedEx", "B"), Handles.record(B), Btype, ldb,
         strideB, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(C, "cublasGemmStridedBatchedEx", "C"),
+        Handles.record(beta), Operands.address(C, "cublasGemmStridedBatchedEx", "C"),
         Handles.record(C), Ctype, ldc, strideC, batchCount, computeType, algo);
     if (began != 0) Trace.end(began, "cublasGemmStridedBatchedEx", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, A, Atype, lda, strideA, B, Btype, ldb, strideB, beta, C,
@@ -9533,11 +9405,11 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasGemmStridedBatchedEx_new(Handles.address(handle), Handles.record(handle),
         transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(A,
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(A,
         "cublasGemmStridedBatchedEx", "A"), Handles.record(A), Atype, lda, strideA,
-        Pointers.nativeAddress(B, "cublasGemmStridedBatchedEx", "B"), Handles.record(B), Btype, ldb,
+        Operands.address(B, "cublasGemmStridedBatchedEx", "B"), Handles.record(B), Btype, ldb,
         strideB, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(C, "cublasGemmStridedBatchedEx", "C"),
+        Handles.record(beta), Operands.address(C, "cublasGemmStridedBatchedEx", "C"),
         Handles.record(C), Ctype, ldc, strideC, batchCount, computeType, algo);
     if (began != 0) Trace.end(began, "cublasGemmStridedBatchedEx_new", outcome,
         new Object[] {handle, transa, transb, m, n, k, alpha, A, Atype, lda, strideA, B, Btype, ldb,
@@ -9566,13 +9438,12 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasGemmStridedBatchedEx_64_call(Handles.address(handle),
         Handles.record(handle), transa, transb, m, n, k, Pointers.storage(alpha),
-        Pointers.shape(alpha), Pointers.address(alpha), Handles.record(alpha),
-        Pointers.nativeAddress(A, "cublasGemmStridedBatchedEx_64", "A"), Handles.record(A), Atype,
-        lda, strideA, Pointers.nativeAddress(B, "cublasGemmStridedBatchedEx_64", "B"),
-        Handles.record(B), Btype, ldb, strideB, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.nativeAddress(C,
-        "cublasGemmStridedBatchedEx_64", "C"), Handles.record(C), Ctype, ldc, strideC, batchCount,
-        computeType, algo);
+        Pointers.shape(alpha), Pointers.address(alpha), Handles.record(alpha), Operands.address(A,
+        "cublasGemmStridedBatchedEx_64", "A"), Handles.record(A), Atype, lda, strideA,
+        Operands.address(B, "cublasGemmStridedBatchedEx_64", "B"), Handles.record(B), Btype, ldb,
+        strideB, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
+        Handles.record(beta), Operands.address(C, "cublasGemmStridedBatchedEx_64", "C"),
+        Handles.record(C), Ctype, ldc, strideC, batchCount, computeType, algo);
     if (began != 0) Trace.end(began, "cublasGemmStridedBatchedEx_64_new", outcome,
         new Object[] {handle, transa, transb, m, n, k, alpha, A, Atype, lda, strideA, B, Btype, ldb,
         strideB, beta, C, Ctype, ldc, strideC, batchCount, computeType, algo});
@@ -9598,10 +9469,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSgeam_call(Handles.address(handle), Handles.record(handle), transa, transb,
         m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasSgeam", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(B, "cublasSgeam", "B"), Handles.record(B), ldb,
-        Pointers.nativeAddress(C, "cublasSgeam", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasSgeam", "A"), Handles.record(A), lda,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(B, "cublasSgeam", "B"), Handles.record(B), ldb, Operands.address(C,
+        "cublasSgeam", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasSgeam", outcome, new Object[] {handle, transa, transb,
         m, n, alpha, A, lda, beta, B, ldb, C, ldc});
     return outcome;
@@ -9624,10 +9495,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasSgeam_64_call(Handles.address(handle), Handles.record(handle), transa,
         transb, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasSgeam_64", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(B, "cublasSgeam_64", "B"), Handles.record(B),
-        ldb, Pointers.nativeAddress(C, "cublasSgeam_64", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasSgeam_64", "A"), Handles.record(A), lda,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(B, "cublasSgeam_64", "B"), Handles.record(B), ldb, Operands.address(C,
+        "cublasSgeam_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasSgeam_64", outcome, new Object[] {handle, transa,
         transb, m, n, alpha, A, lda, beta, B, ldb, C, ldc});
     return outcome;
@@ -9650,10 +9521,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDgeam_call(Handles.address(handle), Handles.record(handle), transa, transb,
         m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasDgeam", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(B, "cublasDgeam", "B"), Handles.record(B), ldb,
-        Pointers.nativeAddress(C, "cublasDgeam", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasDgeam", "A"), Handles.record(A), lda,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(B, "cublasDgeam", "B"), Handles.record(B), ldb, Operands.address(C,
+        "cublasDgeam", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasDgeam", outcome, new Object[] {handle, transa, transb,
         m, n, alpha, A, lda, beta, B, ldb, C, ldc});
     return outcome;
@@ -9676,10 +9547,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDgeam_64_call(Handles.address(handle), Handles.record(handle), transa,
         transb, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasDgeam_64", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(B, "cublasDgeam_64", "B"), Handles.record(B),
-        ldb, Pointers.nativeAddress(C, "cublasDgeam_64", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasDgeam_64", "A"), Handles.record(A), lda,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(B, "cublasDgeam_64", "B"), Handles.record(B), ldb, Operands.address(C,
+        "cublasDgeam_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasDgeam_64", outcome, new Object[] {handle, transa,
         transb, m, n, alpha, A, lda, beta, B, ldb, C, ldc});
     return outcome;
@@ -9702,10 +9573,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgeam_call(Handles.address(handle), Handles.record(handle), transa, transb,
         m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCgeam", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(B, "cublasCgeam", "B"), Handles.record(B), ldb,
-        Pointers.nativeAddress(C, "cublasCgeam", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCgeam", "A"), Handles.record(A), lda,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(B, "cublasCgeam", "B"), Handles.record(B), ldb, Operands.address(C,
+        "cublasCgeam", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasCgeam", outcome, new Object[] {handle, transa, transb,
         m, n, alpha, A, lda, beta, B, ldb, C, ldc});
     return outcome;
@@ -9728,10 +9599,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgeam_64_call(Handles.address(handle), Handles.record(handle), transa,
         transb, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasCgeam_64", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(B, "cublasCgeam_64", "B"), Handles.record(B),
-        ldb, Pointers.nativeAddress(C, "cublasCgeam_64", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasCgeam_64", "A"), Handles.record(A), lda,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(B, "cublasCgeam_64", "B"), Handles.record(B), ldb, Operands.address(C,
+        "cublasCgeam_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasCgeam_64", outcome, new Object[] {handle, transa,
         transb, m, n, alpha, A, lda, beta, B, ldb, C, ldc});
     return outcome;
@@ -9754,10 +9625,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZgeam_call(Handles.address(handle), Handles.record(handle), transa, transb,
         m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZgeam", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(B, "cublasZgeam", "B"), Handles.record(B), ldb,
-        Pointers.nativeAddress(C, "cublasZgeam", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasZgeam", "A"), Handles.record(A), lda,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(B, "cublasZgeam", "B"), Handles.record(B), ldb, Operands.address(C,
+        "cublasZgeam", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasZgeam", outcome, new Object[] {handle, transa, transb,
         m, n, alpha, A, lda, beta, B, ldb, C, ldc});
     return outcome;
@@ -9780,10 +9651,10 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZgeam_64_call(Handles.address(handle), Handles.record(handle), transa,
         transb, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.nativeAddress(A, "cublasZgeam_64", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.nativeAddress(B, "cublasZgeam_64", "B"), Handles.record(B),
-        ldb, Pointers.nativeAddress(C, "cublasZgeam_64", "C"), Handles.record(C), ldc);
+        Handles.record(alpha), Operands.address(A, "cublasZgeam_64", "A"), Handles.record(A), lda,
+        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Operands.address(B, "cublasZgeam_64", "B"), Handles.record(B), ldb, Operands.address(C,
+        "cublasZgeam_64", "C"), Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasZgeam_64", outcome, new Object[] {handle, transa,
         transb, m, n, alpha, A, lda, beta, B, ldb, C, ldc});
     return outcome;
@@ -9804,9 +9675,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasStrsmBatched_call(Handles.address(handle), Handles.record(handle), side,
         uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(A,
-        "cublasStrsmBatched", "A"), Handles.record(A), lda, Pointers.nativeAddress(B,
-        "cublasStrsmBatched", "B"), Handles.record(B), ldb, batchCount);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(A, "cublasStrsmBatched",
+        "A"), Handles.record(A), lda, Operands.address(B, "cublasStrsmBatched", "B"),
+        Handles.record(B), ldb, batchCount);
     if (began != 0) Trace.end(began, "cublasStrsmBatched", outcome, new Object[] {handle, side,
         uplo, trans, diag, m, n, alpha, A, lda, B, ldb, batchCount});
     return outcome;
@@ -9827,9 +9698,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasStrsmBatched_64_call(Handles.address(handle), Handles.record(handle), side,
         uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(A,
-        "cublasStrsmBatched_64", "A"), Handles.record(A), lda, Pointers.nativeAddress(B,
-        "cublasStrsmBatched_64", "B"), Handles.record(B), ldb, batchCount);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(A, "cublasStrsmBatched_64",
+        "A"), Handles.record(A), lda, Operands.address(B, "cublasStrsmBatched_64", "B"),
+        Handles.record(B), ldb, batchCount);
     if (began != 0) Trace.end(began, "cublasStrsmBatched_64", outcome, new Object[] {handle, side,
         uplo, trans, diag, m, n, alpha, A, lda, B, ldb, batchCount});
     return outcome;
@@ -9849,9 +9720,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDtrsmBatched_call(Handles.address(handle), Handles.record(handle), side,
         uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(A,
-        "cublasDtrsmBatched", "A"), Handles.record(A), lda, Pointers.nativeAddress(B,
-        "cublasDtrsmBatched", "B"), Handles.record(B), ldb, batchCount);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(A, "cublasDtrsmBatched",
+        "A"), Handles.record(A), lda, Operands.address(B, "cublasDtrsmBatched", "B"),
+        Handles.record(B), ldb, batchCount);
     if (began != 0) Trace.end(began, "cublasDtrsmBatched", outcome, new Object[] {handle, side,
         uplo, trans, diag, m, n, alpha, A, lda, B, ldb, batchCount});
     return outcome;
@@ -9872,9 +9743,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasDtrsmBatched_64_call(Handles.address(handle), Handles.record(handle), side,
         uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(A,
-        "cublasDtrsmBatched_64", "A"), Handles.record(A), lda, Pointers.nativeAddress(B,
-        "cublasDtrsmBatched_64", "B"), Handles.record(B), ldb, batchCount);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(A, "cublasDtrsmBatched_64",
+        "A"), Handles.record(A), lda, Operands.address(B, "cublasDtrsmBatched_64", "B"),
+        Handles.record(B), ldb, batchCount);
     if (began != 0) Trace.end(began, "cublasDtrsmBatched_64", outcome, new Object[] {handle, side,
         uplo, trans, diag, m, n, alpha, A, lda, B, ldb, batchCount});
     return outcome;
@@ -9894,9 +9765,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCtrsmBatched_call(Handles.address(handle), Handles.record(handle), side,
         uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(A,
-        "cublasCtrsmBatched", "A"), Handles.record(A), lda, Pointers.nativeAddress(B,
-        "cublasCtrsmBatched", "B"), Handles.record(B), ldb, batchCount);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(A, "cublasCtrsmBatched",
+        "A"), Handles.record(A), lda, Operands.address(B, "cublasCtrsmBatched", "B"),
+        Handles.record(B), ldb, batchCount);
     if (began != 0) Trace.end(began, "cublasCtrsmBatched", outcome, new Object[] {handle, side,
         uplo, trans, diag, m, n, alpha, A, lda, B, ldb, batchCount});
     return outcome;
@@ -9917,9 +9788,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCtrsmBatched_64_call(Handles.address(handle), Handles.record(handle), side,
         uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(A,
-        "cublasCtrsmBatched_64", "A"), Handles.record(A), lda, Pointers.nativeAddress(B,
-        "cublasCtrsmBatched_64", "B"), Handles.record(B), ldb, batchCount);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(A, "cublasCtrsmBatched_64",
+        "A"), Handles.record(A), lda, Operands.address(B, "cublasCtrsmBatched_64", "B"),
+        Handles.record(B), ldb, batchCount);
     if (began != 0) Trace.end(began, "cublasCtrsmBatched_64", outcome, new Object[] {handle, side,
         uplo, trans, diag, m, n, alpha, A, lda, B, ldb, batchCount});
     return outcome;
@@ -9939,9 +9810,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZtrsmBatched_call(Handles.address(handle), Handles.record(handle), side,
         uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(A,
-        "cublasZtrsmBatched", "A"), Handles.record(A), lda, Pointers.nativeAddress(B,
-        "cublasZtrsmBatched", "B"), Handles.record(B), ldb, batchCount);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(A, "cublasZtrsmBatched",
+        "A"), Handles.record(A), lda, Operands.address(B, "cublasZtrsmBatched", "B"),
+        Handles.record(B), ldb, batchCount);
     if (began != 0) Trace.end(began, "cublasZtrsmBatched", outcome, new Object[] {handle, side,
         uplo, trans, diag, m, n, alpha, A, lda, B, ldb, batchCount});
     return outcome;
@@ -9962,9 +9833,9 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasZtrsmBatched_64_call(Handles.address(handle), Handles.record(handle), side,
         uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.nativeAddress(A,
-        "cublasZtrsmBatched_64", "A"), Handles.record(A), lda, Pointers.nativeAddress(B,
-        "cublasZtrsmBatched_64", "B"), Handles.record(B), ldb, batchCount);
+        Pointers.address(alpha), Handles.record(alpha), Operands.address(A, "cublasZtrsmBatched_64",
+        "A"), Handles.record(A), lda, Operands.address(B, "cublasZtrsmBatched_64", "B"),
+        Handles.record(B), ldb, batchCount);
     if (began != 0) Trace.end(began, "cublasZtrsmBatched_64", outcome, new Object[] {handle, side,
         uplo, trans, diag, m, n, alpha, A, lda, B, ldb, batchCount});
     return outcome;
@@ -9983,9 +9854,9 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasSdgmm", "C");
     long began = Trace.begin();
     int outcome = cublasSdgmm_call(Handles.address(handle), Handles.record(handle), mode, m, n,
-        Pointers.nativeAddress(A, "cublasSdgmm", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasSdgmm", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(C, "cublasSdgmm", "C"), Handles.record(C), ldc);
+        Operands.address(A, "cublasSdgmm", "A"), Handles.record(A), lda, Operands.address(x,
+        "cublasSdgmm", "x"), Handles.record(x), incx, Operands.address(C, "cublasSdgmm", "C"),
+        Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasSdgmm", outcome, new Object[] {handle, mode, m, n, A,
         lda, x, incx, C, ldc});
     return outcome;
@@ -10003,9 +9874,9 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasSdgmm_64", "C");
     long began = Trace.begin();
     int outcome = cublasSdgmm_64_call(Handles.address(handle), Handles.record(handle), mode, m, n,
-        Pointers.nativeAddress(A, "cublasSdgmm_64", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasSdgmm_64", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(C, "cublasSdgmm_64", "C"), Handles.record(C), ldc);
+        Operands.address(A, "cublasSdgmm_64", "A"), Handles.record(A), lda, Operands.address(x,
+        "cublasSdgmm_64", "x"), Handles.record(x), incx, Operands.address(C, "cublasSdgmm_64", "C"),
+        Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasSdgmm_64", outcome, new Object[] {handle, mode, m, n, A,
         lda, x, incx, C, ldc});
     return outcome;
@@ -10023,9 +9894,9 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasDdgmm", "C");
     long began = Trace.begin();
     int outcome = cublasDdgmm_call(Handles.address(handle), Handles.record(handle), mode, m, n,
-        Pointers.nativeAddress(A, "cublasDdgmm", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasDdgmm", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(C, "cublasDdgmm", "C"), Handles.record(C), ldc);
+        Operands.address(A, "cublasDdgmm", "A"), Handles.record(A), lda, Operands.address(x,
+        "cublasDdgmm", "x"), Handles.record(x), incx, Operands.address(C, "cublasDdgmm", "C"),
+        Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasDdgmm", outcome, new Object[] {handle, mode, m, n, A,
         lda, x, incx, C, ldc});
     return outcome;
@@ -10043,9 +9914,9 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasDdgmm_64", "C");
     long began = Trace.begin();
     int outcome = cublasDdgmm_64_call(Handles.address(handle), Handles.record(handle), mode, m, n,
-        Pointers.nativeAddress(A, "cublasDdgmm_64", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasDdgmm_64", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(C, "cublasDdgmm_64", "C"), Handles.record(C), ldc);
+        Operands.address(A, "cublasDdgmm_64", "A"), Handles.record(A), lda, Operands.address(x,
+        "cublasDdgmm_64", "x"), Handles.record(x), incx, Operands.address(C, "cublasDdgmm_64", "C"),
+        Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasDdgmm_64", outcome, new Object[] {handle, mode, m, n, A,
         lda, x, incx, C, ldc});
     return outcome;
@@ -10063,9 +9934,9 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCdgmm", "C");
     long began = Trace.begin();
     int outcome = cublasCdgmm_call(Handles.address(handle), Handles.record(handle), mode, m, n,
-        Pointers.nativeAddress(A, "cublasCdgmm", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasCdgmm", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(C, "cublasCdgmm", "C"), Handles.record(C), ldc);
+        Operands.address(A, "cublasCdgmm", "A"), Handles.record(A), lda, Operands.address(x,
+        "cublasCdgmm", "x"), Handles.record(x), incx, Operands.address(C, "cublasCdgmm", "C"),
+        Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasCdgmm", outcome, new Object[] {handle, mode, m, n, A,
         lda, x, incx, C, ldc});
     return outcome;
@@ -10083,9 +9954,9 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCdgmm_64", "C");
     long began = Trace.begin();
     int outcome = cublasCdgmm_64_call(Handles.address(handle), Handles.record(handle), mode, m, n,
-        Pointers.nativeAddress(A, "cublasCdgmm_64", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasCdgmm_64", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(C, "cublasCdgmm_64", "C"), Handles.record(C), ldc);
+        Operands.address(A, "cublasCdgmm_64", "A"), Handles.record(A), lda, Operands.address(x,
+        "cublasCdgmm_64", "x"), Handles.record(x), incx, Operands.address(C, "cublasCdgmm_64", "C"),
+        Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasCdgmm_64", outcome, new Object[] {handle, mode, m, n, A,
         lda, x, incx, C, ldc});
     return outcome;
@@ -10103,9 +9974,9 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZdgmm", "C");
     long began = Trace.begin();
     int outcome = cublasZdgmm_call(Handles.address(handle), Handles.record(handle), mode, m, n,
-        Pointers.nativeAddress(A, "cublasZdgmm", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasZdgmm", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(C, "cublasZdgmm", "C"), Handles.record(C), ldc);
+        Operands.address(A, "cublasZdgmm", "A"), Handles.record(A), lda, Operands.address(x,
+        "cublasZdgmm", "x"), Handles.record(x), incx, Operands.address(C, "cublasZdgmm", "C"),
+        Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasZdgmm", outcome, new Object[] {handle, mode, m, n, A,
         lda, x, incx, C, ldc});
     return outcome;
@@ -10123,9 +9994,9 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZdgmm_64", "C");
     long began = Trace.begin();
     int outcome = cublasZdgmm_64_call(Handles.address(handle), Handles.record(handle), mode, m, n,
-        Pointers.nativeAddress(A, "cublasZdgmm_64", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(x, "cublasZdgmm_64", "x"), Handles.record(x), incx,
-        Pointers.nativeAddress(C, "cublasZdgmm_64", "C"), Handles.record(C), ldc);
+        Operands.address(A, "cublasZdgmm_64", "A"), Handles.record(A), lda, Operands.address(x,
+        "cublasZdgmm_64", "x"), Handles.record(x), incx, Operands.address(C, "cublasZdgmm_64", "C"),
+        Handles.record(C), ldc);
     if (began != 0) Trace.end(began, "cublasZdgmm_64", outcome, new Object[] {handle, mode, m, n, A,
         lda, x, incx, C, ldc});
     return outcome;
@@ -10143,10 +10014,9 @@ public final class Cublas {
     Failures.requireArgument(info, "cublasSmatinvBatched", "info");
     long began = Trace.begin();
     int outcome = cublasSmatinvBatched_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(A, "cublasSmatinvBatched", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(Ainv, "cublasSmatinvBatched", "Ainv"), Handles.record(Ainv), lda_inv,
-        Pointers.nativeAddress(info, "cublasSmatinvBatched", "info"), Handles.record(info),
-        batchSize);
+        Operands.address(A, "cublasSmatinvBatched", "A"), Handles.record(A), lda,
+        Operands.address(Ainv, "cublasSmatinvBatched", "Ainv"), Handles.record(Ainv), lda_inv,
+        Operands.address(info, "cublasSmatinvBatched", "info"), Handles.record(info), batchSize);
     if (began != 0) Trace.end(began, "cublasSmatinvBatched", outcome, new Object[] {handle, n, A,
         lda, Ainv, lda_inv, info, batchSize});
     return outcome;
@@ -10164,10 +10034,9 @@ public final class Cublas {
     Failures.requireArgument(info, "cublasDmatinvBatched", "info");
     long began = Trace.begin();
     int outcome = cublasDmatinvBatched_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(A, "cublasDmatinvBatched", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(Ainv, "cublasDmatinvBatched", "Ainv"), Handles.record(Ainv), lda_inv,
-        Pointers.nativeAddress(info, "cublasDmatinvBatched", "info"), Handles.record(info),
-        batchSize);
+        Operands.address(A, "cublasDmatinvBatched", "A"), Handles.record(A), lda,
+        Operands.address(Ainv, "cublasDmatinvBatched", "Ainv"), Handles.record(Ainv), lda_inv,
+        Operands.address(info, "cublasDmatinvBatched", "info"), Handles.record(info), batchSize);
     if (began != 0) Trace.end(began, "cublasDmatinvBatched", outcome, new Object[] {handle, n, A,
         lda, Ainv, lda_inv, info, batchSize});
     return outcome;
@@ -10185,10 +10054,9 @@ public final class Cublas {
     Failures.requireArgument(info, "cublasCmatinvBatched", "info");
     long began = Trace.begin();
     int outcome = cublasCmatinvBatched_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(A, "cublasCmatinvBatched", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(Ainv, "cublasCmatinvBatched", "Ainv"), Handles.record(Ainv), lda_inv,
-        Pointers.nativeAddress(info, "cublasCmatinvBatched", "info"), Handles.record(info),
-        batchSize);
+        Operands.address(A, "cublasCmatinvBatched", "A"), Handles.record(A), lda,
+        Operands.address(Ainv, "cublasCmatinvBatched", "Ainv"), Handles.record(Ainv), lda_inv,
+        Operands.address(info, "cublasCmatinvBatched", "info"), Handles.record(info), batchSize);
     if (began != 0) Trace.end(began, "cublasCmatinvBatched", outcome, new Object[] {handle, n, A,
         lda, Ainv, lda_inv, info, batchSize});
     return outcome;
@@ -10206,10 +10074,9 @@ public final class Cublas {
     Failures.requireArgument(info, "cublasZmatinvBatched", "info");
     long began = Trace.begin();
     int outcome = cublasZmatinvBatched_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(A, "cublasZmatinvBatched", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(Ainv, "cublasZmatinvBatched", "Ainv"), Handles.record(Ainv), lda_inv,
-        Pointers.nativeAddress(info, "cublasZmatinvBatched", "info"), Handles.record(info),
-        batchSize);
+        Operands.address(A, "cublasZmatinvBatched", "A"), Handles.record(A), lda,
+        Operands.address(Ainv, "cublasZmatinvBatched", "Ainv"), Handles.record(Ainv), lda_inv,
+        Operands.address(info, "cublasZmatinvBatched", "info"), Handles.record(info), batchSize);
     if (began != 0) Trace.end(began, "cublasZmatinvBatched", outcome, new Object[] {handle, n, A,
         lda, Ainv, lda_inv, info, batchSize});
     return outcome;
@@ -10227,10 +10094,10 @@ public final class Cublas {
     Failures.requireArgument(info, "cublasSgeqrfBatched", "info");
     long began = Trace.begin();
     int outcome = cublasSgeqrfBatched_call(Handles.address(handle), Handles.record(handle), m, n,
-        Pointers.nativeAddress(Aarray, "cublasSgeqrfBatched", "Aarray"), Handles.record(Aarray),
-        lda, Pointers.nativeAddress(TauArray, "cublasSgeqrfBatched", "TauArray"),
-        Handles.record(TauArray), Pointers.storage(info), Pointers.shape(info),
-        Pointers.address(info), Handles.record(info), batchSize);
+        Operands.address(Aarray, "cublasSgeqrfBatched", "Aarray"), Handles.record(Aarray), lda,
+        Operands.address(TauArray, "cublasSgeqrfBatched", "TauArray"), Handles.record(TauArray),
+        Pointers.storage(info), Pointers.shape(info), Pointers.address(info), Handles.record(info),
+        batchSize);
     if (began != 0) Trace.end(began, "cublasSgeqrfBatched", outcome, new Object[] {handle, m, n,
         Aarray, lda, TauArray, info, batchSize});
     return outcome;
@@ -10249,10 +10116,10 @@ public final class Cublas {
     Failures.requireArgument(info, "cublasDgeqrfBatched", "info");
     long began = Trace.begin();
     int outcome = cublasDgeqrfBatched_call(Handles.address(handle), Handles.record(handle), m, n,
-        Pointers.nativeAddress(Aarray, "cublasDgeqrfBatched", "Aarray"), Handles.record(Aarray),
-        lda, Pointers.nativeAddress(TauArray, "cublasDgeqrfBatched", "TauArray"),
-        Handles.record(TauArray), Pointers.storage(info), Pointers.shape(info),
-        Pointers.address(info), Handles.record(info), batchSize);
+        Operands.address(Aarray, "cublasDgeqrfBatched", "Aarray"), Handles.record(Aarray), lda,
+        Operands.address(TauArray, "cublasDgeqrfBatched", "TauArray"), Handles.record(TauArray),
+        Pointers.storage(info), Pointers.shape(info), Pointers.address(info), Handles.record(info),
+        batchSize);
     if (began != 0) Trace.end(began, "cublasDgeqrfBatched", outcome, new Object[] {handle, m, n,
         Aarray, lda, TauArray, info, batchSize});
     return outcome;
@@ -10271,10 +10138,10 @@ public final class Cublas {
     Failures.requireArgument(info, "cublasCgeqrfBatched", "info");
     long began = Trace.begin();
     int outcome = cublasCgeqrfBatched_call(Handles.address(handle), Handles.record(handle), m, n,
-        Pointers.nativeAddress(Aarray, "cublasCgeqrfBatched", "Aarray"), Handles.record(Aarray),
-        lda, Pointers.nativeAddress(TauArray, "cublasCgeqrfBatched", "TauArray"),
-        Handles.record(TauArray), Pointers.storage(info), Pointers.shape(info),
-        Pointers.address(info), Handles.record(info), batchSize);
+        Operands.address(Aarray, "cublasCgeqrfBatched", "Aarray"), Handles.record(Aarray), lda,
+        Operands.address(TauArray, "cublasCgeqrfBatched", "TauArray"), Handles.record(TauArray),
+        Pointers.storage(info), Pointers.shape(info), Pointers.address(info), Handles.record(info),
+        batchSize);
     if (began != 0) Trace.end(began, "cublasCgeqrfBatched", outcome, new Object[] {handle, m, n,
         Aarray, lda, TauArray, info, batchSize});
     return outcome;
@@ -10293,10 +10160,10 @@ public final class Cublas {
     Failures.requireArgument(info, "cublasZgeqrfBatched", "info");
     long began = Trace.begin();
     int outcome = cublasZgeqrfBatched_call(Handles.address(handle), Handles.record(handle), m, n,
-        Pointers.nativeAddress(Aarray, "cublasZgeqrfBatched", "Aarray"), Handles.record(Aarray),
-        lda, Pointers.nativeAddress(TauArray, "cublasZgeqrfBatched", "TauArray"),
-        Handles.record(TauArray), Pointers.storage(info), Pointers.shape(info),
-        Pointers.address(info), Handles.record(info), batchSize);
+        Operands.address(Aarray, "cublasZgeqrfBatched", "Aarray"), Handles.record(Aarray), lda,
+        Operands.address(TauArray, "cublasZgeqrfBatched", "TauArray"), Handles.record(TauArray),
+        Pointers.storage(info), Pointers.shape(info), Pointers.address(info), Handles.record(info),
+        batchSize);
     if (began != 0) Trace.end(began, "cublasZgeqrfBatched", outcome, new Object[] {handle, m, n,
         Aarray, lda, TauArray, info, batchSize});
     return outcome;
@@ -10316,11 +10183,11 @@ public final class Cublas {
     Failures.requireArgument(info, "cublasSgelsBatched", "info");
     long began = Trace.begin();
     int outcome = cublasSgelsBatched_call(Handles.address(handle), Handles.record(handle), trans, m,
-        n, nrhs, Pointers.nativeAddress(Aarray, "cublasSgelsBatched", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.nativeAddress(Carray, "cublasSgelsBatched", "Carray"),
-        Handles.record(Carray), ldc, Pointers.storage(info), Pointers.shape(info),
-        Pointers.address(info), Handles.record(info), Pointers.nativeAddress(devInfoArray,
-        "cublasSgelsBatched", "devInfoArray"), Handles.record(devInfoArray), batchSize);
+        n, nrhs, Operands.address(Aarray, "cublasSgelsBatched", "Aarray"), Handles.record(Aarray),
+        lda, Operands.address(Carray, "cublasSgelsBatched", "Carray"), Handles.record(Carray), ldc,
+        Pointers.storage(info), Pointers.shape(info), Pointers.address(info), Handles.record(info),
+        Operands.address(devInfoArray, "cublasSgelsBatched", "devInfoArray"),
+        Handles.record(devInfoArray), batchSize);
     if (began != 0) Trace.end(began, "cublasSgelsBatched", outcome, new Object[] {handle, trans, m,
         n, nrhs, Aarray, lda, Carray, ldc, info, devInfoArray, batchSize});
     return outcome;
@@ -10341,11 +10208,11 @@ public final class Cublas {
     Failures.requireArgument(info, "cublasDgelsBatched", "info");
     long began = Trace.begin();
     int outcome = cublasDgelsBatched_call(Handles.address(handle), Handles.record(handle), trans, m,
-        n, nrhs, Pointers.nativeAddress(Aarray, "cublasDgelsBatched", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.nativeAddress(Carray, "cublasDgelsBatched", "Carray"),
-        Handles.record(Carray), ldc, Pointers.storage(info), Pointers.shape(info),
-        Pointers.address(info), Handles.record(info), Pointers.nativeAddress(devInfoArray,
-        "cublasDgelsBatched", "devInfoArray"), Handles.record(devInfoArray), batchSize);
+        n, nrhs, Operands.address(Aarray, "cublasDgelsBatched", "Aarray"), Handles.record(Aarray),
+        lda, Operands.address(Carray, "cublasDgelsBatched", "Carray"), Handles.record(Carray), ldc,
+        Pointers.storage(info), Pointers.shape(info), Pointers.address(info), Handles.record(info),
+        Operands.address(devInfoArray, "cublasDgelsBatched", "devInfoArray"),
+        Handles.record(devInfoArray), batchSize);
     if (began != 0) Trace.end(began, "cublasDgelsBatched", outcome, new Object[] {handle, trans, m,
         n, nrhs, Aarray, lda, Carray, ldc, info, devInfoArray, batchSize});
     return outcome;
@@ -10366,11 +10233,11 @@ public final class Cublas {
     Failures.requireArgument(info, "cublasCgelsBatched", "info");
     long began = Trace.begin();
     int outcome = cublasCgelsBatched_call(Handles.address(handle), Handles.record(handle), trans, m,
-        n, nrhs, Pointers.nativeAddress(Aarray, "cublasCgelsBatched", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.nativeAddress(Carray, "cublasCgelsBatched", "Carray"),
-        Handles.record(Carray), ldc, Pointers.storage(info), Pointers.shape(info),
-        Pointers.address(info), Handles.record(info), Pointers.nativeAddress(devInfoArray,
-        "cublasCgelsBatched", "devInfoArray"), Handles.record(devInfoArray), batchSize);
+        n, nrhs, Operands.address(Aarray, "cublasCgelsBatched", "Aarray"), Handles.record(Aarray),
+        lda, Operands.address(Carray, "cublasCgelsBatched", "Carray"), Handles.record(Carray), ldc,
+        Pointers.storage(info), Pointers.shape(info), Pointers.address(info), Handles.record(info),
+        Operands.address(devInfoArray, "cublasCgelsBatched", "devInfoArray"),
+        Handles.record(devInfoArray), batchSize);
     if (began != 0) Trace.end(began, "cublasCgelsBatched", outcome, new Object[] {handle, trans, m,
         n, nrhs, Aarray, lda, Carray, ldc, info, devInfoArray, batchSize});
     return outcome;
@@ -10391,11 +10258,11 @@ public final class Cublas {
     Failures.requireArgument(info, "cublasZgelsBatched", "info");
     long began = Trace.begin();
     int outcome = cublasZgelsBatched_call(Handles.address(handle), Handles.record(handle), trans, m,
-        n, nrhs, Pointers.nativeAddress(Aarray, "cublasZgelsBatched", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.nativeAddress(Carray, "cublasZgelsBatched", "Carray"),
-        Handles.record(Carray), ldc, Pointers.storage(info), Pointers.shape(info),
-        Pointers.address(info), Handles.record(info), Pointers.nativeAddress(devInfoArray,
-        "cublasZgelsBatched", "devInfoArray"), Handles.record(devInfoArray), batchSize);
+        n, nrhs, Operands.address(Aarray, "cublasZgelsBatched", "Aarray"), Handles.record(Aarray),
+        lda, Operands.address(Carray, "cublasZgelsBatched", "Carray"), Handles.record(Carray), ldc,
+        Pointers.storage(info), Pointers.shape(info), Pointers.address(info), Handles.record(info),
+        Operands.address(devInfoArray, "cublasZgelsBatched", "devInfoArray"),
+        Handles.record(devInfoArray), batchSize);
     if (began != 0) Trace.end(began, "cublasZgelsBatched", outcome, new Object[] {handle, trans, m,
         n, nrhs, Aarray, lda, Carray, ldc, info, devInfoArray, batchSize});
     return outcome;
@@ -10414,8 +10281,8 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasStpttr", "A");
     long began = Trace.begin();
     int outcome = cublasStpttr_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.nativeAddress(AP, "cublasStpttr", "AP"), Handles.record(AP),
-        Pointers.nativeAddress(A, "cublasStpttr", "A"), Handles.record(A), lda);
+        Operands.address(AP, "cublasStpttr", "AP"), Handles.record(AP), Operands.address(A,
+        "cublasStpttr", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasStpttr", outcome, new Object[] {handle, uplo, n, AP, A,
         lda});
     return outcome;
@@ -10431,8 +10298,8 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasDtpttr", "A");
     long began = Trace.begin();
     int outcome = cublasDtpttr_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.nativeAddress(AP, "cublasDtpttr", "AP"), Handles.record(AP),
-        Pointers.nativeAddress(A, "cublasDtpttr", "A"), Handles.record(A), lda);
+        Operands.address(AP, "cublasDtpttr", "AP"), Handles.record(AP), Operands.address(A,
+        "cublasDtpttr", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasDtpttr", outcome, new Object[] {handle, uplo, n, AP, A,
         lda});
     return outcome;
@@ -10448,8 +10315,8 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasCtpttr", "A");
     long began = Trace.begin();
     int outcome = cublasCtpttr_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.nativeAddress(AP, "cublasCtpttr", "AP"), Handles.record(AP),
-        Pointers.nativeAddress(A, "cublasCtpttr", "A"), Handles.record(A), lda);
+        Operands.address(AP, "cublasCtpttr", "AP"), Handles.record(AP), Operands.address(A,
+        "cublasCtpttr", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasCtpttr", outcome, new Object[] {handle, uplo, n, AP, A,
         lda});
     return outcome;
@@ -10465,8 +10332,8 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasZtpttr", "A");
     long began = Trace.begin();
     int outcome = cublasZtpttr_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.nativeAddress(AP, "cublasZtpttr", "AP"), Handles.record(AP),
-        Pointers.nativeAddress(A, "cublasZtpttr", "A"), Handles.record(A), lda);
+        Operands.address(AP, "cublasZtpttr", "AP"), Handles.record(AP), Operands.address(A,
+        "cublasZtpttr", "A"), Handles.record(A), lda);
     if (began != 0) Trace.end(began, "cublasZtpttr", outcome, new Object[] {handle, uplo, n, AP, A,
         lda});
     return outcome;
@@ -10482,8 +10349,8 @@ public final class Cublas {
     Failures.requireArgument(AP, "cublasStrttp", "AP");
     long began = Trace.begin();
     int outcome = cublasStrttp_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.nativeAddress(A, "cublasStrttp", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(AP, "cublasStrttp", "AP"), Handles.record(AP));
+        Operands.address(A, "cublasStrttp", "A"), Handles.record(A), lda, Operands.address(AP,
+        "cublasStrttp", "AP"), Handles.record(AP));
     if (began != 0) Trace.end(began, "cublasStrttp", outcome, new Object[] {handle, uplo, n, A, lda,
         AP});
     return outcome;
@@ -10499,8 +10366,8 @@ public final class Cublas {
     Failures.requireArgument(AP, "cublasDtrttp", "AP");
     long began = Trace.begin();
     int outcome = cublasDtrttp_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.nativeAddress(A, "cublasDtrttp", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(AP, "cublasDtrttp", "AP"), Handles.record(AP));
+        Operands.address(A, "cublasDtrttp", "A"), Handles.record(A), lda, Operands.address(AP,
+        "cublasDtrttp", "AP"), Handles.record(AP));
     if (began != 0) Trace.end(began, "cublasDtrttp", outcome, new Object[] {handle, uplo, n, A, lda,
         AP});
     return outcome;
@@ -10516,8 +10383,8 @@ public final class Cublas {
     Failures.requireArgument(AP, "cublasCtrttp", "AP");
     long began = Trace.begin();
     int outcome = cublasCtrttp_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.nativeAddress(A, "cublasCtrttp", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(AP, "cublasCtrttp", "AP"), Handles.record(AP));
+        Operands.address(A, "cublasCtrttp", "A"), Handles.record(A), lda, Operands.address(AP,
+        "cublasCtrttp", "AP"), Handles.record(AP));
     if (began != 0) Trace.end(began, "cublasCtrttp", outcome, new Object[] {handle, uplo, n, A, lda,
         AP});
     return outcome;
@@ -10533,8 +10400,8 @@ public final class Cublas {
     Failures.requireArgument(AP, "cublasZtrttp", "AP");
     long began = Trace.begin();
     int outcome = cublasZtrttp_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.nativeAddress(A, "cublasZtrttp", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(AP, "cublasZtrttp", "AP"), Handles.record(AP));
+        Operands.address(A, "cublasZtrttp", "A"), Handles.record(A), lda, Operands.address(AP,
+        "cublasZtrttp", "AP"), Handles.record(AP));
     if (began != 0) Trace.end(began, "cublasZtrttp", outcome, new Object[] {handle, uplo, n, A, lda,
         AP});
     return outcome;
@@ -10549,10 +10416,9 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasSgetrfBatched", "A");
     long began = Trace.begin();
     int outcome = cublasSgetrfBatched_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(A, "cublasSgetrfBatched", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(P, "cublasSgetrfBatched", "P"), Handles.record(P),
-        Pointers.nativeAddress(info, "cublasSgetrfBatched", "info"), Handles.record(info),
-        batchSize);
+        Operands.address(A, "cublasSgetrfBatched", "A"), Handles.record(A), lda, Operands.address(P,
+        "cublasSgetrfBatched", "P"), Handles.record(P), Operands.address(info,
+        "cublasSgetrfBatched", "info"), Handles.record(info), batchSize);
     if (began != 0) Trace.end(began, "cublasSgetrfBatched", outcome, new Object[] {handle, n, A,
         lda, P, info, batchSize});
     return outcome;
@@ -10568,10 +10434,9 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasDgetrfBatched", "A");
     long began = Trace.begin();
     int outcome = cublasDgetrfBatched_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(A, "cublasDgetrfBatched", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(P, "cublasDgetrfBatched", "P"), Handles.record(P),
-        Pointers.nativeAddress(info, "cublasDgetrfBatched", "info"), Handles.record(info),
-        batchSize);
+        Operands.address(A, "cublasDgetrfBatched", "A"), Handles.record(A), lda, Operands.address(P,
+        "cublasDgetrfBatched", "P"), Handles.record(P), Operands.address(info,
+        "cublasDgetrfBatched", "info"), Handles.record(info), batchSize);
     if (began != 0) Trace.end(began, "cublasDgetrfBatched", outcome, new Object[] {handle, n, A,
         lda, P, info, batchSize});
     return outcome;
@@ -10587,10 +10452,9 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasCgetrfBatched", "A");
     long began = Trace.begin();
     int outcome = cublasCgetrfBatched_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(A, "cublasCgetrfBatched", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(P, "cublasCgetrfBatched", "P"), Handles.record(P),
-        Pointers.nativeAddress(info, "cublasCgetrfBatched", "info"), Handles.record(info),
-        batchSize);
+        Operands.address(A, "cublasCgetrfBatched", "A"), Handles.record(A), lda, Operands.address(P,
+        "cublasCgetrfBatched", "P"), Handles.record(P), Operands.address(info,
+        "cublasCgetrfBatched", "info"), Handles.record(info), batchSize);
     if (began != 0) Trace.end(began, "cublasCgetrfBatched", outcome, new Object[] {handle, n, A,
         lda, P, info, batchSize});
     return outcome;
@@ -10606,10 +10470,9 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasZgetrfBatched", "A");
     long began = Trace.begin();
     int outcome = cublasZgetrfBatched_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(A, "cublasZgetrfBatched", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(P, "cublasZgetrfBatched", "P"), Handles.record(P),
-        Pointers.nativeAddress(info, "cublasZgetrfBatched", "info"), Handles.record(info),
-        batchSize);
+        Operands.address(A, "cublasZgetrfBatched", "A"), Handles.record(A), lda, Operands.address(P,
+        "cublasZgetrfBatched", "P"), Handles.record(P), Operands.address(info,
+        "cublasZgetrfBatched", "info"), Handles.record(info), batchSize);
     if (began != 0) Trace.end(began, "cublasZgetrfBatched", outcome, new Object[] {handle, n, A,
         lda, P, info, batchSize});
     return outcome;
@@ -10627,11 +10490,10 @@ public final class Cublas {
     Failures.requireArgument(info, "cublasSgetriBatched", "info");
     long began = Trace.begin();
     int outcome = cublasSgetriBatched_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(A, "cublasSgetriBatched", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(P, "cublasSgetriBatched", "P"), Handles.record(P),
-        Pointers.nativeAddress(C, "cublasSgetriBatched", "C"), Handles.record(C), ldc,
-        Pointers.nativeAddress(info, "cublasSgetriBatched", "info"), Handles.record(info),
-        batchSize);
+        Operands.address(A, "cublasSgetriBatched", "A"), Handles.record(A), lda, Operands.address(P,
+        "cublasSgetriBatched", "P"), Handles.record(P), Operands.address(C, "cublasSgetriBatched",
+        "C"), Handles.record(C), ldc, Operands.address(info, "cublasSgetriBatched", "info"),
+        Handles.record(info), batchSize);
     if (began != 0) Trace.end(began, "cublasSgetriBatched", outcome, new Object[] {handle, n, A,
         lda, P, C, ldc, info, batchSize});
     return outcome;
@@ -10649,11 +10511,10 @@ public final class Cublas {
     Failures.requireArgument(info, "cublasDgetriBatched", "info");
     long began = Trace.begin();
     int outcome = cublasDgetriBatched_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(A, "cublasDgetriBatched", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(P, "cublasDgetriBatched", "P"), Handles.record(P),
-        Pointers.nativeAddress(C, "cublasDgetriBatched", "C"), Handles.record(C), ldc,
-        Pointers.nativeAddress(info, "cublasDgetriBatched", "info"), Handles.record(info),
-        batchSize);
+        Operands.address(A, "cublasDgetriBatched", "A"), Handles.record(A), lda, Operands.address(P,
+        "cublasDgetriBatched", "P"), Handles.record(P), Operands.address(C, "cublasDgetriBatched",
+        "C"), Handles.record(C), ldc, Operands.address(info, "cublasDgetriBatched", "info"),
+        Handles.record(info), batchSize);
     if (began != 0) Trace.end(began, "cublasDgetriBatched", outcome, new Object[] {handle, n, A,
         lda, P, C, ldc, info, batchSize});
     return outcome;
@@ -10671,11 +10532,10 @@ public final class Cublas {
     Failures.requireArgument(info, "cublasCgetriBatched", "info");
     long began = Trace.begin();
     int outcome = cublasCgetriBatched_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(A, "cublasCgetriBatched", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(P, "cublasCgetriBatched", "P"), Handles.record(P),
-        Pointers.nativeAddress(C, "cublasCgetriBatched", "C"), Handles.record(C), ldc,
-        Pointers.nativeAddress(info, "cublasCgetriBatched", "info"), Handles.record(info),
-        batchSize);
+        Operands.address(A, "cublasCgetriBatched", "A"), Handles.record(A), lda, Operands.address(P,
+        "cublasCgetriBatched", "P"), Handles.record(P), Operands.address(C, "cublasCgetriBatched",
+        "C"), Handles.record(C), ldc, Operands.address(info, "cublasCgetriBatched", "info"),
+        Handles.record(info), batchSize);
     if (began != 0) Trace.end(began, "cublasCgetriBatched", outcome, new Object[] {handle, n, A,
         lda, P, C, ldc, info, batchSize});
     return outcome;
@@ -10693,11 +10553,10 @@ public final class Cublas {
     Failures.requireArgument(info, "cublasZgetriBatched", "info");
     long began = Trace.begin();
     int outcome = cublasZgetriBatched_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.nativeAddress(A, "cublasZgetriBatched", "A"), Handles.record(A), lda,
-        Pointers.nativeAddress(P, "cublasZgetriBatched", "P"), Handles.record(P),
-        Pointers.nativeAddress(C, "cublasZgetriBatched", "C"), Handles.record(C), ldc,
-        Pointers.nativeAddress(info, "cublasZgetriBatched", "info"), Handles.record(info),
-        batchSize);
+        Operands.address(A, "cublasZgetriBatched", "A"), Handles.record(A), lda, Operands.address(P,
+        "cublasZgetriBatched", "P"), Handles.record(P), Operands.address(C, "cublasZgetriBatched",
+        "C"), Handles.record(C), ldc, Operands.address(info, "cublasZgetriBatched", "info"),
+        Handles.record(info), batchSize);
     if (began != 0) Trace.end(began, "cublasZgetriBatched", outcome, new Object[] {handle, n, A,
         lda, P, C, ldc, info, batchSize});
     return outcome;
@@ -10716,11 +10575,11 @@ public final class Cublas {
     Failures.requireArgument(info, "cublasSgetrsBatched", "info");
     long began = Trace.begin();
     int outcome = cublasSgetrsBatched_call(Handles.address(handle), Handles.record(handle), trans,
-        n, nrhs, Pointers.nativeAddress(Aarray, "cublasSgetrsBatched", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.nativeAddress(devIpiv, "cublasSgetrsBatched",
-        "devIpiv"), Handles.record(devIpiv), Pointers.nativeAddress(Barray, "cublasSgetrsBatched",
-        "Barray"), Handles.record(Barray), ldb, Pointers.storage(info), Pointers.shape(info),
-        Pointers.address(info), Handles.record(info), batchSize);
+        n, nrhs, Operands.address(Aarray, "cublasSgetrsBatched", "Aarray"), Handles.record(Aarray),
+        lda, Operands.address(devIpiv, "cublasSgetrsBatched", "devIpiv"), Handles.record(devIpiv),
+        Operands.address(Barray, "cublasSgetrsBatched", "Barray"), Handles.record(Barray), ldb,
+        Pointers.storage(info), Pointers.shape(info), Pointers.address(info), Handles.record(info),
+        batchSize);
     if (began != 0) Trace.end(began, "cublasSgetrsBatched", outcome, new Object[] {handle, trans, n,
         nrhs, Aarray, lda, devIpiv, Barray, ldb, info, batchSize});
     return outcome;
@@ -10741,11 +10600,11 @@ public final class Cublas {
     Failures.requireArgument(info, "cublasDgetrsBatched", "info");
     long began = Trace.begin();
     int outcome = cublasDgetrsBatched_call(Handles.address(handle), Handles.record(handle), trans,
-        n, nrhs, Pointers.nativeAddress(Aarray, "cublasDgetrsBatched", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.nativeAddress(devIpiv, "cublasDgetrsBatched",
-        "devIpiv"), Handles.record(devIpiv), Pointers.nativeAddress(Barray, "cublasDgetrsBatched",
-        "Barray"), Handles.record(Barray), ldb, Pointers.storage(info), Pointers.shape(info),
-        Pointers.address(info), Handles.record(info), batchSize);
+        n, nrhs, Operands.address(Aarray, "cublasDgetrsBatched", "Aarray"), Handles.record(Aarray),
+        lda, Operands.address(devIpiv, "cublasDgetrsBatched", "devIpiv"), Handles.record(devIpiv),
+        Operands.address(Barray, "cublasDgetrsBatched", "Barray"), Handles.record(Barray), ldb,
+        Pointers.storage(info), Pointers.shape(info), Pointers.address(info), Handles.record(info),
+        batchSize);
     if (began != 0) Trace.end(began, "cublasDgetrsBatched", outcome, new Object[] {handle, trans, n,
         nrhs, Aarray, lda, devIpiv, Barray, ldb, info, batchSize});
     return outcome;
@@ -10766,11 +10625,11 @@ public final class Cublas {
     Failures.requireArgument(info, "cublasCgetrsBatched", "info");
     long began = Trace.begin();
     int outcome = cublasCgetrsBatched_call(Handles.address(handle), Handles.record(handle), trans,
-        n, nrhs, Pointers.nativeAddress(Aarray, "cublasCgetrsBatched", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.nativeAddress(devIpiv, "cublasCgetrsBatched",
-        "devIpiv"), Handles.record(devIpiv), Pointers.nativeAddress(Barray, "cublasCgetrsBatched",
-        "Barray"), Handles.record(Barray), ldb, Pointers.storage(info), Pointers.shape(info),
-        Pointers.address(info), Handles.record(info), batchSize);
+        n, nrhs, Operands.address(Aarray, "cublasCgetrsBatched", "Aarray"), Handles.record(Aarray),
+        lda, Operands.address(devIpiv, "cublasCgetrsBatched", "devIpiv"), Handles.record(devIpiv),
+        Operands.address(Barray, "cublasCgetrsBatched", "Barray"), Handles.record(Barray), ldb,
+        Pointers.storage(info), Pointers.shape(info), Pointers.address(info), Handles.record(info),
+        batchSize);
     if (began != 0) Trace.end(began, "cublasCgetrsBatched", outcome, new Object[] {handle, trans, n,
         nrhs, Aarray, lda, devIpiv, Barray, ldb, info, batchSize});
     return outcome;
@@ -10791,11 +10650,11 @@ public final class Cublas {
     Failures.requireArgument(info, "cublasZgetrsBatched", "info");
     long began = Trace.begin();
     int outcome = cublasZgetrsBatched_call(Handles.address(handle), Handles.record(handle), trans,
-        n, nrhs, Pointers.nativeAddress(Aarray, "cublasZgetrsBatched", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.nativeAddress(devIpiv, "cublasZgetrsBatched",
-        "devIpiv"), Handles.record(devIpiv), Pointers.nativeAddress(Barray, "cublasZgetrsBatched",
-        "Barray"), Handles.record(Barray), ldb, Pointers.storage(info), Pointers.shape(info),
-        Pointers.address(info), Handles.record(info), batchSize);
+        n, nrhs, Operands.address(Aarray, "cublasZgetrsBatched", "Aarray"), Handles.record(Aarray),
+        lda, Operands.address(devIpiv, "cublasZgetrsBatched", "devIpiv"), Handles.record(devIpiv),
+        Operands.address(Barray, "cublasZgetrsBatched", "Barray"), Handles.record(Barray), ldb,
+        Pointers.storage(info), Pointers.shape(info), Pointers.address(info), Handles.record(info),
+        batchSize);
     if (began != 0) Trace.end(began, "cublasZgetrsBatched", outcome, new Object[] {handle, trans, n,
         nrhs, Aarray, lda, devIpiv, Barray, ldb, info, batchSize});
     return outcome;

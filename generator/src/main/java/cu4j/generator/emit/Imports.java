@@ -25,6 +25,7 @@ final class Imports {
           "cu4j.internal.cublas.ComputeTypes",
           "cu4j.internal.cublas.Legacy",
           "cu4j.internal.cublas.LegacyCall",
+          "cu4j.internal.cublas.Operands",
           "cu4j.internal.launch.ArgumentBlock",
           "cu4j.internal.launch.KernelArguments",
           "jcuda.LogLevel",

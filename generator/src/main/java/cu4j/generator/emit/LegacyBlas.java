@@ -74,8 +74,7 @@ public final class LegacyBlas {
     CType type = binding.parameter.type();
     Words words = binding.words;
     String how = exception(name);
-    boolean constantScalar =
-        !words.first("factor", "scalar").isEmpty() && type.spelling().startsWith("const ");
+    boolean constantScalar = words.has("scalar") && type.spelling().startsWith("const ");
     if (type.base().equals("cublasHandle_t")) {
       arguments.add("call.handle()");
     } else if (LETTER_READERS.containsKey(type.base())) {

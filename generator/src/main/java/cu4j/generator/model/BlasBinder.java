@@ -76,7 +76,7 @@ final class BlasBinder {
     boolean nullable = words.has("nullable");
     binding.checksNull = !nullable;
     binding.javaParameters.add(new JavaParameter(Binder.annotated("Pointer", nullable), name));
-    addressAndRecord("Pointers.nativeAddress(%s, \"%s\", \"%1$s\")".formatted(name, function));
+    addressAndRecord("Operands.address(%s, \"%s\", \"%1$s\")".formatted(name, function));
     List<String> sizes = words.list(shape);
     boolean hasColumns = Set.of("matrix", "operand", "band").contains(shape);
     String context = hasColumns ? "&blas, \"" + sizes.get(sizes.size() - 1) + "\", " : "";
@@ -85,6 +85,9 @@ final class BlasBinder {
       elements = "blas_strided(%s, stride%s, batchCount)".formatted(elements, name);
     }
     String access = nullable ? "BLAS_OPTIONAL" : isWritten() ? "BLAS_WRITTEN" : "BLAS_READ";
+    if (!words.get("nullable").isEmpty()) {
+      access = words.get("nullable") + " ? BLAS_OPTIONAL : BLAS_WRITTEN";
+    }
     convert(
         "blas_device(&blas, \"%s\", j_%1$s, %1$s_record, "
             + String.join(", ", elements, elementSize(), access)

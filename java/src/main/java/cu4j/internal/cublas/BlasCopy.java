@@ -6,7 +6,6 @@ import static jcuda.driver.CUmemorytype.CU_MEMORYTYPE_HOST;
 import cu4j.internal.Driver;
 import cu4j.internal.Failures;
 import cu4j.internal.Handles;
-import cu4j.internal.Pointers;
 import jcuda.Pointer;
 import jcuda.driver.CUDA_MEMCPY2D;
 import jcuda.driver.CUdeviceptr;
@@ -131,12 +130,10 @@ public final class BlasCopy {
     return copy;
   }
 
-  /** Throws for a Java array. */
+  /** Throws for Java's own memory. */
   static CUdeviceptr address(Pointer pointer, String function, String name) {
-    long address = Pointers.nativeAddress(pointer, function, name);
-    return Pointers.storage(pointer) == null
-        ? Handles.alias(new CUdeviceptr(), pointer)
-        : Handles.wrap(new CUdeviceptr(), address);
+    Operands.address(pointer, function, name);
+    return Handles.alias(new CUdeviceptr(), pointer);
   }
 
   private void send(CUDA_MEMCPY2D copy, Pointer host) {

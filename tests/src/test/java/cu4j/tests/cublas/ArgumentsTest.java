@@ -32,6 +32,7 @@ import static jcuda.jcublas.cublasPointerMode.CUBLAS_POINTER_MODE_DEVICE;
 import static jcuda.jcublas.cublasPointerMode.CUBLAS_POINTER_MODE_HOST;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import cu4j.internal.Pointers;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
@@ -88,7 +89,7 @@ class ArgumentsTest extends HandleTestCase {
         "CUBLAS_POINTER_MODE_DEVICE");
     isIllegal(
         () -> cublasSasum(handle, 1, x, 1, Pointer.to(ByteBuffer.allocateDirect(4))),
-        "result is pageable host memory");
+        "result is a direct buffer");
     isIllegal(() -> cublasIsamax_v2_64(handle, 1, x, 1, new long[1]), "result is a Java array");
     assertThat(read(x, 1)).containsExactly(1);
   }
@@ -119,6 +120,34 @@ class ArgumentsTest extends HandleTestCase {
   }
 
   @Test
+  void operandsThatWouldFaultAreRefused() {
+    CUdeviceptr x = device(1, 2, 3, 4);
+    Pointer direct = Pointer.to(ByteBuffer.allocateDirect(4));
+    isIllegal(() -> cublasSscal(handle, 1, host(2), direct, 1), "x is a direct buffer");
+    fails(
+        () -> cublasSscal(handle, 1, host(2), new Pointer().withByteOffset(64), 1),
+        "x is 64 bytes past a null pointer");
+    fails(
+        () -> cublasSscal(handle, 1, host(2), x.withByteOffset(1), 1), INVALID, "x is not aligned");
+    fails(
+        () -> cublasCscal(handle, 1, host(2, 0), x.withByteOffset(4), 1),
+        INVALID,
+        "x is not aligned");
+    cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE);
+    fails(() -> cublasSscal(handle, 1, x.withByteOffset(2), x, 1), INVALID, "alpha is not aligned");
+    assertThat(read(x, 4)).containsExactly(1, 2, 3, 4);
+  }
+
+  @Test
+  void foreignDeviceMemoryIsAnOperandButNoHostScalar() {
+    CUdeviceptr x = device(1, 2);
+    Pointer foreign = new Pointer().withByteOffset(Pointers.address(x));
+    isIllegal(() -> cublasSasum(handle, 1, x, 1, foreign), "result is device memory");
+    cublasSscal(handle, 2, host(2), foreign, 1);
+    assertThat(read(x, 2)).containsExactly(2, 4);
+  }
+
+  @Test
   void anInputThatAZeroFactorLeavesUnreadMayBeEmpty() {
     CUdeviceptr a = device(1, 2, 3, 4);
     CUdeviceptr c = device(0, 0, 0, 0);
@@ -137,7 +166,10 @@ class ArgumentsTest extends HandleTestCase {
     CUdeviceptr a = device(1, 2, 3, 4);
     CUdeviceptr table = device(0, 0);
     cuMemcpyHtoD(table, Pointer.to(a), Sizeof.POINTER);
-    cublasSgetrfBatched(handle, 2, table, 2, null, device(0), 1);
+    fails(
+        () -> cublasSgetrfBatched(handle, 2, table, 2, device(0, 0), null, 1),
+        "info is a null pointer");
+    cublasSgetrfBatched(handle, 2, table, 2, null, null, 1);
     assertThat(read(a, 4)).containsExactly(1, 2, 3, -2);
   }
 
@@ -149,7 +181,7 @@ class ArgumentsTest extends HandleTestCase {
         INVALID + " in cublasSgemv",
         "lda is 2, and must be at least 3");
     fails(
-        () -> cublasSgemv(handle, CUBLAS_OP_N, 3, 2, host(1), a, 3, a, 0, host(0), a, 1),
+        () -> cublasSgemv(handle, CUBLAS_OP_N, -1, 2, host(1), a, 3, a, 1, host(0), a, 1),
         INVALID,
         "cuBLAS says");
   }
