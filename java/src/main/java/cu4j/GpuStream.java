@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  * });
  * }</pre>
  */
+@SuppressWarnings("CollectionUndefinedEquality") // Our futures are equal only to themselves.
 public final class GpuStream implements AutoCloseable {
   final GpuContext context;
   final CUstream raw;

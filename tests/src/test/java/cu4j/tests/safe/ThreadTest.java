@@ -139,6 +139,7 @@ class ThreadTest extends WithGpu {
 
   @Test
   @Tag("jdk21")
+  @SuppressWarnings("ThreadPriorityCheck") // The yield is there to change the carrier.
   void tenThousandVirtualThreadsShareOneGpu() throws Exception {
     Common kernels = common();
     ExecutorService virtual = virtualThreads();
