@@ -4,7 +4,7 @@ import static jcuda.driver.JCudaDriver.cuCtxGetCurrent;
 import static jcuda.driver.JCudaDriver.cuDeviceGet;
 import static jcuda.driver.JCudaDriver.cuMemAlloc;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import cu4j.tests.support.OnDevice;
 import cu4j.tests.support.TestDevice;
@@ -47,7 +47,7 @@ class TraceTest {
     assertThat(
             trace(
                 LogLevel.LOG_DEBUGTRACE,
-                () -> catchThrowable(() -> cuDeviceGet(new CUdevice(), 99))))
+                () -> assertThatThrownBy(() -> cuDeviceGet(new CUdevice(), 99))))
         .singleElement()
         .asString()
         .contains(", 99) = 101 (CUDA_ERROR_INVALID_DEVICE) in ");

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import cu4j.internal.KernelName;
 import cu4j.internal.KernelName.Kind;
-import cu4j.internal.KernelName.Type;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -60,7 +59,8 @@ class KernelNameTest {
 
   @Test
   void givesKindsAndSizes() {
-    List<Type> types = KernelName.parse("_Z1kPKfdi6float41S").parameterTypes().orElseThrow();
+    List<KernelName.Type> types =
+        KernelName.parse("_Z1kPKfdi6float41S").parameterTypes().orElseThrow();
     assertThat(types)
         .map(type -> type.kind() + " " + type.size().orElse(-1))
         .containsExactly("POINTER 8", "FLOATING 8", "INTEGER 4", "OTHER 16", "OTHER -1");
@@ -71,7 +71,7 @@ class KernelNameTest {
   @Test
   void aLambdaFromAFloatTemplateIsNoFloat() {
     assertThat(KernelName.parse(LAMBDA).parameterTypes().orElseThrow())
-        .map(Type::kind)
+        .map(KernelName.Type::kind)
         .containsExactly(Kind.OTHER, Kind.POINTER, Kind.INTEGER);
   }
 
