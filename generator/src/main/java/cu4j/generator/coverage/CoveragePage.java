@@ -46,7 +46,7 @@ public final class CoveragePage {
       %s
       ## The rest
 
-      | Why it was not called | Functions |
+      | Why it is not counted | Functions |
       | --- | --- |
       %s\
       """;

@@ -16,9 +16,16 @@ public final class Watched {
   private final List<String> calls = new CopyOnWriteArrayList<>();
   private WeakReference<Object> payload = new WeakReference<>(null);
 
+  private record Payload(String text) {
+    @Override
+    public String toString() {
+      return text;
+    }
+  }
+
   /** A new object that prints as the text. */
   public Object payload(String text) {
-    Object made = new StringBuilder(text);
+    Object made = new Payload(text);
     payload = new WeakReference<>(made);
     return made;
   }
