@@ -14,6 +14,7 @@ With no filter the C tests run too.
   --no-build            Test what is built already
   --release             Test the release jar
   --slow                Include the tests tagged slow
+  --succeeded=FILE      Append the name of each CUDA function that succeeds, for docs/generated/coverage.md
   --timeout=SECONDS     Stop a test that runs longer (120), and go on with the next
   --verbose             Name each test, with its time and what it printed
 
