@@ -1222,13 +1222,13 @@ public class JCuda {
     return Outcome.of("cudaPointerGetAttributes", code);
   }
 
-  /** {@code cudaMemAdvise}, through {@code cuMemAdvise}. */
+  /** {@code cudaMemAdvise}. */
   public static int cudaMemAdvise(Pointer devPtr, long count, int advice, int device) {
     present("cudaMemAdvise", "devPtr", devPtr);
     int code;
     try {
       Contexts.bind();
-      code = Driver.cuMemAdvise(address(devPtr), count, advice, Devices.unchecked(device));
+      code = Memory.advise(address(devPtr), count, advice, device);
     } catch (Refusal refusal) {
       return Outcome.refused("cudaMemAdvise", refusal);
     }

@@ -65,6 +65,15 @@ public final class Memory {
     return cudaError.cudaSuccess;
   }
 
+  /** NVIDIA's runtime counts a bad device as a bad value here. */
+  public static int advise(CUdeviceptr start, long count, int advice, int device) {
+    int code = Driver.cuMemAdvise(start, count, advice, Devices.unchecked(device));
+    if (code == cudaError.cudaErrorInvalidDevice) {
+      throw Refusal.invalid(device + " is neither a device nor cudaCpuDeviceId.");
+    }
+    return code;
+  }
+
   public static int fillBox(cudaPitchedPtr box, byte value, cudaExtent extent, Queue queue) {
     if (extent.width == 0 || extent.height == 0 || extent.depth == 0) {
       return cudaError.cudaSuccess;

@@ -179,7 +179,7 @@ final class ScriptRunner {
 
   private static Object read(Object owner, String path) throws Exception {
     Object value = owner;
-    for (String step : path.split("[.\\[\\]]")) {
+    for (String step : path.replace("]", "").split("[.\\[]", -1)) {
       value =
           step.matches("\\d+")
               ? Array.get(value, Integer.parseInt(step))
