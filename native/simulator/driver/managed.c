@@ -50,6 +50,14 @@ CUresult cuMemAdvise_v2(CUdeviceptr devPtr, size_t count, CUmem_advise advice,
 }
 
 CUresult cuMemAdvise(CUdeviceptr devPtr, size_t count, CUmem_advise advice, CUdevice device) {
+  // Only this older form calls a bad device by its name.
+  bool uses_device = advice == CU_MEM_ADVISE_SET_PREFERRED_LOCATION ||
+                     advice == CU_MEM_ADVISE_SET_ACCESSED_BY ||
+                     advice == CU_MEM_ADVISE_UNSET_ACCESSED_BY;
+  if (uses_device) {
+    ENTER();
+    TRY(check_location(location_of(device)));
+  }
   return cuMemAdvise_v2(devPtr, count, advice, location_of(device));
 }
 

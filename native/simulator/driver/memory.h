@@ -23,6 +23,15 @@ typedef struct {
   uint32_t accessed_by;  // bit 0 is the host, bit 1 device 0
 } Advice;
 
+// Addresses from cuMemAddressReserve, and the host's pages behind them.
+typedef struct {
+  Object object;
+  void *pages;
+  size_t page_bytes;
+  uint64_t start;
+  uint64_t size;
+} Reservation;
+
 // The table holds one reference and running work another, so freed pages stay mapped while in use.
 typedef struct {
   Object object;
@@ -43,7 +52,7 @@ typedef struct {
   Advice advice;
 
   // For mapped memory.
-  void *reservation;  // held: it owns the pages
+  Reservation *reservation;  // held: it owns the pages
   void *block;
   uint8_t access[MAX_DEVICES];  // a CUmemAccess_flags for each device
 } Allocation;

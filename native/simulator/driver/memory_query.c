@@ -82,9 +82,11 @@ static uint64_t attribute_value(CUpointer_attribute attribute, const Allocation 
     case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
       return (uint64_t)allocation->device;
     case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
+      return allocation->reservation ? allocation->reservation->start : allocation->start;
     case CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR:
       return allocation->start;
     case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
+      return allocation->reservation ? allocation->reservation->size : allocation->size;
     case CU_POINTER_ATTRIBUTE_MAPPING_SIZE:
       return allocation->size;
     case CU_POINTER_ATTRIBUTE_MAPPED:

@@ -203,7 +203,8 @@ static CUresult submit(const WorkClass *class, Allocation *allocation, Stream *s
 static CUresult draw(Pool *pool, size_t size, Allocation **allocation) {
   uint64_t *counts = pool->attributes;
   if (pool->max_bytes && size > pool->max_bytes - counts[CU_MEMPOOL_ATTR_USED_MEM_CURRENT]) {
-    return fail(CUDA_ERROR_OUT_OF_MEMORY, "The pool's maxSize is %" PRIu64, pool->max_bytes);
+    (void)fail(CUDA_ERROR_OUT_OF_MEMORY, "The pool's maxSize is %" PRIu64, pool->max_bytes);
+    return CUDA_ERROR_OUT_OF_MEMORY;
   }
   TRY(memory_allocate(MEMORY_POOL, NULL, pool->device, size, allocation));
   (*allocation)->pool = object_retain(pool);

@@ -33,6 +33,7 @@ CUresult cuStreamGetAttribute(CUstream hStream, CUstreamAttrID attr, CUstreamAtt
   return CUDA_SUCCESS;
 }
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): cuda.h has two names
 CUresult cuStreamSetAttribute(CUstream hStream, CUstreamAttrID attr,
                               const CUstreamAttrValue *value) {
   ENTER();

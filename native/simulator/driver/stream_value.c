@@ -113,6 +113,7 @@ static CUresult submit(CUstream handle, unsigned count, CUstreamBatchMemOpParams
                        unsigned flags) {
   ENTER();
   FIND_STREAM(handle);
+  if (count == 0) return CUDA_SUCCESS;
   CUDA_BATCH_MEM_OP_NODE_PARAMS batch = {context_handle(stream->object.context), count, operations,
                                          flags};
   OWNED(Work, work) = NULL;

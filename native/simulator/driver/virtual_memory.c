@@ -7,14 +7,6 @@ enum { GRANULARITY = 2 << 20, PAGE_BYTES = 4096 };
 
 typedef struct {
   Object object;
-  void *pages;
-  size_t page_bytes;
-  uint64_t start;
-  uint64_t size;
-} Reservation;
-
-typedef struct {
-  Object object;
   CUmemAllocationProp properties;
   uint64_t size;
   uint64_t retains;
@@ -79,13 +71,15 @@ static Allocation *mapping_at(uint64_t address) {
   return found && found->kind == MEMORY_MAPPED ? found : NULL;
 }
 
-static CUresult check_whole_mappings(uint64_t start, uint64_t size) {
+static CUresult check_whole_mappings(uint64_t start, uint64_t size, bool gaps_allowed) {
   TRY(check_size(size));
+  REQUIRE(start % GRANULARITY == 0 && reservation_of(start, 1) && size <= MAX_RESERVED_BYTES,
+          "The range does not start in a reservation, at a multiple of the granularity");
   for (uint64_t done = 0; done < size;) {
     const Allocation *mapping = mapping_at(start + done);
-    REQUIRE(mapping && mapping->start == start + done && mapping->size <= size - done,
+    REQUIRE(mapping ? mapping->start == start + done && mapping->size <= size - done : gaps_allowed,
             "The range is not made of whole mappings, at offset %" PRIu64, done);
-    done += mapping->size;
+    done += mapping ? mapping->size : GRANULARITY;
   }
   return CUDA_SUCCESS;
 }
@@ -214,12 +208,12 @@ CUresult cuMemMap(CUdeviceptr ptr, size_t size, size_t offset, CUmemGenericAlloc
 
 CUresult cuMemUnmap(CUdeviceptr ptr, size_t size) {
   ENTER();
-  TRY(check_whole_mappings(ptr, size));
-  for (uint64_t address = ptr; address - ptr < size;) {
+  TRY(check_whole_mappings(ptr, size, true));
+  for (uint64_t address = ptr; address - ptr < size; address += GRANULARITY) {
     Allocation *mapping = mapping_at(address);
+    if (!mapping) continue;
     Block *block = mapping->block;
     move_pages(block->resting, host_pointer(address), block->size);
-    address += block->size;
     memory_free(mapping);
     block->mapped = false;
     if (block->retains == 0) object_destroy(block);
@@ -247,7 +241,7 @@ CUresult cuMemSetAccess(CUdeviceptr ptr, size_t size, const CUmemAccessDesc *des
                 desc[i].flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE,
             "Invalid access flags 0x%x", desc[i].flags);
   }
-  TRY(check_whole_mappings(ptr, size));
+  TRY(check_whole_mappings(ptr, size, false));
   for (uint64_t address = ptr; address - ptr < size; address += mapping_at(address)->size) {
     for (size_t i = 0; i < count; i++) grant(mapping_at(address), &desc[i]);
   }

@@ -1,5 +1,5 @@
 // Puts the same questions to the simulator that real_answers.txt records for a real driver.
-// To record again, link this with libcuda and run it with --record > real_answers.txt.
+// To record them again, link this with libcuda and run it with --record [TOPIC].
 // test sources: tests/native/simulator/questions_*.c
 // test libraries: cu4j-simulator
 #include <sys/wait.h>
@@ -24,6 +24,8 @@ static const struct {
     {"faults", ask_about_faults, true},
     {"capture", ask_about_capture, true},
     {"graphs", ask_about_graphs, true},
+    {"nodes", ask_about_nodes, true},
+    {"virtual memory", ask_about_virtual_memory, true},
 };
 
 enum { LINE_BYTES = 512 };
@@ -70,6 +72,7 @@ int main(int argc, char **argv) {
   bool record = argc > 1 && strcmp(argv[1], "--record") == 0;
   int failures = 0;
   for (size_t topic = 0; topic < sizeof TOPICS / sizeof *TOPICS; topic++) {
+    if (record && argc > 2 && strcmp(argv[2], TOPICS[topic].name) != 0) continue;
     pid_t child = fork();
     CHECK(child >= 0);
     if (child == 0) _exit(run_topic(topic, record));
