@@ -89,7 +89,7 @@ run_suite_with_asan() (
   LD_PRELOAD=$("$tools/clang/bin/clang" -print-file-name="libclang_rt.asan-$(uname -m).so")
   export LD_PRELOAD UBSAN_OPTIONS=print_stacktrace=1
   export ASAN_OPTIONS=detect_leaks=0:handle_segv=0:allocator_may_return_null=1:protect_shadow_gap=0:quarantine_size_mb=8
-  run_suite --tally="$tally" "$@"
+  run_suite --tally="$tally" --logs=build/test-logs/asan "$@"
 )
 
 test_sanitizers() {

@@ -6,13 +6,12 @@
 #include "handle_objects.h"
 #include "java.h"
 #include "keep.h"
+#include "ranges.h"
 #include "uses.h"
 
 enum { SHAPE_SORT_SHIFT = 4, SHAPE_READ_ONLY = 1 << 6, ELEMENT_MASK = 15, SORT_MASK = 3 };
 // Zeros after a copy, which end a string and take what a newer driver writes beyond what we know.
 enum { SLACK = 64 };
-// Nothing is mapped below this, so such an address is an offset from a null pointer.
-enum { FIRST_PAGE = 4096 };
 
 static void describe_native(Call *call, HostMemory *host, uint64_t address, Handle record) {
   host->address = (uint8_t *)address;
@@ -20,10 +19,10 @@ static void describe_native(Call *call, HostMemory *host, uint64_t address, Hand
   host->capacity = address ? UINT64_MAX : 0;
   if (!record) return;
   call_use(call, host->name, KIND_CUdeviceptr, (jlong)address, (jlong)record, true);
-  HandleExtent extent;
+  HandleExtent extent = {0};
   if (!handle_extent(record, &extent)) {
+    // This passes if another library has since allocated there, which may be on the device.
     use_check_now(call, (Use){host->name, address, 0, KIND_CUdeviceptr}, record);
-    return;
   }
   if (!(extent.flags & HANDLE_HOST_MEMORY) && !memory_is_on_host(address)) {
     call_throw(call, THROW_ARGUMENT, "%s is device memory, and the call needs host memory",
@@ -104,7 +103,8 @@ bool host_check(Call *call, const HostMemory *host, uint64_t bytes, unsigned acc
   if (bytes > INT64_MAX) {
     call_throw(call, THROW_ARGUMENT, "the size for %s is negative or overflows (%" PRId64 ")",
                host->name, (int64_t)bytes);
-  } else if (host->sort == HOST_NATIVE && (uintptr_t)host->address < FIRST_PAGE && bytes > 0) {
+  } else if (host->sort == HOST_NATIVE && (uintptr_t)host->address < RANGE_FIRST_PAGE &&
+             bytes > 0) {
     call_throw(call, THROW_ARGUMENT, "%s points to nothing, and the call needs %" PRIu64 " bytes",
                host->name, bytes);
   } else if (offset > host->capacity || bytes > host->capacity - offset) {

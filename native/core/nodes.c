@@ -1,12 +1,12 @@
 #include "nodes.h"
 
 #include "callback.h"
-#include "context.h"
 #include "handle_objects.h"
 #include "java.h"
 #include "keep.h"
 #include "kernel_info.h"
 #include "launch.h"
+#include "quirks.h"
 
 #define POINTER "Ljcuda/Pointer;"
 #define OBJECT "Ljava/lang/Object;"
@@ -35,14 +35,11 @@ static jlong pack(Call *call, uint64_t kernel, Handle record, bool is_kernel, jo
 // The driver uses the current context for a node's function, and does not always check for one.
 static void require_context(Call *call) {
   if (!call_open(call)) return;
-  Handle context = context_current(call->thread);
+  quirk_live_context(call);
   if (!call->thread->context_address) {
     call_refuse(call, CUDA_ERROR_INVALID_CONTEXT,
                 "A kernel node needs a current context, and this thread has none.\n"
                 "Call cuCtxSetCurrent first.");
-  } else if (handle_state(context, NO_HANDLE) == HANDLE_DEAD) {
-    call_refuse(call, CUDA_ERROR_CONTEXT_IS_DESTROYED,
-                "A kernel node needs a current context, and this thread's has been destroyed.");
   }
 }
 

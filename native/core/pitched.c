@@ -4,6 +4,7 @@
 #include "host.h"
 #include "java.h"
 #include "keep.h"
+#include "ranges.h"
 
 #define POINTER "Ljcuda/Pointer;"
 
@@ -52,7 +53,8 @@ static void *pack(Call *call, const HostMemory *host, Box *box, unsigned access)
   bool too_tall = box->depth > 1 && box->layer_height && box->layer_height < box->y + box->height;
   if (too_wide || too_tall) {
     call_refuse(call, CUDA_ERROR_INVALID_VALUE,
-                "The pitch or the height of %s is less than the copy's own, with its offset.", host->name);
+                "The pitch or the height of %s is less than the copy's own, with its offset.",
+                host->name);
     return NULL;
   }
   Rows rows = {*host, *box, call_allocate_raw(call, box->width * box->height * box->depth, 16)};
@@ -79,17 +81,30 @@ static void *read_side(Call *call, jobject object, const char *name, Box *box, u
   return host.sort == HOST_HEAP ? pack(call, &host, box, access) : host.address;
 }
 
+static void check_device_side(Call *call, jobject object, const char *name, CUdeviceptr address,
+                              const Box *box) {
+  if (box->width == 0 || box->height == 0 || box->depth == 0) return;
+  uint64_t end = call_sum(row_offset(box, box->height - 1, box->depth - 1), box->width);
+  uint64_t start = end > INT64_MAX ? 0 : row_offset(box, 0, 0);
+  range_check_field(call, object, name, address + start, end - start);
+}
+
 // The three structs share their field names, but not their layouts.
 #define READ_SIDE(copy, side, access, z_field, height_field, depth)                               \
-  if ((copy)->side##MemoryType == CU_MEMORYTYPE_HOST) {                                           \
+  {                                                                                               \
     Box box = {(copy)->side##XInBytes, (copy)->side##Y,      z_field,        (copy)->side##Pitch, \
                height_field,           (copy)->WidthInBytes, (copy)->Height, depth};              \
-    (copy)->side##Host = read_side(call, object, #side "Host", &box, access);                     \
-    (copy)->side##XInBytes = box.x;                                                               \
-    (copy)->side##Y = box.y;                                                                      \
-    (copy)->side##Pitch = box.pitch;                                                              \
-    (z_field) = box.z;                                                                            \
-    (height_field) = box.layer_height;                                                            \
+    CUmemorytype type = (copy)->side##MemoryType;                                                 \
+    if (type == CU_MEMORYTYPE_HOST) {                                                             \
+      (copy)->side##Host = read_side(call, object, #side "Host", &box, access);                   \
+      (copy)->side##XInBytes = box.x;                                                             \
+      (copy)->side##Y = box.y;                                                                    \
+      (copy)->side##Pitch = box.pitch;                                                            \
+      (z_field) = box.z;                                                                          \
+      (height_field) = box.layer_height;                                                          \
+    } else if (type == CU_MEMORYTYPE_UNIFIED) {                                                   \
+      check_device_side(call, object, #side "Device", (copy)->side##Device, &box);                \
+    }                                                                                             \
   }
 
 #define READ_3D(copy)                                                               \

@@ -44,10 +44,10 @@ static bool in_use(const Pair *pair, const FieldInfo *field) {
   return field->tag_values == 0 || (tag < 64 && (field->tag_values & TAG(tag)));
 }
 
-#define SCALARS(X)                                                                       \
-  X(BYTE, Byte, jbyte)                                                                   \
-  X(SHORT, Short, jshort) X(INT, Int, jint) X(LONG, Long, jlong) X(FLOAT, Float, jfloat) \
-      X(DOUBLE, Double, jdouble)
+#define SCALARS(X)        \
+  X(BYTE, Byte, jbyte)    \
+  X(SHORT, Short, jshort) \
+  X(INT, Int, jint) X(LONG, Long, jlong) X(FLOAT, Float, jfloat) X(DOUBLE, Double, jdouble)
 
 static void read_scalar(JNIEnv *env, jobject object, jfieldID id, ElementType element, void *at) {
 #define READ(ELEMENT, Name, type) \

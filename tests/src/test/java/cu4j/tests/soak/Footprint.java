@@ -32,6 +32,7 @@ record Footprint(long outsideHeap, long heap, long device) {
   }
 
   Footprint since(Footprint earlier) {
-    return new Footprint(outsideHeap - earlier.outsideHeap, heap - earlier.heap, device - earlier.device);
+    return new Footprint(
+        outsideHeap - earlier.outsideHeap, heap - earlier.heap, device - earlier.device);
   }
 }

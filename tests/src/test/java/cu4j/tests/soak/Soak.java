@@ -13,7 +13,7 @@ import jcuda.driver.JCudaDriver;
 /** Takes the launches to make, the largest copy, and whether nothing else uses the device. */
 final class Soak {
   static final int THREADS = 16;
-  private static final int ROUNDS = 5;
+  private static final int ROUNDS = Integer.getInteger("rounds", 5);
   private static final long MIB = 1 << 20;
 
   // What the compiler, malloc's arenas and the staging buffers may still add after the first round.
@@ -43,16 +43,21 @@ final class Soak {
       Footprint now = Footprint.now();
       first = first == null ? now : first;
       growth = now.since(first);
-      System.out.printf("Round %d took %d ms; growth: %s%n", round, (System.nanoTime() - start) / 1_000_000, growth);
+      System.out.printf(
+          "Round %d took %d ms; growth: %s%n",
+          round, (System.nanoTime() - start) / 1_000_000, growth);
     }
     check(growth.outsideHeap() <= ALLOWED_OUTSIDE_HEAP, "native memory grew");
     check(growth.heap() <= ALLOWED_IN_HEAP, "the heap grew");
-    check(growth.device() <= ALLOWED_ON_DEVICE || !Boolean.parseBoolean(arguments[2]), "device memory grew");
+    check(
+        growth.device() <= ALLOWED_ON_DEVICE || !Boolean.parseBoolean(arguments[2]),
+        "device memory grew");
     System.out.println("Checked " + batches * launchesInBatches + " launches");
   }
 
   /** Each round has new threads, so that what a thread leaves behind adds up too. */
-  private static void runRound(int round, int batches, List<ByteBuffer> buffers) throws InterruptedException {
+  private static void runRound(int round, int batches, List<ByteBuffer> buffers)
+      throws InterruptedException {
     List<Thread> threads = new ArrayList<>();
     for (int i = 0; i < THREADS; i++) {
       Worker worker = new Worker(round * 100L + i, buffers.get(i));

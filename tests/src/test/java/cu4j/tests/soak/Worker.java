@@ -128,7 +128,8 @@ final class Worker {
     CUdeviceptr place = memory.withByteOffset(random.nextInt(largestCopy - bytes + 1));
     boolean directUp = random.nextInt(4) == 0;
     boolean directDown = random.nextInt(4) == 0;
-    cuMemcpyHtoDAsync(place, directUp ? Pointer.to(direct.put(0, sent)) : Pointer.to(sent), bytes, stream);
+    cuMemcpyHtoDAsync(
+        place, directUp ? Pointer.to(direct.put(0, sent)) : Pointer.to(sent), bytes, stream);
     cuStreamSynchronize(stream);
     if (directDown) {
       direct.put(0, received);

@@ -18,6 +18,7 @@ import jcuda.utils.KernelLauncher;
 abstract class Child {
   static final String FINDING = "FINDING: ";
   static final String NOTE = "Note: ";
+
   /** Asks for a new process, which goes on with the next step. */
   static final int RESTART = 75;
 

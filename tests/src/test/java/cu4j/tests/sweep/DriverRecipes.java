@@ -54,7 +54,9 @@ final class DriverRecipes {
     resource("capturing", DriverRecipes::capturingStream);
     handle(CUevent.class, (it, f) -> cuEventCreate(it, 0) | cuEventRecord(it, null));
     handle("sharedEvent", CUevent.class, (it, f) -> cuEventCreate(it, 6));
-    value("resource", f -> f.fill(new CUdevResource(), it -> cuDeviceGetDevResource(device(), it, 1)));
+    value(
+        "resource",
+        f -> f.fill(new CUdevResource(), it -> cuDeviceGetDevResource(device(), it, 1)));
     value("CUdevResourceDesc", DriverRecipes::resourceDescription);
     value(
         "CUgreenCtx",
@@ -65,10 +67,13 @@ final class DriverRecipes {
     value(
         "greenContext",
         f -> f.fill(new CUcontext(), it -> cuCtxFromGreenCtx(it, f.get(CUgreenCtx.class))));
-    handle(CUlogsCallbackHandle.class, (it, f) -> cuLogsRegisterCallback(noOp(CUlogsCallback.class), null, it));
+    handle(
+        CUlogsCallbackHandle.class,
+        (it, f) -> cuLogsRegisterCallback(noOp(CUlogsCallback.class), null, it));
     handle(
         CUasyncCallbackHandle.class,
-        (it, f) -> cuDeviceRegisterAsyncNotification(device(), noOp(CUasyncCallback.class), null, it));
+        (it, f) ->
+            cuDeviceRegisterAsyncNotification(device(), noOp(CUasyncCallback.class), null, it));
   }
 
   private static CUcontext ownContext(Fixtures f) {
@@ -104,7 +109,9 @@ final class DriverRecipes {
     handle(
         CUmemoryPool.class,
         (it, f) -> cuMemPoolCreate(it, struct(CUmemPoolProps.class, "", "poolProps", f)));
-    value("defaultPool", f -> f.fill(new CUmemoryPool(), it -> cuDeviceGetDefaultMemPool(it, device())));
+    value(
+        "defaultPool",
+        f -> f.fill(new CUmemoryPool(), it -> cuDeviceGetDefaultMemPool(it, device())));
     value("targets", f -> Pointer.to(Pointer.to(new long[4]), Pointer.to(new long[4])));
   }
 
@@ -150,15 +157,22 @@ final class DriverRecipes {
     value("ptx", f -> PTX);
     value("ptxBytes", f -> (PTX + "\0").getBytes(UTF_8));
     value("ptxPointer", f -> Pointer.to(f.get("ptxBytes", byte[].class)));
-    value("arguments", f -> Pointer.to(Pointer.to(f.get(CUdeviceptr.class)), Pointer.to(new int[1])));
+    value(
+        "arguments", f -> Pointer.to(Pointer.to(f.get(CUdeviceptr.class)), Pointer.to(new int[1])));
     handle(CUmodule.class, (it, f) -> cuModuleLoadData(it, PTX));
     handle("references", CUmodule.class, (it, f) -> cuModuleLoadData(it, PTX_WITH_REFERENCES));
     handle(CUfunction.class, (it, f) -> cuModuleGetFunction(it, f.get(CUmodule.class), "kernel"));
     handle("legacyFunction", CUfunction.class, DriverRecipes::legacyFunction);
-    handle(CUlibrary.class, (it, f) -> cuLibraryLoadData(it, f.get("ptxPointer", Pointer.class), null));
+    handle(
+        CUlibrary.class,
+        (it, f) -> cuLibraryLoadData(it, f.get("ptxPointer", Pointer.class), null));
     handle(CUkernel.class, (it, f) -> cuLibraryGetKernel(it, f.get(CUlibrary.class), "kernel"));
     handle(CUlinkState.class, (it, f) -> cuLinkCreate(null, it));
     handle("linked", CUlinkState.class, DriverRecipes::linked);
+    handle(
+        "completed",
+        CUlinkState.class,
+        (it, f) -> linked(it, f) | cuLinkComplete(it, new Pointer(), null));
   }
 
   private static int legacyFunction(CUfunction function, Fixtures f) {
@@ -177,10 +191,16 @@ final class DriverRecipes {
   private static void addArrays() {
     handle(CUarray.class, (it, f) -> cuArray3DCreate(it, arrayShape(f)));
     handle(CUmipmappedArray.class, (it, f) -> cuMipmappedArrayCreate(it, arrayShape(f), 1));
-    handle(CUtexref.class, (it, f) -> cuModuleGetTexRef(it, f.get("references", CUmodule.class), "texture"));
+    handle(
+        CUtexref.class,
+        (it, f) -> cuModuleGetTexRef(it, f.get("references", CUmodule.class), "texture"));
     handle("ownTexref", CUtexref.class, (it, f) -> cuTexRefCreate(it));
-    handle(CUsurfref.class, (it, f) -> cuModuleGetSurfRef(it, f.get("references", CUmodule.class), "surface"));
-    handle(CUtexObject.class, (it, f) -> cuTexObjectCreate(it, resourceOf(f), new CUDA_TEXTURE_DESC(), null));
+    handle(
+        CUsurfref.class,
+        (it, f) -> cuModuleGetSurfRef(it, f.get("references", CUmodule.class), "surface"));
+    handle(
+        CUtexObject.class,
+        (it, f) -> cuTexObjectCreate(it, resourceOf(f), new CUDA_TEXTURE_DESC(), null));
     handle(CUsurfObject.class, (it, f) -> cuSurfObjectCreate(it, resourceOf(f)));
   }
 

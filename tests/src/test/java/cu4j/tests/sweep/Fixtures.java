@@ -21,7 +21,10 @@ final class Fixtures implements AutoCloseable {
       Object value = null;
       try {
         value = Recipes.make(name, this);
-      } catch (CudaException | World.Unavailable | IllegalStateException | IllegalArgumentException e) {
+      } catch (CudaException
+          | World.Unavailable
+          | IllegalStateException
+          | IllegalArgumentException e) {
         // The calls that take it still get its other forms.
       }
       made.put(name, value);

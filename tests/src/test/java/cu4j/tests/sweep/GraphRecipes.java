@@ -36,28 +36,67 @@ final class GraphRecipes {
     addBereft("Memory", "CUdeviceptr", "memcpyNode");
   }
 
-  /** A graph, its executable and its node, after something that the node uses has been destroyed. */
+  /**
+   * A graph, its executable and its node, after something that the node uses has been destroyed.
+   */
   private static void addBereft(String name, String lost, String node) {
     Map.of("graph", "CUgraph", "executable", "CUgraphExec", "node", node)
-        .forEach((part, fixture) -> Recipes.value(part + "Without" + name, f -> {
-          Fixtures own = f.owned(new Fixtures(), Fixtures::close);
-          own.get(CUgraphExec.class);
-          Fixtures.closeQuietly(own.find(lost));
-          return own.find(fixture);
-        }));
+        .forEach(
+            (part, fixture) ->
+                Recipes.value(
+                    part + "Without" + name,
+                    f -> {
+                      Fixtures own = f.owned(new Fixtures(), Fixtures::close);
+                      own.get(CUgraphExec.class);
+                      Fixtures.closeQuietly(own.find(lost));
+                      return own.find(fixture);
+                    }));
   }
 
   private static void addNodes() {
     node("CUgraphNode", (it, graph, f) -> cuGraphAddEmptyNode(it, graph, null, 0));
-    node("kernelNode", (it, graph, f) -> cuGraphAddKernelNode(it, graph, null, 0, of(CUDA_KERNEL_NODE_PARAMS.class, f)));
-    node("memcpyNode", (it, graph, f) -> cuGraphAddMemcpyNode(it, graph, null, 0, of(CUDA_MEMCPY3D.class, f), context(f)));
-    node("memsetNode", (it, graph, f) -> cuGraphAddMemsetNode(it, graph, null, 0, of(CUDA_MEMSET_NODE_PARAMS.class, f), context(f)));
-    node("hostNode", (it, graph, f) -> cuGraphAddHostNode(it, graph, null, 0, of(CUDA_HOST_NODE_PARAMS.class, f)));
-    node("childNode", (it, graph, f) -> cuGraphAddChildGraphNode(it, graph, null, 0, f.get("otherGraph", CUgraph.class)));
-    node("recordNode", (it, graph, f) -> cuGraphAddEventRecordNode(it, graph, null, 0, f.get(CUevent.class)));
-    node("waitNode", (it, graph, f) -> cuGraphAddEventWaitNode(it, graph, null, 0, f.get(CUevent.class)));
-    node("batchNode", (it, graph, f) -> cuGraphAddBatchMemOpNode(it, graph, null, 0, of(CUDA_BATCH_MEM_OP_NODE_PARAMS.class, f)));
-    handle("allocNode", CUgraphNode.class, (it, f) -> cuGraphAddMemAllocNode(it, f.get("memoryGraph", CUgraph.class), null, 0, of(CUDA_MEM_ALLOC_NODE_PARAMS.class, f)));
+    node(
+        "kernelNode",
+        (it, graph, f) ->
+            cuGraphAddKernelNode(it, graph, null, 0, of(CUDA_KERNEL_NODE_PARAMS.class, f)));
+    node(
+        "memcpyNode",
+        (it, graph, f) ->
+            cuGraphAddMemcpyNode(it, graph, null, 0, of(CUDA_MEMCPY3D.class, f), context(f)));
+    node(
+        "memsetNode",
+        (it, graph, f) ->
+            cuGraphAddMemsetNode(
+                it, graph, null, 0, of(CUDA_MEMSET_NODE_PARAMS.class, f), context(f)));
+    node(
+        "hostNode",
+        (it, graph, f) ->
+            cuGraphAddHostNode(it, graph, null, 0, of(CUDA_HOST_NODE_PARAMS.class, f)));
+    node(
+        "childNode",
+        (it, graph, f) ->
+            cuGraphAddChildGraphNode(it, graph, null, 0, f.get("otherGraph", CUgraph.class)));
+    node(
+        "recordNode",
+        (it, graph, f) -> cuGraphAddEventRecordNode(it, graph, null, 0, f.get(CUevent.class)));
+    node(
+        "waitNode",
+        (it, graph, f) -> cuGraphAddEventWaitNode(it, graph, null, 0, f.get(CUevent.class)));
+    node(
+        "batchNode",
+        (it, graph, f) ->
+            cuGraphAddBatchMemOpNode(
+                it, graph, null, 0, of(CUDA_BATCH_MEM_OP_NODE_PARAMS.class, f)));
+    handle(
+        "allocNode",
+        CUgraphNode.class,
+        (it, f) ->
+            cuGraphAddMemAllocNode(
+                it,
+                f.get("memoryGraph", CUgraph.class),
+                null,
+                0,
+                of(CUDA_MEM_ALLOC_NODE_PARAMS.class, f)));
   }
 
   private static void node(String name, Adder adder) {

@@ -8,28 +8,28 @@ import cu4j.GpuModule;
 import cu4j.GpuStream;
 import cu4j.Grid;
 import cu4j.Source;
+import cu4j.internal.Driver;
+import cu4j.internal.Handles;
 import cu4j.internal.Nvrtc;
 import java.io.ByteArrayInputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.function.Function;
-import cu4j.internal.Handles;
 import jcuda.NativePointerObject;
+import jcuda.Pointer;
+import jcuda.cuComplex;
+import jcuda.cuDoubleComplex;
 import jcuda.driver.CUarray;
+import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUevent;
 import jcuda.driver.CUstream;
+import jcuda.jcublas.JCublas2;
+import jcuda.jcublas.cublasHandle;
+import jcuda.nvrtc.nvrtcProgram;
 import jcuda.runtime.cudaArray;
 import jcuda.runtime.cudaEvent_t;
 import jcuda.runtime.cudaStream_t;
-import cu4j.internal.Driver;
-import java.util.Arrays;
-import jcuda.Pointer;
-import jcuda.jcublas.JCublas2;
-import jcuda.jcublas.cublasHandle;
-import jcuda.cuComplex;
-import jcuda.cuDoubleComplex;
-import jcuda.driver.CUdeviceptr;
-import jcuda.nvrtc.nvrtcProgram;
 import jcuda.utils.KernelLauncher;
 
 /** The fixtures of what is built on the driver: NVRTC, the safe API and the launcher. */
@@ -57,7 +57,8 @@ final class LibraryRecipes {
   }
 
   private static nvrtcProgram program(Fixtures f) {
-    return f.fill(new nvrtcProgram(), it -> Nvrtc.nvrtcCreateProgram(it, SOURCE, null, 0, null, null));
+    return f.fill(
+        new nvrtcProgram(), it -> Nvrtc.nvrtcCreateProgram(it, SOURCE, null, 0, null, null));
   }
 
   private static nvrtcProgram compiledProgram(Fixtures f) {
@@ -67,7 +68,8 @@ final class LibraryRecipes {
   }
 
   private static KernelLauncher launcher(Fixtures f) {
-    return f.owned(KernelLauncher.load("kernel.ptx", "kernel"), it -> Driver.cuModuleUnload(it.getModule()));
+    return f.owned(
+        KernelLauncher.load("kernel.ptx", "kernel"), it -> Driver.cuModuleUnload(it.getModule()));
   }
 
   private static void addCublas() {
@@ -85,7 +87,8 @@ final class LibraryRecipes {
 
   private static CUdeviceptr table(Fixtures f) {
     CUdeviceptr table = f.fill(new CUdeviceptr(), it -> Driver.cuMemAlloc(it, Values.BYTES));
-    Fixtures.require(Driver.cuMemcpyHtoD(table, Pointer.to(table.withByteOffset(Values.BYTES / 2)), Long.BYTES));
+    Fixtures.require(
+        Driver.cuMemcpyHtoD(table, Pointer.to(table.withByteOffset(Values.BYTES / 2)), Long.BYTES));
     return table;
   }
 
@@ -95,11 +98,15 @@ final class LibraryRecipes {
     converted(cudaArray.class, CUarray.class);
   }
 
-  private static <T extends NativePointerObject> void converted(Class<T> type, Class<? extends NativePointerObject> original) {
-    resource(type.getSimpleName(), f -> {
-      NativePointerObject handle = f.get(original);
-      return Handles.set(type.cast(Values.empty(type)), Handles.address(handle), Handles.record(handle));
-    });
+  private static <T extends NativePointerObject> void converted(
+      Class<T> type, Class<? extends NativePointerObject> original) {
+    resource(
+        type.getSimpleName(),
+        f -> {
+          NativePointerObject handle = f.get(original);
+          return Handles.set(
+              type.cast(Values.empty(type)), Handles.address(handle), Handles.record(handle));
+        });
   }
 
   private static void addSafeApi() {

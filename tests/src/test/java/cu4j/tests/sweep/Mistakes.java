@@ -53,7 +53,9 @@ final class Mistakes {
     for (Field field : Values.fields(type)) {
       // A struct's own methods only print it.
       int wanted = slot.name().equals("this") ? 1 : Integer.MAX_VALUE;
-      of(slot.field(field)).stream().limit(wanted).forEach(choice -> choices.add(inField(slot, field, choice)));
+      of(slot.field(field)).stream()
+          .limit(wanted)
+          .forEach(choice -> choices.add(inField(slot, field, choice)));
     }
     return choices;
   }
@@ -116,7 +118,8 @@ final class Mistakes {
     for (Choice choice : element == byte.class ? List.<Choice>of() : of(slot.element())) {
       choices.add(
           new Choice(
-              "[0]" + choice.text(), choice.needsContexts(),
+              "[0]" + choice.text(),
+              choice.needsContexts(),
               world -> {
                 Object array = Values.ordinary(slot, world);
                 if (array == null || Array.getLength(array) == 0) {
@@ -133,7 +136,8 @@ final class Mistakes {
   private static Choice inField(Slot slot, Field field, Choice choice) {
     String[] tag = String.valueOf(Hints.get(slot.field(field), "when")).split(":");
     return new Choice(
-        "." + field.getName() + choice.text(), choice.needsContexts(),
+        "." + field.getName() + choice.text(),
+        choice.needsContexts(),
         world -> {
           Object struct = Values.ordinary(slot, world);
           struct = struct == null ? Values.empty(slot.type()) : struct;
@@ -150,10 +154,13 @@ final class Mistakes {
   private static List<Choice> handles(Slot slot) {
     Class<?> type = slot.type();
     List<Choice> choices = new ArrayList<>();
-    Values.fixtureNames(slot).stream().filter(name -> !name.equals("ownContext") && type != CUdevice.class).forEach(name -> choices.addAll(lives(name, type).toList()));
+    Values.fixtureNames(slot).stream()
+        .filter(name -> !name.equals("ownContext") && type != CUdevice.class)
+        .forEach(name -> choices.addAll(lives(name, type).toList()));
     if (type == CUstream.class) {
       choices.add(made("the legacy stream", () -> Values.alias(JCudaDriver.CU_STREAM_LEGACY)));
-      choices.add(made("the thread's stream", () -> Values.alias(JCudaDriver.CU_STREAM_PER_THREAD)));
+      choices.add(
+          made("the thread's stream", () -> Values.alias(JCudaDriver.CU_STREAM_PER_THREAD)));
     }
     return choices;
   }
@@ -164,8 +171,10 @@ final class Mistakes {
     }
     return Stream.of(
         Choice.of("a destroyed " + name, world -> as(type, world.destroyed(name))),
-        Choice.withContexts("a " + name + " of a dead context", world -> as(type, world.orphaned(name))),
-        Choice.withContexts("a " + name + " of another context", world -> as(type, world.elsewhere(name))));
+        Choice.withContexts(
+            "a " + name + " of a dead context", world -> as(type, world.orphaned(name))),
+        Choice.withContexts(
+            "a " + name + " of another context", world -> as(type, world.elsewhere(name))));
   }
 
   private static Choice live(String name, Class<?> type) {
@@ -196,7 +205,8 @@ final class Mistakes {
             offset ->
                 Choice.of(
                     name + " at offset " + offset,
-                    world -> ((Pointer) as(Pointer.class, world.live(name))).withByteOffset(offset)));
+                    world ->
+                        ((Pointer) as(Pointer.class, world.live(name))).withByteOffset(offset)));
   }
 
   private static Stream<Choice> hostPointers() {

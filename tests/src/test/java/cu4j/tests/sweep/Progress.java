@@ -10,7 +10,9 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 
-/** A child's position and counts, in a mapped file: cheap to write, and still there after a crash. */
+/**
+ * A child's position and counts, in a mapped file: cheap to write, and still there after a crash.
+ */
 final class Progress {
   enum Counter {
     /** The method, or the seed. */

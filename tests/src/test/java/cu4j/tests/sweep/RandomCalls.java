@@ -1,20 +1,19 @@
 package cu4j.tests.sweep;
 
 import static java.util.stream.Collectors.joining;
-import java.util.stream.Stream;
-import cu4j.internal.Handles;
+
 import cu4j.internal.Driver;
+import cu4j.internal.Handles;
 import cu4j.tests.support.TestDevice;
 import cu4j.tests.sweep.Progress.Counter;
 import java.io.IOException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import jcuda.NativePointerObject;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUstream;
@@ -49,7 +48,8 @@ final class RandomCalls extends Child {
 
   /** These wait for ever on memory that a sequence has written, or are too slow to repeat. */
   private static final Pattern LEFT_OUT =
-      Pattern.compile("WaitValue|CtxCreate|Reset|ThreadExit|Ctx(Destroy|Detach)|Gpu.compile|\\.new$");
+      Pattern.compile(
+          "WaitValue|CtxCreate|Reset|ThreadExit|Ctx(Destroy|Detach)|Gpu.compile|\\.new$");
 
   /** Two mistakes together could ask for a great deal of pinned memory. */
   private static final Pattern NO_MISTAKES = Pattern.compile("(?i)alloc|Create|SetLimit|MemOp");
@@ -98,7 +98,10 @@ final class RandomCalls extends Child {
     progress.forgetRemarks();
     random = new Random(seed);
     Pattern theme = THEMES.get(seed % THEMES.size());
-    List<Target> menu = targets.stream().filter(it -> it.matches(theme) && it.matches(CALLS_CUDA) && !it.matches(LEFT_OUT)).toList();
+    List<Target> menu =
+        targets.stream()
+            .filter(it -> it.matches(theme) && it.matches(CALLS_CUDA) && !it.matches(LEFT_OUT))
+            .toList();
     for (int step = 0; step < STEPS; step++) {
       progress.set(Counter.STEP, step);
       try {
@@ -119,7 +122,8 @@ final class RandomCalls extends Child {
     progress.announce(place + "making the arguments of " + call);
     Object[] values = new Object[slots.size()];
     for (int i = 0; i < values.length; i++) {
-      List<Choice> choices = i == odd ? mistakes.computeIfAbsent(slots.get(i), RandomCalls::inOneContext) : List.of();
+      List<Choice> choices =
+          i == odd ? mistakes.computeIfAbsent(slots.get(i), RandomCalls::inOneContext) : List.of();
       if (choices.isEmpty()) {
         values[i] = Values.ordinary(slots.get(i), world);
       } else {
@@ -150,7 +154,11 @@ final class RandomCalls extends Child {
 
   private static String addresses(Object[] values) {
     return Stream.of(values)
-        .map(it -> it instanceof NativePointerObject handle ? Long.toHexString(Handles.address(handle)) : "_")
+        .map(
+            it ->
+                it instanceof NativePointerObject handle
+                    ? Long.toHexString(Handles.address(handle))
+                    : "_")
         .collect(joining(", ", " (", ")"));
   }
 

@@ -7,7 +7,9 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.ToIntBiFunction;
 
-/** How each fixture is made. A slot gets the one named like its type, unless a hint names another. */
+/**
+ * How each fixture is made. A slot gets the one named like its type, unless a hint names another.
+ */
 final class Recipes {
   private static final Map<String, Function<Fixtures, Object>> ALL = new LinkedHashMap<>();
   private static final Set<String> OF_ONE_CONTEXT = new LinkedHashSet<>();

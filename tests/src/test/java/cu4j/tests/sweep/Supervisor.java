@@ -1,13 +1,10 @@
 package cu4j.tests.sweep;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+
 import cu4j.tests.support.ChildJvm;
 import cu4j.tests.sweep.Progress.Counter;
 import java.io.BufferedReader;
@@ -18,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
@@ -25,15 +23,18 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
- * Shares a {@link Child}'s work among JVMs, and replaces each that crashes or hangs, so that one run
- * lists every call that does.
+ * Shares a {@link Child}'s work among JVMs, and replaces each that crashes or hangs, so that one
+ * run lists every call that does.
  */
 final class Supervisor {
   private static final int PATIENCE_SECONDS = Integer.getInteger("cu4j.sweep.patience", 60);
 
-  private static final Pattern KILLER = Pattern.compile("(?: = |\\) with (?!.* = ))([a-zA-Z][^,]*)");
+  private static final Pattern KILLER =
+      Pattern.compile("(?: = |\\) with (?!.* = ))([a-zA-Z][^,]*)");
   private static final int DEATHS_PER_VALUE = 4;
 
   private final Class<?> program;
@@ -153,7 +154,8 @@ final class Supervisor {
   }
 
   private void read(Process child, StringBuffer frame) {
-    try (BufferedReader output = new BufferedReader(new InputStreamReader(child.getInputStream(), UTF_8))) {
+    try (BufferedReader output =
+        new BufferedReader(new InputStreamReader(child.getInputStream(), UTF_8))) {
       for (String line = output.readLine(); line != null; line = output.readLine()) {
         if (line.startsWith(Child.FINDING)) {
           report(line.substring(Child.FINDING.length()));
@@ -161,7 +163,9 @@ final class Supervisor {
           report(line);
         } else if (line.matches("# [CVJj] .*")) {
           frame.append(", at ").append(line.substring(2));
-        } else if (line.startsWith(Child.NOTE) || line.matches("(java\\.|jcuda\\.|cu4j\\.|\tat |==|Exception|.*runtime error|    #).*")) {
+        } else if (line.startsWith(Child.NOTE)
+            || line.matches(
+                "(java\\.|jcuda\\.|cu4j\\.|\tat |==|Exception|.*runtime error|    #).*")) {
           System.out.println(line);
         }
       }

@@ -1,6 +1,5 @@
 package cu4j.tests.sweep;
 
-import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import cu4j.tests.support.OnDevice;
@@ -15,11 +14,12 @@ import org.junit.jupiter.api.io.TempDir;
 @OnDevice
 class SweepTest {
   private static final int CHILDREN =
-      Integer.getInteger("cu4j.sweep.children", Math.min(4, Runtime.getRuntime().availableProcessors()));
+      Integer.getInteger(
+          "cu4j.sweep.children", Math.min(4, Runtime.getRuntime().availableProcessors()));
 
   /**
-   * Runs {@code arguments}, {@code contexts}, {@code sequences} or {@code init}, and prints findings as they come.
-   * {@code -Dcu4j.sweep.only=REGEX} picks methods by name.
+   * Runs {@code arguments}, {@code contexts}, {@code sequences} or {@code init}, and prints
+   * findings as they come. {@code -Dcu4j.sweep.only=REGEX} picks methods by name.
    */
   public static void main(String[] arguments) throws Exception {
     Path folder = Files.createTempDirectory("cu4j-sweep");
@@ -48,7 +48,8 @@ class SweepTest {
 
   @Test
   void randomSequencesSurvive(@TempDir Path folder) throws Exception {
-    Supervisor sequences = survive(new Supervisor(RandomCalls.class, folder, 1), Math.min(2, CHILDREN));
+    Supervisor sequences =
+        survive(new Supervisor(RandomCalls.class, folder, 1), Math.min(2, CHILDREN));
     assertTrue(sequences.total(Counter.SUCCESSES) > sequences.total(Counter.CALLS) / 4);
   }
 
@@ -60,8 +61,11 @@ class SweepTest {
 
   private static Supervisor survive(Supervisor supervisor, int children) throws Exception {
     List<String> findings = supervisor.run(children);
-    System.out.printf("%d calls, of which %d succeeded%n", supervisor.total(Counter.CALLS), supervisor.total(Counter.SUCCESSES));
-    assertEquals("", String.join("\n", findings));
+    System.out.printf(
+        "%d calls, of which %d succeeded%n",
+        supervisor.total(Counter.CALLS), supervisor.total(Counter.SUCCESSES));
+    assertTrue(
+        findings.isEmpty(), () -> findings.size() + " findings, the first: " + findings.get(0));
     return supervisor;
   }
 }

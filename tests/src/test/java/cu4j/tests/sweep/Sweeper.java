@@ -17,7 +17,9 @@ import jcuda.driver.CUresult;
 import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
 
-/** Calls each method with ordinary arguments, and then with each mistake in each of them in turn. */
+/**
+ * Calls each method with ordinary arguments, and then with each mistake in each of them in turn.
+ */
 final class Sweeper extends Child {
   /** After these succeed, the fixtures are no longer what their names say. */
   private static final Pattern SPOILS =
@@ -32,11 +34,13 @@ final class Sweeper extends Child {
   private static final Pattern ONLY_COMPUTES = Pattern.compile("\\.cublas(?!Set|.*Batched)");
 
   /** One call: which slot is odd, if any, and how the call is made. */
-  private record Case(String text, int slot, Choice choice, Function<Supplier<Outcome>, Outcome> how) {}
+  private record Case(
+      String text, int slot, Choice choice, Function<Supplier<Outcome>, Outcome> how) {}
 
   private final World world = new World();
 
-  private final Set<String> knownKillers = Set.of(System.getProperty("cu4j.sweep.known").split(";"));
+  private final Set<String> knownKillers =
+      Set.of(System.getProperty("cu4j.sweep.known").split(";"));
   private final boolean withContexts;
 
   /** Makes the calls that need a second context and a dead one, which the others do without. */
@@ -46,7 +50,8 @@ final class Sweeper extends Child {
     }
   }
 
-  private Sweeper(String[] arguments, boolean withContexts) throws IOException, ClassNotFoundException {
+  private Sweeper(String[] arguments, boolean withContexts)
+      throws IOException, ClassNotFoundException {
     super(arguments);
     this.withContexts = withContexts;
   }
@@ -89,6 +94,8 @@ final class Sweeper extends Child {
     if (!target.matches(ONLY_COMPUTES)) {
       world.renew();
     }
+    // Results are written to it.
+    world.fixtures.forget("ones");
     long millis = (System.nanoTime() - start) / 1_000_000;
     if (millis > 500) {
       System.out.println(NOTE + "slow: " + target.name() + " took " + millis + " ms");
@@ -131,7 +138,8 @@ final class Sweeper extends Child {
     Object[] values = new Object[slots.size()];
     try {
       for (int i = 0; i < values.length; i++) {
-        values[i] = i == each.slot ? each.choice.make().apply(world) : Values.ordinary(slots.get(i), world);
+        values[i] =
+            i == each.slot ? each.choice.make().apply(world) : Values.ordinary(slots.get(i), world);
       }
     } catch (World.Unavailable e) {
       return null;
@@ -181,7 +189,8 @@ final class Sweeper extends Child {
 
   /** Releases what the call made. Every other handle is an alias, whose close does nothing. */
   private static void release(Target target, Object value) {
-    if (value instanceof Pointer pointer && target.name().matches(".*Host(Register|Alloc)|.*llocHost")) {
+    if (value instanceof Pointer pointer
+        && target.name().matches(".*Host(Register|Alloc)|.*llocHost")) {
       try {
         if (Driver.cuMemHostUnregister(pointer) != 0) {
           Driver.cuMemFreeHost(pointer);

@@ -3,8 +3,6 @@ package cu4j.tests.sweep;
 import static java.util.stream.Collectors.joining;
 
 import cu4j.DeviceBuffer;
-import java.lang.reflect.ParameterizedType;
-import java.lang.reflect.TypeVariable;
 import cu4j.tests.support.TestPaths;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
@@ -12,6 +10,8 @@ import java.lang.reflect.Executable;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Parameter;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.TypeVariable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -46,7 +46,8 @@ record Target(Class<?> owner, Executable member, String name) {
         || type.isEnum()) {
       return List.of();
     }
-    return Stream.<Executable>concat(Stream.of(type.getMethods()), Stream.of(type.getConstructors()))
+    return Stream.<Executable>concat(
+            Stream.of(type.getMethods()), Stream.of(type.getConstructors()))
         .filter(member -> !member.isSynthetic())
         .filter(member -> !member.getDeclaringClass().getName().startsWith("java."))
         .map(member -> new Target(type, member, nameOf(type, member)))

@@ -33,7 +33,8 @@ final class Values {
     Class<?> type = slot.type();
     String hint = Hints.get(slot, "is");
     if (type.isPrimitive()) {
-      return number(type, hint == null || Character.isLetter(hint.charAt(0)) ? 1 : Long.decode(hint));
+      return number(
+          type, hint == null || Character.isLetter(hint.charAt(0)) ? 1 : Long.decode(hint));
     } else if ("null".equals(hint)) {
       return null;
     } else if ("empty".equals(hint)) {
@@ -117,7 +118,9 @@ final class Values {
             return method.invoke(body, arguments);
           }
           long result = body.get();
-          return method.getReturnType().isPrimitive() ? number(method.getReturnType(), result) : null;
+          return method.getReturnType().isPrimitive()
+              ? number(method.getReturnType(), result)
+              : null;
         });
   }
 

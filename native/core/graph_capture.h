@@ -1,0 +1,14 @@
+// When a capture fails, the driver destroys its graph, even one that the program supplied.
+#ifndef CU4J_GRAPH_CAPTURE_H
+#define CU4J_GRAPH_CAPTURE_H
+
+#include "call.h"
+
+void capture_began(CUstream stream, Handle graph);
+CUresult capture_end(CUstream stream, CUgraph *graph);
+// After the stream has been destroyed.
+void capture_abandoned(CUstream stream);
+// Refuses to destroy a graph, or one of its nodes, while a stream is adding to it.
+void capture_refuse_destroy(Call *call, Handle graph);
+
+#endif

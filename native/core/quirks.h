@@ -1,0 +1,13 @@
+// Guards for calls in which the driver crashes on a value that it should refuse.
+#ifndef CU4J_QUIRKS_H
+#define CU4J_QUIRKS_H
+
+#include "call.h"
+
+void quirk_live_context(Call *call);
+void quirk_function_attribute(Call *call, Handle function, CUfunction_attribute attribute);
+void quirk_attach_flags(Call *call, Handle memory, unsigned flags);
+void quirk_link_has_input(Handle link);
+void quirk_link_needs_input(Call *call, Handle link);
+
+#endif

@@ -1,0 +1,70 @@
+#include "ranges.h"
+
+#include "allocations.h"
+#include "handle_objects.h"
+#include "java.h"
+
+// A reservation may continue in the next one, so only the driver knows what is mapped.
+static void check_mapped(Call *call, const Use *use) {
+  uint64_t last = call_sum(use->address, use->bytes - 1);
+  if (memory_is_known(use->address) && memory_is_known(last)) return;
+  call_refuse(call, CUDA_ERROR_INVALID_VALUE,
+              "%s is in a reserved address range, and cuMemMap has not mapped the %" PRId64
+              " bytes that the call covers.",
+              use->name, (int64_t)use->bytes);
+}
+
+void range_check(Call *call, const Use *use, Handle handle) {
+  HandleExtent extent;
+  if (use->bytes == 0) return;
+  if (use->address < RANGE_FIRST_PAGE) {
+    call_refuse(
+        call, CUDA_ERROR_INVALID_VALUE,
+        "%s is a null pointer: no call has allocated it, or the call that should have failed.",
+        use->name);
+  }
+  if (!handle_extent(handle, &extent) || extent.size == 0) return;
+  if (extent.flags & HANDLE_VIRTUAL) {
+    check_mapped(call, use);
+    return;
+  }
+  uint64_t offset = use->address - extent.address;
+  // A view may have been moved into another allocation, whose bounds the driver checks.
+  bool fits =
+      offset < extent.size ? use->bytes <= extent.size - offset : memory_is_known(use->address);
+  if (!fits) {
+    call_refuse(call, CUDA_ERROR_INVALID_VALUE,
+                "%s is at offset %" PRId64 " in an allocation of %" PRIu64
+                " bytes, and the call covers %" PRId64 " bytes from there.",
+                use->name, (int64_t)offset, extent.size, (int64_t)use->bytes);
+  }
+}
+
+static void check_object(Call *call, jobject pointer, Use use) {
+  if (!pointer) return;
+  range_check(call, &use, handle_object_record(call, pointer));
+  (*call->env)->DeleteLocalRef(call->env, pointer);
+}
+
+void range_check_field(Call *call, jobject object, const char *field, uint64_t address,
+                       uint64_t bytes) {
+  if (!call_open(call)) return;
+  check_object(call, java_get(call, object, field, "Ljcuda/driver/CUdeviceptr;"),
+               (Use){field, address, bytes, KIND_CUdeviceptr});
+}
+
+void range_check_list(Call *call, const char *name, jobjectArray pointers,
+                      const CUdeviceptr *addresses, const size_t *sizes, size_t count) {
+  for (size_t i = 0; i < count && call_open(call); i++) {
+    check_object(call, (*call->env)->GetObjectArrayElement(call->env, pointers, (jsize)i),
+                 (Use){name, addresses[i], sizes[i], KIND_CUdeviceptr});
+  }
+}
+
+// The extent is in elements of the other operand's format. The driver checks the end of a range
+// whose start it knows.
+void range_read_operand(Call *call, void *native, jobject object) {
+  const CUmemcpy3DOperand *operand = native;
+  if (operand->type != CU_MEMCPY_OPERAND_TYPE_POINTER) return;
+  range_check_field(call, object, "ptr_ptr", operand->op.ptr.ptr, 1);
+}
