@@ -83,14 +83,14 @@ build_sanitized() {
 }
 
 # Takes run_suite's arguments. The JVM handles its own faults, and never frees much of its memory.
-run_suite_with_asan() (
+run_suite_with_asan() {
   choose_driver
-  test_classpath=$PWD/build/address/resources:$test_classpath
-  LD_PRELOAD=$("$tools/clang/bin/clang" -print-file-name="libclang_rt.asan-$(uname -m).so")
-  export LD_PRELOAD UBSAN_OPTIONS=print_stacktrace=1
-  export ASAN_OPTIONS=detect_leaks=0:handle_segv=0:allocator_may_return_null=1:protect_shadow_gap=0:quarantine_size_mb=8
-  run_suite --tally="$tally" --logs=build/test-logs/asan "$@"
-)
+  local test_classpath=$PWD/build/address/resources:$test_classpath
+  local options=detect_leaks=0:handle_segv=0:allocator_may_return_null=1:protect_shadow_gap=0
+  LD_PRELOAD=$("$tools/clang/bin/clang" -print-file-name="libclang_rt.asan-$(uname -m).so") \
+    ASAN_OPTIONS=$options:quarantine_size_mb=8:malloc_context_size=8 UBSAN_OPTIONS=print_stacktrace=1 \
+    run_suite --tally="$tally" --logs=build/test-logs/asan "$@"
+}
 
 test_sanitizers() {
   local sanitizer jdks=("$JAVA_HOME")
@@ -99,7 +99,7 @@ test_sanitizers() {
     run_ctest "build/$sanitizer"
   done
   if $building; then build tests; fi
-  run_suite_with_asan SweepTest#random
+  run_suite_with_asan SweepTest#random RefusalsTest
 }
 
 test_native() {

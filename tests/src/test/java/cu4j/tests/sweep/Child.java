@@ -56,6 +56,7 @@ abstract class Child {
       progress.announce("the JVM's exit");
       status = 0;
     } catch (RuntimeException | Error e) {
+      System.out.println(FINDING + "the sweep itself failed in " + progress.announced());
       e.printStackTrace();
     }
     System.exit(status);

@@ -134,7 +134,7 @@ final class Mistakes {
 
   /** A union's member is read only when its tag says so, which the hints then set. */
   private static Choice inField(Slot slot, Field field, Choice choice) {
-    String[] tag = String.valueOf(Hints.get(slot.field(field), "when")).split(":");
+    String[] tag = String.valueOf(Hints.get(slot.field(field), "when")).split(":", 2);
     return new Choice(
         "." + field.getName() + choice.text(),
         choice.needsContexts(),

@@ -24,7 +24,7 @@ record Outcome(Object result, Throwable thrown) {
     } catch (InvocationTargetException e) {
       return new Outcome(null, e.getCause());
     } catch (ReflectiveOperationException e) {
-      throw new AssertionError(e);
+      throw new LinkageError(e.getMessage(), e);
     }
   }
 

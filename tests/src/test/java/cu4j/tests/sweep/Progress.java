@@ -41,12 +41,17 @@ final class Progress {
     }
   }
 
+  @SuppressWarnings("EnumOrdinal") // The file lasts for one run.
+  private static int place(Counter counter) {
+    return counter.ordinal() * Integer.BYTES;
+  }
+
   int get(Counter counter) {
-    return memory.getInt(counter.ordinal() * Integer.BYTES);
+    return memory.getInt(place(counter));
   }
 
   void set(Counter counter, int value) {
-    memory.putInt(counter.ordinal() * Integer.BYTES, value);
+    memory.putInt(place(counter), value);
   }
 
   void count(Counter counter) {

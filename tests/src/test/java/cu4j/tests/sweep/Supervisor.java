@@ -105,7 +105,7 @@ final class Supervisor {
             .property("cu4j.sweep.known", knownKillers())
             .directory(home)
             .start();
-    StringBuffer frame = new StringBuffer();
+    StringBuilder frame = new StringBuilder();
     Thread reader = new Thread(() -> read(child, frame));
     reader.start();
     try {
@@ -153,7 +153,7 @@ final class Supervisor {
     return false;
   }
 
-  private void read(Process child, StringBuffer frame) {
+  private void read(Process child, StringBuilder frame) {
     try (BufferedReader output =
         new BufferedReader(new InputStreamReader(child.getInputStream(), UTF_8))) {
       for (String line = output.readLine(); line != null; line = output.readLine()) {
