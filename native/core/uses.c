@@ -1,6 +1,7 @@
 #include "uses.h"
 
 #include "allocations.h"
+#include "ranges.h"
 
 void use_refuse_empty(Call *call, const char *name, Kind kind) {
   call_refuse(call, kind_table[kind].invalid_code,
@@ -24,28 +25,6 @@ static void check_dead(Call *call, const Use *use, Handle handle) {
   } else {
     call_refuse(call, kind->dead_code, "The %s in %s was %s with its %s, by %s.", what, use->name,
                 ended, kind_table[death.kind].name, death.cause);
-  }
-}
-
-static void check_range(Call *call, const Use *use, Handle handle) {
-  HandleExtent extent;
-  if (use->address == 0) {
-    call_refuse(
-        call, CUDA_ERROR_INVALID_VALUE,
-        "%s is a null pointer: no call has allocated it, or the call that should have failed.",
-        use->name);
-  }
-  if (!handle_extent(handle, &extent) || extent.size == 0 || (extent.flags & HANDLE_VIRTUAL))
-    return;
-  uint64_t offset = use->address - extent.address;
-  // A view may have been moved into another allocation, whose bounds the driver checks.
-  bool fits =
-      offset < extent.size ? use->bytes <= extent.size - offset : memory_is_known(use->address);
-  if (!fits) {
-    call_refuse(call, CUDA_ERROR_INVALID_VALUE,
-                "%s is at offset %" PRId64 " in an allocation of %" PRIu64
-                " bytes, and the call covers %" PRId64 " bytes from there.",
-                use->name, (int64_t)offset, extent.size, (int64_t)use->bytes);
   }
 }
 
@@ -120,7 +99,7 @@ void uses_enter(Call *call) {
     if (dead >> i & 1) {
       check_dead(call, &call->uses[i], call->handles[i]);
     } else if (call->uses[i].bytes) {
-      check_range(call, &call->uses[i], call->handles[i]);
+      range_check(call, &call->uses[i], call->handles[i]);
     }
   }
 }

@@ -9,11 +9,16 @@ static jint cuGraphInstantiateWithFlags_call(JNIEnv *env, UNUSED jclass cls, job
   CUgraph hGraph = (CUgraph)call_use(&call, "hGraph", KIND_CUgraph, j_hGraph, hGraph_record, false);
   CUgraphExec phGraphExec = 0;
   call_require(&call, "phGraphExec", j_phGraphExec);
-  if (call_ready(&call)) call.result = DRIVER(cuGraphInstantiateWithFlags)(&phGraphExec, hGraph,
-      flags);
-  if (call_ok(&call)) handle_give(&call, j_phGraphExec, CALL_CREATES,
-      (HandleInfo){.kind = KIND_CUgraphExec, .address = (uint64_t)phGraphExec,
-      .context = context_owner(&call)});
+  if (call_ready(&call)) {
+    needs_check_graph(&call, hGraph_record);
+    if (call_ok(&call)) call.result = DRIVER(cuGraphInstantiateWithFlags)(&phGraphExec, hGraph,
+        flags);
+  }
+  if (call_ok(&call)) {
+    handle_give(&call, j_phGraphExec, CALL_CREATES, (HandleInfo){.kind = KIND_CUgraphExec,
+        .address = (uint64_t)phGraphExec, .context = context_owner(&call)});
+    needs_note_executable(&call, call.given, hGraph_record);
+  }
   return call_end(&call);
 }
 
@@ -25,11 +30,16 @@ static jint cuGraphInstantiateWithFlags_plain(JNIEnv *env, UNUSED jclass cls, jo
   CUgraph hGraph = (CUgraph)call_use(&call, "hGraph", KIND_CUgraph, j_hGraph, hGraph_record, false);
   CUgraphExec phGraphExec = 0;
   call_require(&call, "phGraphExec", j_phGraphExec);
-  if (call_ready(&call)) call.result = DRIVER(cuGraphInstantiateWithFlags)(&phGraphExec, hGraph,
-      flags);
-  if (call_ok(&call)) handle_give(&call, j_phGraphExec, CALL_CREATES,
-      (HandleInfo){.kind = KIND_CUgraphExec, .address = (uint64_t)phGraphExec,
-      .context = context_owner(&call)});
+  if (call_ready(&call)) {
+    needs_check_graph(&call, hGraph_record);
+    if (call_ok(&call)) call.result = DRIVER(cuGraphInstantiateWithFlags)(&phGraphExec, hGraph,
+        flags);
+  }
+  if (call_ok(&call)) {
+    handle_give(&call, j_phGraphExec, CALL_CREATES, (HandleInfo){.kind = KIND_CUgraphExec,
+        .address = (uint64_t)phGraphExec, .context = context_owner(&call)});
+    needs_note_executable(&call, call.given, hGraph_record);
+  }
   return call_end(&call);
 }
 

@@ -113,7 +113,10 @@ static jint cuCtxSetFlags_call(JNIEnv *env, UNUSED jclass cls, jint j_flags) {
   Call call;
   call_begin(&call, env, FN_cuCtxSetFlags, "cuCtxSetFlags");
   unsigned int flags = (unsigned int)j_flags;
-  if (call_ready(&call)) call.result = DRIVER(cuCtxSetFlags)(flags);
+  if (call_ready(&call)) {
+    quirk_live_context(&call);
+    if (call_ok(&call)) call.result = DRIVER(cuCtxSetFlags)(flags);
+  }
   return call_end(&call);
 }
 

@@ -21,7 +21,10 @@ static jint cuFuncSetAttribute_call(JNIEnv *env, UNUSED jclass cls, jlong j_hfun
   int value = (int)j_value;
   CUfunction hfunc = (CUfunction)call_use(&call, "hfunc", KIND_CUfunction, j_hfunc, hfunc_record,
       false);
-  if (call_ready(&call)) call.result = DRIVER(cuFuncSetAttribute)(hfunc, attrib, value);
+  if (call_ready(&call)) {
+    quirk_function_attribute(&call, hfunc_record, attrib);
+    if (call_ok(&call)) call.result = DRIVER(cuFuncSetAttribute)(hfunc, attrib, value);
+  }
   return call_end(&call);
 }
 

@@ -29,9 +29,11 @@ static jint cuGraphAddKernelNode_call(JNIEnv *env, UNUSED jclass cls, jobject j_
   if (call_ready(&call)) call.result = DRIVER(cuGraphAddKernelNode)(&phGraphNode, hGraph,
       dependencies, numDependencies, nodeParams);
   if (call_failed(&call)) diagnose_kernel_node(&call, nodeParams);
-  if (call_ok(&call)) handle_give(&call, j_phGraphNode, CALL_CREATES,
-      (HandleInfo){.kind = KIND_CUgraphNode, .address = (uint64_t)phGraphNode,
-      .owner = hGraph_record});
+  if (call_ok(&call)) {
+    handle_give(&call, j_phGraphNode, CALL_CREATES, (HandleInfo){.kind = KIND_CUgraphNode,
+        .address = (uint64_t)phGraphNode, .owner = hGraph_record});
+    needs_note_node(&call, call.given);
+  }
   return call_end(&call);
 }
 
@@ -43,7 +45,10 @@ static jint cuGraphKernelNodeGetParams_call(JNIEnv *env, UNUSED jclass cls, jlon
       false);
   CUDA_KERNEL_NODE_PARAMS *nodeParams = struct_argument(&call, "nodeParams", j_nodeParams,
       &STRUCT_CUDA_KERNEL_NODE_PARAMS, ARGUMENT_OUT, NO_TAG);
-  if (call_ready(&call)) call.result = DRIVER(cuGraphKernelNodeGetParams)(hNode, nodeParams);
+  if (call_ready(&call)) {
+    needs_check_node(&call, hNode_record);
+    if (call_ok(&call)) call.result = DRIVER(cuGraphKernelNodeGetParams)(hNode, nodeParams);
+  }
   return call_end(&call);
 }
 
@@ -57,6 +62,7 @@ static jint cuGraphKernelNodeSetParams_call(JNIEnv *env, UNUSED jclass cls, jlon
       &STRUCT_CUDA_KERNEL_NODE_PARAMS, ARGUMENT_IN, NO_TAG);
   if (call_ready(&call)) call.result = DRIVER(cuGraphKernelNodeSetParams)(hNode, nodeParams);
   if (call_failed(&call)) diagnose_kernel_node(&call, nodeParams);
+  if (call_ok(&call)) needs_note_node(&call, hNode_record);
   return call_end(&call);
 }
 
@@ -222,11 +228,16 @@ static jint cuGraphAddChildGraphNode_call(JNIEnv *env, UNUSED jclass cls, jobjec
   call_require(&call, "phGraphNode", j_phGraphNode);
   const CUgraphNode *dependencies = handles_argument(&call, "dependencies", j_dependencies,
       KIND_CUgraphNode, (int64_t)numDependencies, ARGUMENT_IN, NO_HANDLE);
-  if (call_ready(&call)) call.result = DRIVER(cuGraphAddChildGraphNode)(&phGraphNode, hGraph,
-      dependencies, numDependencies, childGraph);
-  if (call_ok(&call)) handle_give(&call, j_phGraphNode, CALL_CREATES,
-      (HandleInfo){.kind = KIND_CUgraphNode, .address = (uint64_t)phGraphNode,
-      .owner = hGraph_record});
+  if (call_ready(&call)) {
+    needs_check_child(&call, hGraph_record);
+    if (call_ok(&call)) call.result = DRIVER(cuGraphAddChildGraphNode)(&phGraphNode, hGraph,
+        dependencies, numDependencies, childGraph);
+  }
+  if (call_ok(&call)) {
+    handle_give(&call, j_phGraphNode, CALL_CREATES, (HandleInfo){.kind = KIND_CUgraphNode,
+        .address = (uint64_t)phGraphNode, .owner = hGraph_record});
+    needs_note_node(&call, call.given);
+  }
   return call_end(&call);
 }
 
@@ -276,9 +287,11 @@ static jint cuGraphAddEventRecordNode_call(JNIEnv *env, UNUSED jclass cls, jobje
       KIND_CUgraphNode, (int64_t)numDependencies, ARGUMENT_IN, NO_HANDLE);
   if (call_ready(&call)) call.result = DRIVER(cuGraphAddEventRecordNode)(&phGraphNode, hGraph,
       dependencies, numDependencies, event);
-  if (call_ok(&call)) handle_give(&call, j_phGraphNode, CALL_CREATES,
-      (HandleInfo){.kind = KIND_CUgraphNode, .address = (uint64_t)phGraphNode,
-      .owner = hGraph_record});
+  if (call_ok(&call)) {
+    handle_give(&call, j_phGraphNode, CALL_CREATES, (HandleInfo){.kind = KIND_CUgraphNode,
+        .address = (uint64_t)phGraphNode, .owner = hGraph_record});
+    needs_note_node(&call, call.given);
+  }
   return call_end(&call);
 }
 
@@ -304,6 +317,7 @@ static jint cuGraphEventRecordNodeSetEvent_call(JNIEnv *env, UNUSED jclass cls, 
       false);
   CUevent event = (CUevent)call_use(&call, "event", KIND_CUevent, j_event, event_record, false);
   if (call_ready(&call)) call.result = DRIVER(cuGraphEventRecordNodeSetEvent)(hNode, event);
+  if (call_ok(&call)) needs_note_node(&call, hNode_record);
   return call_end(&call);
 }
 
@@ -321,9 +335,11 @@ static jint cuGraphAddEventWaitNode_call(JNIEnv *env, UNUSED jclass cls, jobject
       KIND_CUgraphNode, (int64_t)numDependencies, ARGUMENT_IN, NO_HANDLE);
   if (call_ready(&call)) call.result = DRIVER(cuGraphAddEventWaitNode)(&phGraphNode, hGraph,
       dependencies, numDependencies, event);
-  if (call_ok(&call)) handle_give(&call, j_phGraphNode, CALL_CREATES,
-      (HandleInfo){.kind = KIND_CUgraphNode, .address = (uint64_t)phGraphNode,
-      .owner = hGraph_record});
+  if (call_ok(&call)) {
+    handle_give(&call, j_phGraphNode, CALL_CREATES, (HandleInfo){.kind = KIND_CUgraphNode,
+        .address = (uint64_t)phGraphNode, .owner = hGraph_record});
+    needs_note_node(&call, call.given);
+  }
   return call_end(&call);
 }
 
@@ -349,6 +365,7 @@ static jint cuGraphEventWaitNodeSetEvent_call(JNIEnv *env, UNUSED jclass cls, jl
       false);
   CUevent event = (CUevent)call_use(&call, "event", KIND_CUevent, j_event, event_record, false);
   if (call_ready(&call)) call.result = DRIVER(cuGraphEventWaitNodeSetEvent)(hNode, event);
+  if (call_ok(&call)) needs_note_node(&call, hNode_record);
   return call_end(&call);
 }
 
@@ -621,9 +638,15 @@ static jint cuGraphClone_call(JNIEnv *env, UNUSED jclass cls, jobject j_phGraphC
       originalGraph_record, false);
   CUgraph phGraphClone = 0;
   call_require(&call, "phGraphClone", j_phGraphClone);
-  if (call_ready(&call)) call.result = DRIVER(cuGraphClone)(&phGraphClone, originalGraph);
-  if (call_ok(&call)) handle_give(&call, j_phGraphClone, CALL_CREATES,
-      (HandleInfo){.kind = KIND_CUgraph, .address = (uint64_t)phGraphClone});
+  if (call_ready(&call)) {
+    needs_check_graph(&call, originalGraph_record);
+    if (call_ok(&call)) call.result = DRIVER(cuGraphClone)(&phGraphClone, originalGraph);
+  }
+  if (call_ok(&call)) {
+    handle_give(&call, j_phGraphClone, CALL_CREATES, (HandleInfo){.kind = KIND_CUgraph,
+        .address = (uint64_t)phGraphClone});
+    needs_note_graph(&call, originalGraph_record);
+  }
   return call_end(&call);
 }
 
@@ -780,7 +803,10 @@ static jint cuGraphDestroyNode_call(JNIEnv *env, UNUSED jclass cls, jlong j_hNod
   CUgraphNode hNode = (CUgraphNode)call_use(&call, "hNode", KIND_CUgraphNode, j_hNode, hNode_record,
       false);
   call_destroys(&call, RELEASE_ALL);
-  if (call_ready(&call)) call.result = DRIVER(cuGraphDestroyNode)(hNode);
+  if (call_ready(&call)) {
+    capture_refuse_destroy(&call, handle_owner(hNode_record));
+    if (call_ok(&call)) call.result = DRIVER(cuGraphDestroyNode)(hNode);
+  }
   return call_end(&call);
 }
 
@@ -795,11 +821,15 @@ static jint cuGraphInstantiateWithParams_call(JNIEnv *env, UNUSED jclass cls, jo
   CUDA_GRAPH_INSTANTIATE_PARAMS *instantiateParams = struct_argument(&call, "instantiateParams",
       j_instantiateParams, &STRUCT_CUDA_GRAPH_INSTANTIATE_PARAMS, ARGUMENT_IN | ARGUMENT_REPORTS,
       NO_TAG);
-  if (call_ready(&call)) call.result = DRIVER(cuGraphInstantiateWithParams)(&phGraphExec, hGraph,
-      instantiateParams);
+  if (call_ready(&call)) {
+    needs_check_graph(&call, hGraph_record);
+    if (call_ok(&call)) call.result = DRIVER(cuGraphInstantiateWithParams)(&phGraphExec, hGraph,
+        instantiateParams);
+  }
   if (call_has_outputs(&call)) handle_give(&call, j_phGraphExec, CALL_CREATES,
       (HandleInfo){.kind = KIND_CUgraphExec, .address = (uint64_t)phGraphExec,
       .context = context_owner(&call)});
+  if (call_ok(&call)) needs_note_executable(&call, call.given, hGraph_record);
   return call_end(&call);
 }
 
@@ -827,6 +857,7 @@ static jint cuGraphExecKernelNodeSetParams_call(JNIEnv *env, UNUSED jclass cls, 
   if (call_ready(&call)) call.result = DRIVER(cuGraphExecKernelNodeSetParams)(hGraphExec, hNode,
       nodeParams);
   if (call_failed(&call)) diagnose_kernel_node(&call, nodeParams);
+  if (call_ok(&call)) needs_note_change(&call, hGraphExec_record, hNode);
   return call_end(&call);
 }
 
@@ -897,8 +928,12 @@ static jint cuGraphExecChildGraphNodeSetParams_call(JNIEnv *env, UNUSED jclass c
       false);
   CUgraph childGraph = (CUgraph)call_use(&call, "childGraph", KIND_CUgraph, j_childGraph,
       childGraph_record, false);
-  if (call_ready(&call)) call.result = DRIVER(cuGraphExecChildGraphNodeSetParams)(hGraphExec, hNode,
-      childGraph);
+  if (call_ready(&call)) {
+    needs_check_child(&call, NO_HANDLE);
+    if (call_ok(&call)) call.result = DRIVER(cuGraphExecChildGraphNodeSetParams)(hGraphExec, hNode,
+        childGraph);
+  }
+  if (call_ok(&call)) needs_note_change(&call, hGraphExec_record, hNode);
   return call_end(&call);
 }
 
@@ -915,6 +950,7 @@ static jint cuGraphExecEventRecordNodeSetEvent_call(JNIEnv *env, UNUSED jclass c
   CUevent event = (CUevent)call_use(&call, "event", KIND_CUevent, j_event, event_record, false);
   if (call_ready(&call)) call.result = DRIVER(cuGraphExecEventRecordNodeSetEvent)(hGraphExec, hNode,
       event);
+  if (call_ok(&call)) needs_note_change(&call, hGraphExec_record, hNode);
   return call_end(&call);
 }
 
@@ -930,6 +966,7 @@ static jint cuGraphExecEventWaitNodeSetEvent_call(JNIEnv *env, UNUSED jclass cls
   CUevent event = (CUevent)call_use(&call, "event", KIND_CUevent, j_event, event_record, false);
   if (call_ready(&call)) call.result = DRIVER(cuGraphExecEventWaitNodeSetEvent)(hGraphExec, hNode,
       event);
+  if (call_ok(&call)) needs_note_change(&call, hGraphExec_record, hNode);
   return call_end(&call);
 }
 
@@ -1032,7 +1069,10 @@ static jint cuGraphUpload_call(JNIEnv *env, UNUSED jclass cls, jlong j_hGraphExe
       j_hGraphExec, hGraphExec_record, false);
   CUstream hStream = (CUstream)call_use(&call, "hStream", KIND_CUstream, j_hStream, hStream_record,
       true);
-  if (call_ready(&call)) call.result = DRIVER(cuGraphUpload)(hGraphExec, hStream);
+  if (call_ready(&call)) {
+    needs_check_executable(&call, hGraphExec_record);
+    if (call_ok(&call)) call.result = DRIVER(cuGraphUpload)(hGraphExec, hStream);
+  }
   return call_end(&call);
 }
 
@@ -1044,7 +1084,10 @@ HOT static jint cuGraphLaunch_call(JNIEnv *env, UNUSED jclass cls, jlong j_hGrap
       j_hGraphExec, hGraphExec_record, false);
   CUstream hStream = (CUstream)call_use(&call, "hStream", KIND_CUstream, j_hStream, hStream_record,
       true);
-  if (call_ready(&call)) call.result = DRIVER(cuGraphLaunch)(hGraphExec, hStream);
+  if (call_ready(&call)) {
+    needs_check_executable(&call, hGraphExec_record);
+    if (call_ok(&call)) call.result = DRIVER(cuGraphLaunch)(hGraphExec, hStream);
+  }
   if (call_ok(&call)) launch_done(&call, NO_HANDLE, hStream);
   return call_end(&call);
 }
@@ -1069,7 +1112,10 @@ static jint cuGraphDestroy_call(JNIEnv *env, UNUSED jclass cls, jlong j_hGraph,
   call_begin(&call, env, FN_cuGraphDestroy, "cuGraphDestroy");
   CUgraph hGraph = (CUgraph)call_use(&call, "hGraph", KIND_CUgraph, j_hGraph, hGraph_record, false);
   call_destroys(&call, RELEASE_ALL);
-  if (call_ready(&call)) call.result = DRIVER(cuGraphDestroy)(hGraph);
+  if (call_ready(&call)) {
+    capture_refuse_destroy(&call, hGraph_record);
+    if (call_ok(&call)) call.result = DRIVER(cuGraphDestroy)(hGraph);
+  }
   return call_end(&call);
 }
 
@@ -1083,7 +1129,11 @@ static jint cuGraphExecUpdate_call(JNIEnv *env, UNUSED jclass cls, jlong j_hGrap
   CUgraph hGraph = (CUgraph)call_use(&call, "hGraph", KIND_CUgraph, j_hGraph, hGraph_record, false);
   CUgraphExecUpdateResultInfo *resultInfo = struct_argument(&call, "resultInfo", j_resultInfo,
       &STRUCT_CUgraphExecUpdateResultInfo, ARGUMENT_OUT, NO_TAG);
-  if (call_ready(&call)) call.result = DRIVER(cuGraphExecUpdate)(hGraphExec, hGraph, resultInfo);
+  if (call_ready(&call)) {
+    needs_check_graph(&call, hGraph_record);
+    if (call_ok(&call)) call.result = DRIVER(cuGraphExecUpdate)(hGraphExec, hGraph, resultInfo);
+  }
+  if (call_ok(&call)) needs_note_executable(&call, hGraphExec_record, hGraph_record);
   return call_end(&call);
 }
 
@@ -1106,8 +1156,10 @@ static jint cuGraphKernelNodeGetAttribute_call(JNIEnv *env, UNUSED jclass cls, j
       false);
   CUkernelNodeAttrValue *value_out = struct_argument(&call, "value_out", j_value_out,
       &STRUCT_CUlaunchAttributeValue, ARGUMENT_OUT, (int64_t)attr);
-  if (call_ready(&call)) call.result = DRIVER(cuGraphKernelNodeGetAttribute)(hNode, attr,
-      value_out);
+  if (call_ready(&call)) {
+    needs_check_node(&call, hNode_record);
+    if (call_ok(&call)) call.result = DRIVER(cuGraphKernelNodeGetAttribute)(hNode, attr, value_out);
+  }
   return call_end(&call);
 }
 
@@ -1120,7 +1172,10 @@ static jint cuGraphKernelNodeSetAttribute_call(JNIEnv *env, UNUSED jclass cls, j
       false);
   const CUkernelNodeAttrValue *value = struct_argument(&call, "value", j_value,
       &STRUCT_CUlaunchAttributeValue, ARGUMENT_IN, (int64_t)attr);
-  if (call_ready(&call)) call.result = DRIVER(cuGraphKernelNodeSetAttribute)(hNode, attr, value);
+  if (call_ready(&call)) {
+    needs_check_node(&call, hNode_record);
+    if (call_ok(&call)) call.result = DRIVER(cuGraphKernelNodeSetAttribute)(hNode, attr, value);
+  }
   return call_end(&call);
 }
 
@@ -1131,7 +1186,10 @@ static jint cuGraphDebugDotPrint_call(JNIEnv *env, UNUSED jclass cls, jlong j_hG
   unsigned int flags = (unsigned int)j_flags;
   CUgraph hGraph = (CUgraph)call_use(&call, "hGraph", KIND_CUgraph, j_hGraph, hGraph_record, false);
   const char *path = string_argument(&call, "path", j_path, false);
-  if (call_ready(&call)) call.result = DRIVER(cuGraphDebugDotPrint)(hGraph, path, flags);
+  if (call_ready(&call)) {
+    needs_check_graph(&call, hGraph_record);
+    if (call_ok(&call)) call.result = DRIVER(cuGraphDebugDotPrint)(hGraph, path, flags);
+  }
   if (call_failed(&call)) diagnose_name(&call, path);
   return call_end(&call);
 }
@@ -1223,12 +1281,15 @@ static jint cuGraphAddNode_call(JNIEnv *env, UNUSED jclass cls, jobject j_phGrap
       ARGUMENT_IN | ARGUMENT_NULLABLE);
   if (call_ready(&call)) {
     keep_for_graph(&call, hGraph);
+    needs_check_child(&call, hGraph_record);
     if (call_ok(&call)) call.result = DRIVER(cuGraphAddNode)(&phGraphNode, hGraph, dependencies,
         dependencyData, numDependencies, nodeParams);
   }
-  if (call_ok(&call)) handle_give(&call, j_phGraphNode, CALL_CREATES,
-      (HandleInfo){.kind = KIND_CUgraphNode, .address = (uint64_t)phGraphNode,
-      .owner = hGraph_record});
+  if (call_ok(&call)) {
+    handle_give(&call, j_phGraphNode, CALL_CREATES, (HandleInfo){.kind = KIND_CUgraphNode,
+        .address = (uint64_t)phGraphNode, .owner = hGraph_record});
+    needs_note_node(&call, call.given);
+  }
   return call_end(&call);
 }
 
@@ -1242,8 +1303,10 @@ static jint cuGraphNodeSetParams_call(JNIEnv *env, UNUSED jclass cls, jlong j_hN
       &STRUCT_CUgraphNodeParams, ARGUMENT_IN, NO_TAG);
   if (call_ready(&call)) {
     keep_for_node(&call, hNode_record);
+    needs_check_child(&call, handle_owner(hNode_record));
     if (call_ok(&call)) call.result = DRIVER(cuGraphNodeSetParams)(hNode, nodeParams);
   }
+  if (call_ok(&call)) needs_note_node(&call, hNode_record);
   return call_end(&call);
 }
 
@@ -1259,9 +1322,11 @@ static jint cuGraphExecNodeSetParams_call(JNIEnv *env, UNUSED jclass cls, jlong 
       &STRUCT_CUgraphNodeParams, ARGUMENT_IN, NO_TAG);
   if (call_ready(&call)) {
     keep_for_executable(&call, hGraphExec_record);
+    needs_check_child(&call, NO_HANDLE);
     if (call_ok(&call)) call.result = DRIVER(cuGraphExecNodeSetParams)(hGraphExec, hNode,
         nodeParams);
   }
+  if (call_ok(&call)) needs_note_change(&call, hGraphExec_record, hNode);
   return call_end(&call);
 }
 
@@ -1310,10 +1375,14 @@ static jint cuGraphExecUpdate_v10020_call(JNIEnv *env, UNUSED jclass cls, jlong 
   CUgraphNode hErrorNode_out = 0;
   CUgraphExecUpdateResult *updateResult_out = array_argument(&call, "updateResult_out",
       j_updateResult_out, ELEMENT_INT, 1, ARGUMENT_OUT | ARGUMENT_OPTIONAL);
-  if (call_ready(&call)) call.result = DRIVER(cuGraphExecUpdate_v10020)(hGraphExec, hGraph,
-      &hErrorNode_out, updateResult_out);
+  if (call_ready(&call)) {
+    needs_check_graph(&call, hGraph_record);
+    if (call_ok(&call)) call.result = DRIVER(cuGraphExecUpdate_v10020)(hGraphExec, hGraph,
+        &hErrorNode_out, updateResult_out);
+  }
   if (call_has_outputs(&call)) handle_give(&call, j_hErrorNode_out, CALL_ALIASES,
       (HandleInfo){.kind = KIND_CUgraphNode, .address = (uint64_t)hErrorNode_out});
+  if (call_ok(&call)) needs_note_executable(&call, hGraphExec_record, hGraph_record);
   return call_end(&call);
 }
 
@@ -1345,14 +1414,18 @@ static jint cuGraphInstantiate_v11000_call(JNIEnv *env, UNUSED jclass cls, jobje
   CUgraphNode phErrorNode = 0;
   char *logBuffer = array_argument(&call, "logBuffer", j_logBuffer, ELEMENT_BYTE,
       (int64_t)bufferSize, ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
-  if (call_ready(&call)) call.result = DRIVER(cuGraphInstantiate_v11000)(&phGraphExec, hGraph,
-      j_phErrorNode ? &phErrorNode : NULL, logBuffer, bufferSize);
+  if (call_ready(&call)) {
+    needs_check_graph(&call, hGraph_record);
+    if (call_ok(&call)) call.result = DRIVER(cuGraphInstantiate_v11000)(&phGraphExec, hGraph,
+        j_phErrorNode ? &phErrorNode : NULL, logBuffer, bufferSize);
+  }
   if (call_has_outputs(&call)) {
     handle_give(&call, j_phGraphExec, CALL_CREATES, (HandleInfo){.kind = KIND_CUgraphExec,
         .address = (uint64_t)phGraphExec, .context = context_owner(&call)});
     handle_give(&call, j_phErrorNode, CALL_ALIASES, (HandleInfo){.kind = KIND_CUgraphNode,
         .address = (uint64_t)phErrorNode});
   }
+  if (call_ok(&call)) needs_note_executable(&call, call.given, hGraph_record);
   return call_end(&call);
 }
 

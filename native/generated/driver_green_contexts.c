@@ -108,8 +108,11 @@ static jint cuDevResourceGenerateDesc_call(JNIEnv *env, UNUSED jclass cls, jobje
   call_require(&call, "phDesc", j_phDesc);
   CUdevResource *resources = structs_argument(&call, "resources", j_resources,
       &STRUCT_CUdevResource, (int64_t)nbResources, ARGUMENT_IN);
-  if (call_ready(&call)) call.result = DRIVER(cuDevResourceGenerateDesc)(&phDesc, resources,
-      nbResources);
+  if (call_ready(&call)) {
+    argument_positive(&call, "nbResources", nbResources);
+    if (call_ok(&call)) call.result = DRIVER(cuDevResourceGenerateDesc)(&phDesc, resources,
+        nbResources);
+  }
   if (call_ok(&call)) handle_give(&call, j_phDesc, CALL_ALIASES,
       (HandleInfo){.kind = KIND_CUdevResourceDesc, .address = (uint64_t)phDesc});
   return call_end(&call);

@@ -1186,8 +1186,12 @@ static jint cuMemcpyBatchAsync_call(JNIEnv *env, UNUSED jclass cls, jobject j_ds
       (int64_t)numAttrs, ARGUMENT_IN);
   size_t *attrsIdxs = array_argument(&call, "attrsIdxs", j_attrsIdxs, ELEMENT_LONG,
       (int64_t)numAttrs, ARGUMENT_IN);
-  if (call_ready(&call)) call.result = DRIVER(cuMemcpyBatchAsync)(dsts, srcs, sizes, count, attrs,
-      attrsIdxs, numAttrs, hStream);
+  if (call_ready(&call)) {
+    range_check_list(&call, "dsts", j_dsts, dsts, sizes, count);
+    range_check_list(&call, "srcs", j_srcs, srcs, sizes, count);
+    if (call_ok(&call)) call.result = DRIVER(cuMemcpyBatchAsync)(dsts, srcs, sizes, count, attrs,
+        attrsIdxs, numAttrs, hStream);
+  }
   return call_end(&call);
 }
 
@@ -1254,6 +1258,7 @@ static jint cuMemsetD2D8_call(JNIEnv *env, UNUSED jclass cls, jlong j_dstDevice,
   size_t Height = (size_t)j_Height;
   CUdeviceptr dstDevice = (CUdeviceptr)call_use(&call, "dstDevice", KIND_CUdeviceptr, j_dstDevice,
       dstDevice_record, false);
+  call_covers(&call, range_of_rows(dstPitch, Width, Height));
   if (call_ready(&call)) call.result = DRIVER(cuMemsetD2D8)(dstDevice, dstPitch, uc, Width, Height);
   return call_end(&call);
 }
@@ -1268,6 +1273,7 @@ static jint cuMemsetD2D16_call(JNIEnv *env, UNUSED jclass cls, jlong j_dstDevice
   size_t Height = (size_t)j_Height;
   CUdeviceptr dstDevice = (CUdeviceptr)call_use(&call, "dstDevice", KIND_CUdeviceptr, j_dstDevice,
       dstDevice_record, false);
+  call_covers(&call, range_of_rows(dstPitch, call_product(Width, 2), Height));
   if (call_ready(&call)) call.result = DRIVER(cuMemsetD2D16)(dstDevice, dstPitch, us, Width,
       Height);
   return call_end(&call);
@@ -1283,6 +1289,7 @@ static jint cuMemsetD2D32_call(JNIEnv *env, UNUSED jclass cls, jlong j_dstDevice
   size_t Height = (size_t)j_Height;
   CUdeviceptr dstDevice = (CUdeviceptr)call_use(&call, "dstDevice", KIND_CUdeviceptr, j_dstDevice,
       dstDevice_record, false);
+  call_covers(&call, range_of_rows(dstPitch, call_product(Width, 4), Height));
   if (call_ready(&call)) call.result = DRIVER(cuMemsetD2D32)(dstDevice, dstPitch, ui, Width,
       Height);
   return call_end(&call);
@@ -1342,10 +1349,11 @@ static jint cuMemsetD2D8Async_call(JNIEnv *env, UNUSED jclass cls, jlong j_dstDe
   unsigned char uc = (unsigned char)j_uc;
   size_t Width = (size_t)j_Width;
   size_t Height = (size_t)j_Height;
-  CUdeviceptr dstDevice = (CUdeviceptr)call_use(&call, "dstDevice", KIND_CUdeviceptr, j_dstDevice,
-      dstDevice_record, false);
   CUstream hStream = (CUstream)call_use(&call, "hStream", KIND_CUstream, j_hStream, hStream_record,
       true);
+  CUdeviceptr dstDevice = (CUdeviceptr)call_use(&call, "dstDevice", KIND_CUdeviceptr, j_dstDevice,
+      dstDevice_record, false);
+  call_covers(&call, range_of_rows(dstPitch, Width, Height));
   if (call_ready(&call)) call.result = DRIVER(cuMemsetD2D8Async)(dstDevice, dstPitch, uc, Width,
       Height, hStream);
   return call_end(&call);
@@ -1360,10 +1368,11 @@ static jint cuMemsetD2D16Async_call(JNIEnv *env, UNUSED jclass cls, jlong j_dstD
   unsigned short us = (unsigned short)j_us;
   size_t Width = (size_t)j_Width;
   size_t Height = (size_t)j_Height;
-  CUdeviceptr dstDevice = (CUdeviceptr)call_use(&call, "dstDevice", KIND_CUdeviceptr, j_dstDevice,
-      dstDevice_record, false);
   CUstream hStream = (CUstream)call_use(&call, "hStream", KIND_CUstream, j_hStream, hStream_record,
       true);
+  CUdeviceptr dstDevice = (CUdeviceptr)call_use(&call, "dstDevice", KIND_CUdeviceptr, j_dstDevice,
+      dstDevice_record, false);
+  call_covers(&call, range_of_rows(dstPitch, call_product(Width, 2), Height));
   if (call_ready(&call)) call.result = DRIVER(cuMemsetD2D16Async)(dstDevice, dstPitch, us, Width,
       Height, hStream);
   return call_end(&call);
@@ -1378,10 +1387,11 @@ static jint cuMemsetD2D32Async_call(JNIEnv *env, UNUSED jclass cls, jlong j_dstD
   unsigned int ui = (unsigned int)j_ui;
   size_t Width = (size_t)j_Width;
   size_t Height = (size_t)j_Height;
-  CUdeviceptr dstDevice = (CUdeviceptr)call_use(&call, "dstDevice", KIND_CUdeviceptr, j_dstDevice,
-      dstDevice_record, false);
   CUstream hStream = (CUstream)call_use(&call, "hStream", KIND_CUstream, j_hStream, hStream_record,
       true);
+  CUdeviceptr dstDevice = (CUdeviceptr)call_use(&call, "dstDevice", KIND_CUdeviceptr, j_dstDevice,
+      dstDevice_record, false);
+  call_covers(&call, range_of_rows(dstPitch, call_product(Width, 4), Height));
   if (call_ready(&call)) call.result = DRIVER(cuMemsetD2D32Async)(dstDevice, dstPitch, ui, Width,
       Height, hStream);
   return call_end(&call);

@@ -273,6 +273,7 @@ static jint cuLinkAddData_call(JNIEnv *env, UNUSED jclass cls, jlong j_state, jl
     if (call_ok(&call)) call.result = DRIVER(cuLinkAddData)(state, type, data, size, name,
         numOptions, options, optionValues);
   }
+  if (call_ok(&call)) quirk_link_has_input(state_record);
   return call_end(&call);
 }
 
@@ -285,6 +286,7 @@ static jint cuLinkAddFile_call(JNIEnv *env, UNUSED jclass cls, jlong j_state, jl
       false);
   const char *path = module_link_path(&call, "path", j_path);
   if (call_ready(&call)) call.result = module_link_file(&call, state, type, path, jit);
+  if (call_ok(&call)) quirk_link_has_input(state_record);
   return call_end(&call);
 }
 
@@ -298,7 +300,10 @@ static jint cuLinkComplete_call(JNIEnv *env, UNUSED jclass cls, jlong j_state, j
   call_require(&call, "cubinOut", j_cubinOut);
   size_t *sizeOut = array_argument(&call, "sizeOut", j_sizeOut, ELEMENT_LONG, 1,
       ARGUMENT_OUT | ARGUMENT_OPTIONAL);
-  if (call_ready(&call)) call.result = DRIVER(cuLinkComplete)(state, &cubinOut, sizeOut);
+  if (call_ready(&call)) {
+    quirk_link_needs_input(&call, state_record);
+    if (call_ok(&call)) call.result = DRIVER(cuLinkComplete)(state, &cubinOut, sizeOut);
+  }
   if (call_ok(&call)) handle_give(&call, j_cubinOut, CALL_FINDS,
       (HandleInfo){.kind = KIND_CUdeviceptr, .address = (uint64_t)cubinOut, .owner = state_record,
       .size = *sizeOut, .flags = HANDLE_HOST_MEMORY});

@@ -151,6 +151,7 @@ static jint cuStreamBeginCapture_call(JNIEnv *env, UNUSED jclass cls, jlong j_hS
     memory_expect_captures();
     if (call_ok(&call)) call.result = DRIVER(cuStreamBeginCapture)(hStream, mode);
   }
+  if (call_ok(&call)) capture_began(hStream, NO_HANDLE);
   return call_end(&call);
 }
 
@@ -174,6 +175,7 @@ static jint cuStreamBeginCaptureToGraph_call(JNIEnv *env, UNUSED jclass cls, jlo
     if (call_ok(&call)) call.result = DRIVER(cuStreamBeginCaptureToGraph)(hStream, hGraph,
         dependencies, dependencyData, numDependencies, mode);
   }
+  if (call_ok(&call)) capture_began(hStream, hGraph_record);
   return call_end(&call);
 }
 
@@ -194,9 +196,12 @@ static jint cuStreamEndCapture_call(JNIEnv *env, UNUSED jclass cls, jlong j_hStr
       true);
   CUgraph phGraph = 0;
   call_require(&call, "phGraph", j_phGraph);
-  if (call_ready(&call)) call.result = DRIVER(cuStreamEndCapture)(hStream, &phGraph);
-  if (call_ok(&call)) handle_give(&call, j_phGraph, CALL_ADOPTS, (HandleInfo){.kind = KIND_CUgraph,
-      .address = (uint64_t)phGraph});
+  if (call_ready(&call)) call.result = capture_end(hStream, &phGraph);
+  if (call_ok(&call)) {
+    handle_give(&call, j_phGraph, CALL_ADOPTS, (HandleInfo){.kind = KIND_CUgraph,
+        .address = (uint64_t)phGraph});
+    needs_note_graph(&call, hStream_record);
+  }
   return call_end(&call);
 }
 
@@ -271,7 +276,10 @@ static jint cuStreamAttachMemAsync_call(JNIEnv *env, UNUSED jclass cls, jlong j_
       true);
   CUdeviceptr dptr = (CUdeviceptr)call_use(&call, "dptr", KIND_CUdeviceptr, j_dptr, dptr_record,
       false);
-  if (call_ready(&call)) call.result = DRIVER(cuStreamAttachMemAsync)(hStream, dptr, length, flags);
+  if (call_ready(&call)) {
+    quirk_attach_flags(&call, dptr_record, flags);
+    if (call_ok(&call)) call.result = DRIVER(cuStreamAttachMemAsync)(hStream, dptr, length, flags);
+  }
   return call_end(&call);
 }
 
@@ -303,6 +311,7 @@ static jint cuStreamDestroy_call(JNIEnv *env, UNUSED jclass cls, jlong j_hStream
       true);
   call_destroys(&call, RELEASE_ALL);
   if (call_ready(&call)) call.result = DRIVER(cuStreamDestroy)(hStream);
+  if (call_ok(&call)) capture_abandoned(hStream);
   return call_end(&call);
 }
 

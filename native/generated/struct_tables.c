@@ -1401,7 +1401,7 @@ static FieldInfo fields_CUmemcpy3DOperand[] = {
   {.name = NULL},
 };
 StructInfo STRUCT_CUmemcpy3DOperand = {"jcuda/driver/CUmemcpy3DOperand", sizeof(CUmemcpy3DOperand),
-    _Alignof(CUmemcpy3DOperand), fields_CUmemcpy3DOperand, NULL, NULL, NULL};
+    _Alignof(CUmemcpy3DOperand), fields_CUmemcpy3DOperand, range_read_operand, NULL, NULL};
 
 static FieldInfo fields_CUDA_MEMCPY3D_BATCH_OP[] = {
   {.name = "src", .signature = "Ljcuda/driver/CUmemcpy3DOperand;", .shape = FIELD_STRUCT,
