@@ -147,6 +147,7 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *numBlocks, CU
                                                               int blockSize, size_t dynamicSMemSize,
                                                               unsigned flags) {
   ENTER();
+  TRY(library_resolve(&func, NULL));
   FIND_FUNCTION(func);
   NOT_NULL(numBlocks);
   REQUIRE(blockSize > 0, "blockSize must be positive");
@@ -161,6 +162,14 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, CUfunction 
                                                               dynamicSMemSize, 0);
 }
 
+static CUresult block_limit(CUfunction handle, int *limit) {
+  ENTER();
+  TRY(library_resolve(&handle, NULL));
+  FIND_FUNCTION(handle);
+  *limit = (int)function->kernel->max_threads;
+  return CUDA_SUCCESS;
+}
+
 // Built on the public calls, so that the user's function runs without the lock.
 CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(int *minGridSize, int *blockSize,
                                                    CUfunction func,
@@ -168,7 +177,7 @@ CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(int *minGridSize, int *blockS
                                                    size_t dynamicSMemSize, int blockSizeLimit,
                                                    unsigned flags) {
   int limit = 0;
-  TRY(cuFuncGetAttribute(&limit, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, func));
+  TRY(block_limit(func, &limit));
   if (!minGridSize || !blockSize || blockSizeLimit < 0) return CUDA_ERROR_INVALID_VALUE;
   if (blockSizeLimit > 0) limit = smaller(limit, blockSizeLimit);
   int best_size = 0;
@@ -196,6 +205,7 @@ CUresult cuOccupancyMaxPotentialBlockSize(int *minGridSize, int *blockSize, CUfu
 CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t *dynamicSmemSize, CUfunction func,
                                                  int numBlocks, int blockSize) {
   ENTER();
+  TRY(library_resolve(&func, NULL));
   FIND_FUNCTION(func);
   NOT_NULL(dynamicSmemSize);
   REQUIRE(numBlocks > 0 && blockSize > 0 && numBlocks <= function_occupancy(function, blockSize, 0),

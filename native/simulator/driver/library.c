@@ -238,6 +238,7 @@ CUresult cuKernelGetLibrary(CUlibrary *pLib, CUkernel kernel) {
 CUresult cuKernelGetName(const char **name, CUkernel hfunc) {
   ENTER();
   NOT_NULL(name);
+  NOT_NULL(hfunc);
   FIND(Kernel, kernel, KERNEL, hfunc);
   *name = code_of(kernel)->name;
   return CUDA_SUCCESS;

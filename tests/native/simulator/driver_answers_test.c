@@ -25,6 +25,7 @@ static const struct {
     {"capture", ask_about_capture, true},
     {"graphs", ask_about_graphs, true},
     {"nodes", ask_about_nodes, true},
+    {"libraries", ask_about_libraries, true},
     {"virtual memory", ask_about_virtual_memory, true},
 };
 

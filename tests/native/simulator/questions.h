@@ -23,6 +23,7 @@ void ask_about_faults(void);
 void ask_about_capture(void);
 void ask_about_graphs(void);
 void ask_about_nodes(void);
+void ask_about_libraries(void);
 void ask_about_virtual_memory(void);
 
 #endif

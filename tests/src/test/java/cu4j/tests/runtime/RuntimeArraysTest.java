@@ -1,6 +1,7 @@
 package cu4j.tests.runtime;
 
 import static jcuda.driver.JCudaDriver.CUDA_ARRAY3D_DEFERRED_MAPPING;
+import static jcuda.driver.JCudaDriver.CUDA_ARRAY3D_VIDEO_ENCODE_DECODE;
 import static jcuda.driver.JCudaDriver.cuLaunchKernel;
 import static jcuda.runtime.JCuda.cudaCreateChannelDesc;
 import static jcuda.runtime.JCuda.cudaFreeArray;
@@ -130,10 +131,12 @@ class RuntimeArraysTest {
     cudaArray video = new cudaArray();
     cudaArray chroma = new cudaArray();
     cudaExtent extent = new cudaExtent();
-    cudaMallocArray(video, cudaCreateChannelDesc(8, 8, 8, 0, cudaChannelFormatKindNV12), 64, 32);
+    cudaChannelFormatDesc nv12 = cudaCreateChannelDesc(8, 8, 8, 0, cudaChannelFormatKindNV12);
+    int flags = JCuda.cudaArraySurfaceLoadStore | CUDA_ARRAY3D_VIDEO_ENCODE_DECODE;
+    cudaMallocArray(video, nv12, 256, 256, flags);
     JCuda.cudaArrayGetPlane(chroma, video, 1);
     JCuda.cudaArrayGetInfo(null, extent, null, chroma);
     cudaFreeArray(video);
-    assertThat(new long[] {extent.width, extent.height}).containsExactly(32, 16);
+    assertThat(new long[] {extent.width, extent.height}).containsExactly(128, 128);
   }
 }
