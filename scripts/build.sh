@@ -51,7 +51,9 @@ module_digest() {
 }
 
 # build_modules MODULES: has Maven package those that are out of date.
-build_modules() {
+build_modules() { alone build/.modules-lock package_stale_modules "$@"; }
+
+package_stale_modules() {
   local module stale=()
   local -A digests
   for module; do

@@ -86,7 +86,9 @@ use_clang() { install_tool clang clang=20.1.8 clang-tools=20.1.8 compiler-rt=20.
 use_zig() { install_tool zig zig=0.15.2; }
 use_shellcheck() { install_tool shellcheck shellcheck=0.11.0; }
 
-use_java_linters() {
+use_java_linters() { alone "$tools/.java-linters-lock" install_java_linters; }
+
+install_java_linters() {
   cmp -s scripts/linters.xml "$tools/java-linters/.installed" && return
   say "Installing java-linters into $tools"
   rm -rf "$tools/java-linters"
