@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "context.h"
+#include "driver_log.h"
 #include "uses.h"
 
 enum { LOWEST_ADDRESS = 0x10000 };
@@ -52,15 +53,12 @@ static bool note_use(Blas *blas, const char *name, jlong address, jlong record, 
   return bytes > 0 && call_open(blas->call);
 }
 
-// Foreign memory passes unchecked.
-static bool is_misaligned(jlong address, jlong record, size_t element_bytes) {
-  return record && element_bytes > 0 && (uint64_t)address % element_bytes != 0;
-}
-
-static void refuse_misaligned(Call *call, const char *name) {
+// The GPU faults on a misaligned element, and so does the CPU on a cuDoubleComplex.
+static void check_alignment(Call *call, const char *name, uint64_t address, size_t element_bytes) {
+  if (element_bytes == 0 || address % element_bytes == 0) return;
   call_refuse(call, CUDA_ERROR_INVALID_VALUE,
-              "%s is not aligned to its elements. withByteOffset counts bytes, not elements.",
-              name);
+              "%s is not aligned to its elements of %d bytes. withByteOffset counts bytes.", name,
+              (int)element_bytes);
 }
 
 void *blas_device(Blas *blas, const char *name, jlong address, jlong record, uint64_t elements,
@@ -68,9 +66,9 @@ void *blas_device(Blas *blas, const char *name, jlong address, jlong record, uin
   BlasFactor factor = access == BLAS_READ ? blas->factor : FACTOR_NOT_ZERO;
   bool may_be_null = access == BLAS_OPTIONAL || factor == FACTOR_UNSEEN;
   bool unused = factor == FACTOR_ZERO || (!address && may_be_null);
-  if (note_use(blas, name, address, record, unused ? 0 : call_product(elements, element_bytes)) &&
-      is_misaligned(address, record, element_bytes)) {
-    refuse_misaligned(blas->call, name);
+  uint64_t bytes = unused ? 0 : call_product(elements, element_bytes);
+  if (note_use(blas, name, address, record, bytes) && record) {
+    check_alignment(blas->call, name, (uint64_t)address, element_bytes);
   }
   return (void *)address;
 }
@@ -88,19 +86,20 @@ static void note_java_scalar(Blas *blas, const char *name, HostSort sort) {
 }
 
 void *blas_scalar(Blas *blas, BlasPointer pointer, size_t bytes, unsigned access) {
+  // The lowest bit of the size is an element's, also for the five of a modified rotation.
+  size_t element_bytes = bytes & -bytes;
   if (pointer.storage) {
     HostMemory host = host_of_parts(blas->call, pointer.name, pointer.storage, pointer.shape,
                                     pointer.address, pointer.record);
     note_java_scalar(blas, pointer.name, host.sort);
-    return host_native(blas->call, &host, bytes, access);
+    void *value = host_native(blas->call, &host, bytes, access);
+    check_alignment(blas->call, pointer.name, (uint64_t)value, element_bytes);
+    return value;
   }
-  uint32_t use = 1U << blas->call->use_count;
-  if (note_use(blas, pointer.name, pointer.address, pointer.record, bytes ? bytes : 1)) {
-    blas->native_scalars |= use;
-    // The lowest bit of the size is an element's, also for the five of a modified rotation.
-    if (is_misaligned(pointer.address, pointer.record, bytes & -bytes)) {
-      blas->misaligned_scalars |= use;
-    }
+  blas->native_scalars |= 1U << blas->call->use_count;
+  if (note_use(blas, pointer.name, pointer.address, pointer.record, bytes ? bytes : 1) &&
+      pointer.record) {
+    check_alignment(blas->call, pointer.name, (uint64_t)pointer.address, element_bytes);
   }
   return (void *)pointer.address;
 }
@@ -186,11 +185,9 @@ static void check_pointer_mode(const Blas *blas) {
                "Pass device memory, or call cublasSetPointerMode.",
                blas->java_scalar, blas->java_memory);
   }
-  for (uint32_t i = 0; blas->native_scalars >> i; i++) {
+  for (uint32_t i = 0; !on_device && blas->native_scalars >> i; i++) {
     const Use *use = &call->uses[i];
-    if (on_device) {
-      if (blas->misaligned_scalars >> i & 1) refuse_misaligned(call, use->name);
-    } else if ((blas->native_scalars >> i & 1) && is_only_on_device(use, call->handles[i])) {
+    if ((blas->native_scalars >> i & 1) && is_only_on_device(use, call->handles[i])) {
       call_throw(call, THROW_ARGUMENT,
                  "%s is device memory, and the handle's pointer mode is CUBLAS_POINTER_MODE_HOST. "
                  "Pass host memory, or call cublasSetPointerMode.",
@@ -250,5 +247,7 @@ jint blas_end(Blas *blas) {
   Call *call = blas->call;
   if (call->state == CALL_REFUSED) call->result = (int)status_of_refusal(call);
   if (call_failed(call)) explain(blas);
+  // Loading its kernels fills the driver's log, which must not explain this thread's next error.
+  if (call->state == CALL_ENTERED) driver_log_skip(call->thread);
   return call_end(call);
 }

@@ -17,7 +17,6 @@ typedef struct {
   const char *java_scalar;
   const char *java_memory;
   uint32_t native_scalars;  // A bit for each of the call's uses that is one.
-  uint32_t misaligned_scalars;
   // A matrix whose columns overlap, to explain a failure with.
   const char *short_name;
   int64_t short_dimension;

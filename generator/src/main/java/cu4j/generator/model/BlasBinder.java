@@ -85,9 +85,6 @@ final class BlasBinder {
       elements = "blas_strided(%s, stride%s, batchCount)".formatted(elements, name);
     }
     String access = nullable ? "BLAS_OPTIONAL" : isWritten() ? "BLAS_WRITTEN" : "BLAS_READ";
-    if (!words.get("nullable").isEmpty()) {
-      access = words.get("nullable") + " ? BLAS_OPTIONAL : BLAS_WRITTEN";
-    }
     convert(
         "blas_device(&blas, \"%s\", j_%1$s, %1$s_record, "
             + String.join(", ", elements, elementSize(), access)

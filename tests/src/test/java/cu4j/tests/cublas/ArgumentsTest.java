@@ -133,6 +133,8 @@ class ArgumentsTest extends HandleTestCase {
         () -> cublasCscal(handle, 1, host(2, 0), x.withByteOffset(4), 1),
         INVALID,
         "x is not aligned");
+    Pointer odd = Pointer.to(ByteBuffer.allocateDirect(8)).withByteOffset(1);
+    fails(() -> cublasSscal(handle, 1, odd, x, 1), INVALID, "alpha is not aligned");
     cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE);
     fails(() -> cublasSscal(handle, 1, x.withByteOffset(2), x, 1), INVALID, "alpha is not aligned");
     assertThat(read(x, 4)).containsExactly(1, 2, 3, 4);
@@ -167,9 +169,9 @@ class ArgumentsTest extends HandleTestCase {
     CUdeviceptr table = device(0, 0);
     cuMemcpyHtoD(table, Pointer.to(a), Sizeof.POINTER);
     fails(
-        () -> cublasSgetrfBatched(handle, 2, table, 2, device(0, 0), null, 1),
+        () -> cublasSgetrfBatched(handle, 2, table, 2, null, new Pointer(), 1),
         "info is a null pointer");
-    cublasSgetrfBatched(handle, 2, table, 2, null, null, 1);
+    cublasSgetrfBatched(handle, 2, table, 2, null, device(0), 1);
     assertThat(read(a, 4)).containsExactly(1, 2, 3, -2);
   }
 
@@ -180,8 +182,10 @@ class ArgumentsTest extends HandleTestCase {
         () -> cublasSgemv(handle, CUBLAS_OP_N, 3, 2, host(1), a, 2, a, 1, host(0), a, 1),
         INVALID + " in cublasSgemv",
         "lda is 2, and must be at least 3");
+    // It cannot transpose in place.
     fails(
-        () -> cublasSgemv(handle, CUBLAS_OP_N, -1, 2, host(1), a, 3, a, 1, host(0), a, 1),
+        () ->
+            cublasSgeam(handle, CUBLAS_OP_T, CUBLAS_OP_T, 2, 2, host(1), a, 2, host(1), a, 2, a, 2),
         INVALID,
         "cuBLAS says");
   }
