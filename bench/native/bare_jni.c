@@ -30,3 +30,13 @@ JNIEXPORT jint NATIVE(launch)(UNUSED_RECEIVER, jlong function, jlong stream, jin
   return (jint)driver.cuLaunchKernel((CUfunction)(intptr_t)function, 1, 1, 1, 1, 1, 1, 0,
                                      (CUstream)(intptr_t)stream, arguments, NULL);
 }
+
+JNIEXPORT jlong NATIVE(allocate)(UNUSED_RECEIVER, jlong bytes, jlong stream) {
+  CUdeviceptr memory = 0;
+  driver.cuMemAllocAsync(&memory, (size_t)bytes, (CUstream)(intptr_t)stream);
+  return (jlong)memory;
+}
+
+JNIEXPORT jint NATIVE(free)(UNUSED_RECEIVER, jlong memory, jlong stream) {
+  return (jint)driver.cuMemFreeAsync((CUdeviceptr)memory, (CUstream)(intptr_t)stream);
+}

@@ -21,6 +21,7 @@
 #include "nodes.h"
 #include "pitched.h"
 #include "program.h"
+#include "quick.h"
 #include "quirks.h"
 #include "ranges.h"
 #include "struct_tables.h"

@@ -55,19 +55,30 @@ static inline void guard_leave(ThreadState *thread, uint32_t depth) {
   atomic_store_explicit(&thread->depth, depth, memory_order_release);
 }
 
+static inline void guard_put(ThreadState *thread, uint32_t slot, Handle handle) {
+  atomic_store_explicit(&thread->slots[slot], handle, memory_order_release);
+}
+
+// Publishes the slots from `base` to `depth`, and takes them back unless all are surely live.
+static inline bool guard_publish_if_live(ThreadState *thread, const char *function, uint32_t base,
+                                         uint32_t depth) {
+  atomic_store_explicit(&thread->function, function, memory_order_relaxed);
+  atomic_store(&thread->depth, depth);
+  bool live = !handle_owners_are_dying();
+  for (uint32_t i = base; live && i < depth; i++) {
+    live = handle_is_live_itself(atomic_load_explicit(&thread->slots[i], memory_order_relaxed));
+  }
+  if (!live) guard_leave(thread, base);
+  return live;
+}
+
 // guard_enter for when all is well. False, with nothing published, when that has to be called.
 static inline bool guard_try_enter(ThreadState *thread, const char *function, const Handle *handles,
                                    uint32_t count) {
   uint32_t base = guard_depth(thread);
   if (base + count > GUARD_SLOTS) return false;
-  for (uint32_t i = 0; i < count; i++) {
-    atomic_store_explicit(&thread->slots[base + i], handles[i], memory_order_release);
-  }
-  atomic_store_explicit(&thread->function, function, memory_order_relaxed);
-  atomic_store(&thread->depth, base + count);
-  if (handles_are_surely_live(handles, count)) return true;
-  guard_leave(thread, base);
-  return false;
+  for (uint32_t i = 0; i < count; i++) guard_put(thread, base + i, handles[i]);
+  return guard_publish_if_live(thread, function, base, base + count);
 }
 
 // Like handle_claim, but CLAIM_MARKED also means that no other thread is using the handle or what

@@ -53,13 +53,9 @@ static inline bool handle_is_live_itself(Handle handle) {
   return record && atomic_load(&record->status) == (handle << 2 | HANDLE_LIVE);
 }
 
-// A shortcut for handle_state: false means that it has to be asked.
-static inline bool handles_are_surely_live(const Handle *handles, uint32_t count) {
-  if (atomic_load(&handle_table.dying_owners)) return false;
-  for (uint32_t i = 0; i < count; i++) {
-    if (!handle_is_live_itself(handles[i])) return false;
-  }
-  return true;
+// While this is false, a record that is live itself has live owners too.
+static inline bool handle_owners_are_dying(void) {
+  return atomic_load(&handle_table.dying_owners) != 0;
 }
 
 #endif

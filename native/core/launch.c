@@ -4,25 +4,8 @@
 
 #include "keep.h"
 #include "kernel_info.h"
+#include "launch_block.h"
 #include "uses.h"
-
-// Java's ArgumentBlock writes this. The offsets count from its start.
-typedef struct {
-  enum { BLOCK_LIST, BLOCK_BUFFER, BLOCK_FOREIGN } form;
-  uint32_t count;
-  uint32_t handle_count;
-  uint32_t handles_offset;
-  uint64_t size;      // Of the one value, for BLOCK_BUFFER.
-  void **foreign;     // The program's own kernelParams.
-  uint64_t base;      // What has been added to `values`, which outlast a launch.
-  uint64_t values[];  // Where each argument is. We turn these offsets into addresses.
-} ArgumentBlock;
-
-typedef struct {
-  Handle handle;
-  uint32_t offset;  // Of its address.
-  uint32_t index;
-} ArgumentHandle;
 
 bool launch_synchronously;
 
@@ -52,11 +35,9 @@ static void use_argument(Call *call, jlong block, const ArgumentHandle *argument
 void **launch_parameters(Call *call, jlong block) {
   if (!call_open(call)) return NULL;
   ArgumentBlock *arguments = (ArgumentBlock *)block;
-  const ArgumentHandle *handles = (const ArgumentHandle *)(block + arguments->handles_offset);
+  const ArgumentHandle *handles = block_handles(arguments);
   for (uint32_t i = 0; i < arguments->handle_count; i++) use_argument(call, block, &handles[i]);
-  uint64_t shift = (uint64_t)block - arguments->base;
-  for (uint32_t i = 0; shift && i < arguments->count; i++) arguments->values[i] += shift;
-  arguments->base = (uint64_t)block;
+  block_resolve(arguments);
   if (arguments->form == BLOCK_FOREIGN) return arguments->foreign;
   return arguments->form == BLOCK_LIST && arguments->count ? (void **)arguments->values : NULL;
 }
@@ -75,15 +56,7 @@ void **launch_extra(Call *call, jlong block) {
 }
 
 void launch_done(Call *call, Handle kernel, CUstream stream) {
-  ThreadState *thread = call->thread;
-  uint32_t count = atomic_load_explicit(&thread->launch_count, memory_order_relaxed);
-  Handle latest =
-      atomic_load_explicit(&thread->launches[count % RECENT_LAUNCHES], memory_order_relaxed);
-  if (kernel && kernel != latest) {
-    atomic_store_explicit(&thread->launches[++count % RECENT_LAUNCHES], kernel,
-                          memory_order_relaxed);
-    atomic_store_explicit(&thread->launch_count, count, memory_order_relaxed);
-  }
+  launch_note(call->thread, kernel);
   if (!launch_synchronously || keep_is_capturing(stream)) return;
   call->result = DRIVER(cuStreamSynchronize)(stream);
   if (call->result != CUDA_SUCCESS) {

@@ -18,6 +18,18 @@ extern bool launch_synchronously;
 void **launch_parameters(Call *call, jlong block);
 void **launch_extra(Call *call, jlong block);
 
+// Remembers the thread's latest kernels, for the text of a later fault.
+static inline void launch_note(ThreadState *thread, Handle kernel) {
+  uint32_t count = atomic_load_explicit(&thread->launch_count, memory_order_relaxed);
+  Handle latest =
+      atomic_load_explicit(&thread->launches[count % RECENT_LAUNCHES], memory_order_relaxed);
+  if (kernel && kernel != latest) {
+    atomic_store_explicit(&thread->launches[++count % RECENT_LAUNCHES], kernel,
+                          memory_order_relaxed);
+    atomic_store_explicit(&thread->launch_count, count, memory_order_relaxed);
+  }
+}
+
 // `kernel` is NO_HANDLE for a graph.
 void launch_done(Call *call, Handle kernel, CUstream stream);
 void launch_explain(Call *call, CUfunction kernel, const LaunchShape *shape);

@@ -170,12 +170,13 @@ static CUresult bounce_until_staged(Transfer rest, Range range) {
 
 CUresult transfer_run(const Transfer *transfer) {
   TransferPlan plan = plan_for(transfer);
-  Range range = plan.piece ? examine(transfer) : RANGE_DOUBTFUL;
+  bool earned = plan.piece && transfer_staging_earn(transfer->bytes);
+  if (!earned && transfer->bytes <= BOUNCE_BYTES) return bounce_whole(transfer);
+  Range range = examine(transfer);
   // In one piece, the driver gives its own verdict on a doubtful range, and its own explanation.
   if (range == RANGE_DOUBTFUL) return bounce_whole(transfer);
   CUresult result = CUDA_SUCCESS;
-  if (transfer_staging_earn(transfer->bytes) && stage(transfer, plan, range, &result))
-    return result;
+  if (earned && stage(transfer, plan, range, &result)) return result;
   if (transfer->bytes <= BOUNCE_BYTES) return bounce_whole(transfer);
   return bounce_until_staged(*transfer, range);
 }

@@ -15,12 +15,14 @@ static jint cuEventCreate_call(JNIEnv *env, UNUSED jclass cls, jobject j_phEvent
 
 HOT static jint cuEventRecord_call(JNIEnv *env, UNUSED jclass cls, jlong j_hEvent,
     jlong hEvent_record, jlong j_hStream, jlong hStream_record) {
+  int tried = quick_record(j_hEvent, hEvent_record, j_hStream, hStream_record);
+  if (__builtin_expect(tried == 0, 1)) return 0;
   Call call;
   call_begin(&call, env, FN_cuEventRecord, "cuEventRecord");
   CUevent hEvent = (CUevent)call_use(&call, "hEvent", KIND_CUevent, j_hEvent, hEvent_record, false);
   CUstream hStream = (CUstream)call_use(&call, "hStream", KIND_CUstream, j_hStream, hStream_record,
       true);
-  if (call_ready(&call)) call.result = DRIVER(cuEventRecord)(hEvent, hStream);
+  if (call_ready(&call)) call.result = tried != QUICK_DECLINED ? tried : (int)DRIVER(cuEventRecord)(hEvent, hStream);
   return call_end(&call);
 }
 

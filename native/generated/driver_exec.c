@@ -105,6 +105,9 @@ static jint cuFuncLoad_call(JNIEnv *env, UNUSED jclass cls, jlong j_function,
 HOT static jint cuLaunchKernel_call(JNIEnv *env, UNUSED jclass cls, jlong j_f, jlong f_record,
     jint j_gridDimX, jint j_gridDimY, jint j_gridDimZ, jint j_blockDimX, jint j_blockDimY,
     jint j_blockDimZ, jint j_sharedMemBytes, jlong j_hStream, jlong hStream_record, jlong block) {
+  int tried = quick_launch(j_f, f_record, (LaunchShape){{j_gridDimX, j_gridDimY, j_gridDimZ},
+      {j_blockDimX, j_blockDimY, j_blockDimZ}, j_sharedMemBytes}, j_hStream, hStream_record, block);
+  if (__builtin_expect(tried == 0, 1)) return 0;
   Call call;
   call_begin(&call, env, FN_cuLaunchKernel, "cuLaunchKernel");
   unsigned int gridDimX = (unsigned int)j_gridDimX;
@@ -119,8 +122,7 @@ HOT static jint cuLaunchKernel_call(JNIEnv *env, UNUSED jclass cls, jlong j_f, j
       true);
   void **kernelParams = launch_parameters(&call, block);
   void **extra = launch_extra(&call, block);
-  if (call_ready(&call)) call.result = DRIVER(cuLaunchKernel)(f, gridDimX, gridDimY, gridDimZ,
-      blockDimX, blockDimY, blockDimZ, sharedMemBytes, hStream, kernelParams, extra);
+  if (call_ready(&call)) call.result = tried != QUICK_DECLINED ? tried : (int)DRIVER(cuLaunchKernel)(f, gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes, hStream, kernelParams, extra);
   if (call_failed(&call)) launch_explain(&call, f, &(LaunchShape){{gridDimX, gridDimY, gridDimZ},
       {blockDimX, blockDimY, blockDimZ}, sharedMemBytes});
   if (call_ok(&call)) launch_done(&call, f_record, hStream);
@@ -131,6 +133,10 @@ HOT static jint cuLaunchKernel_packed(JNIEnv *env, UNUSED jclass cls, jlong j_f,
     jint j_gridDimX, jint j_gridDimY, jint j_gridDimZ, jint j_blockDimX, jint j_blockDimY,
     jint j_blockDimZ, jint j_sharedMemBytes, jlong j_hStream, jlong hStream_record,
     jlong j_kernelParams) {
+  int tried = quick_launch(j_f, f_record, (LaunchShape){{j_gridDimX, j_gridDimY, j_gridDimZ},
+      {j_blockDimX, j_blockDimY, j_blockDimZ}, j_sharedMemBytes}, j_hStream, hStream_record,
+      j_kernelParams);
+  if (__builtin_expect(tried == 0, 1)) return 0;
   Call call;
   call_begin(&call, env, FN_cuLaunchKernel, "cuLaunchKernel");
   unsigned int gridDimX = (unsigned int)j_gridDimX;
@@ -145,8 +151,7 @@ HOT static jint cuLaunchKernel_packed(JNIEnv *env, UNUSED jclass cls, jlong j_f,
       true);
   void **kernelParams = launch_parameters(&call, j_kernelParams);
   void **extra = NULL;
-  if (call_ready(&call)) call.result = DRIVER(cuLaunchKernel)(f, gridDimX, gridDimY, gridDimZ,
-      blockDimX, blockDimY, blockDimZ, sharedMemBytes, hStream, kernelParams, extra);
+  if (call_ready(&call)) call.result = tried != QUICK_DECLINED ? tried : (int)DRIVER(cuLaunchKernel)(f, gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes, hStream, kernelParams, extra);
   if (call_failed(&call)) launch_explain(&call, f, &(LaunchShape){{gridDimX, gridDimY, gridDimZ},
       {blockDimX, blockDimY, blockDimZ}, sharedMemBytes});
   if (call_ok(&call)) launch_done(&call, f_record, hStream);

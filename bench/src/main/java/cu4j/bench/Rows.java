@@ -78,7 +78,9 @@ final class Rows {
     rows.add(call("launch, 8 threads", "launch4", timeRatio(1.1)).withThreads(8));
     rows.add(call("graph of 100 launches", "launchGraph", timeRatio(1.1)).withBatch(10));
     rows.add(call("allocate and free 1 MiB", "allocate", Target.NO_TIME_RATIO).withBatch(10));
-    rows.add(call("allocate and free 1 MiB, pool", "allocateFromPool", timeRatio(1.3)));
+    rows.add(
+        call("allocate and free 1 MiB, pool", "allocateFromPool", timeRatio(1.3))
+            .withPeers(List.of(bareJni("allocateFromPool"))));
   }
 
   private static String prefixed(String prefix, String direction) {

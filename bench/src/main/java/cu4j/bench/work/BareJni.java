@@ -20,6 +20,17 @@ public class BareJni extends RawTrial {
 
   private static native int launch(long function, long stream, int n, long memory);
 
+  private static native long allocate(long bytes, long stream);
+
+  private static native int free(long memory, long stream);
+
+  @Benchmark
+  public void allocateFromPool() {
+    for (int i = 0; i < batch; i++) {
+      check(free(allocate(1 << 20, rawStream), rawStream));
+    }
+  }
+
   @Benchmark
   public void ctxGetCurrent() {
     for (int i = 0; i < batch; i++) {

@@ -87,6 +87,10 @@ public final class EntryPoints {
     text.line("");
     String modifiers = form.attributes().has("hot") ? "HOT static" : "static";
     text.open(modifiers + " jint " + form.nativeName() + "(" + parameters + ")");
+    if (form.attributes().has("quick")) {
+      text.line("int tried = " + form.attributes().get("quick") + ";");
+      text.line("if (__builtin_expect(tried == 0, 1)) return 0;");
+    }
     text.line("Call call;");
     text.line(
         "call_begin(&call, env, FN_%s, \"%s\");".formatted(form.symbol().id(), form.javaName()));
@@ -115,6 +119,9 @@ public final class EntryPoints {
     before.addAll(statements(form, "before"));
     String direct =
         "DRIVER(%s)(%s)".formatted(form.symbol().id(), Text.join(form.bindings(), b -> b.argument));
+    if (form.attributes().has("quick")) {
+      direct = "tried != QUICK_DECLINED ? tried : (int)" + direct;
+    }
     String call = "call.result = " + form.attributes().getOr("calls", direct) + ";";
     List<String> explain = statements(form, "explain");
     if (before.isEmpty()) {

@@ -24,7 +24,7 @@ final class Forms {
   private static final Set<String> ATTRIBUTES =
       Set.of(
           ("named version internal handwritten first shortcut adapter finish then always"
-                  + " before calls after explain outputsOnFailure hot area omit legacy")
+                  + " before calls after explain outputsOnFailure hot quick area omit legacy")
               .split(" ", -1));
 
   private final Header header;

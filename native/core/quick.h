@@ -1,0 +1,55 @@
+// The two calls that programs make most, for when all is well: the same guard, with nothing set up
+// for explaining a failure. The driver evicts our code between launches, so every line costs.
+// Each gives the driver's code, or QUICK_DECLINED before calling it; unless that is 0, the entry
+// point goes on in full.
+#ifndef CU4J_QUICK_H
+#define CU4J_QUICK_H
+
+#include "launch.h"
+#include "launch_block.h"
+
+enum { QUICK_DECLINED = -1 };
+
+// The thread, once the three handles are in its slots, if it is in no other call.
+static inline ThreadState *quick_begin(FunctionId function, jlong first, jlong second) {
+  ThreadState *thread = guard_own_thread;
+  if (!thread || thread->callback_depth || guard_depth(thread) || !symbol_exists(function)) {
+    return NULL;
+  }
+  guard_put(thread, 0, thread->context);
+  guard_put(thread, 1, (Handle)first);
+  guard_put(thread, 2, (Handle)second);
+  return thread;
+}
+
+static inline int quick_record(jlong event, jlong event_record, jlong stream, jlong stream_record) {
+  ThreadState *thread = event ? quick_begin(FN_cuEventRecord, event_record, stream_record) : NULL;
+  if (!thread || !guard_publish_if_live(thread, "cuEventRecord", 0, 3)) return QUICK_DECLINED;
+  CUresult result = DRIVER(cuEventRecord)((CUevent)event, (CUstream)stream);
+  guard_leave(thread, 0);
+  return (int)result;
+}
+
+static inline int quick_launch(jlong kernel, jlong kernel_record, LaunchShape shape, jlong stream,
+                               jlong stream_record, jlong block) {
+  ArgumentBlock *arguments = (ArgumentBlock *)block;
+  uint32_t depth = 3 + arguments->handle_count;
+  if (!kernel || launch_synchronously || arguments->form != BLOCK_LIST || depth > GUARD_SLOTS) {
+    return QUICK_DECLINED;
+  }
+  ThreadState *thread = quick_begin(FN_cuLaunchKernel, kernel_record, stream_record);
+  if (!thread) return QUICK_DECLINED;
+  const ArgumentHandle *handles = block_handles(arguments);
+  for (uint32_t i = 3; i < depth; i++) guard_put(thread, i, handles[i - 3].handle);
+  if (!guard_publish_if_live(thread, "cuLaunchKernel", 0, depth)) return QUICK_DECLINED;
+  block_resolve(arguments);
+  CUresult result = DRIVER(cuLaunchKernel)(
+      (CUfunction)kernel, shape.grid[0], shape.grid[1], shape.grid[2], shape.block[0],
+      shape.block[1], shape.block[2], shape.shared_bytes, (CUstream)stream,
+      arguments->count ? (void **)arguments->values : NULL, NULL);
+  if (result == CUDA_SUCCESS) launch_note(thread, (Handle)kernel_record);
+  guard_leave(thread, 0);
+  return (int)result;
+}
+
+#endif
