@@ -34,6 +34,11 @@ final class Allocation {
 
   private volatile GpuStream[] users;
 
+  /**
+   * Whether other code has its address and so may have freed it, which a launch must then check.
+   */
+  volatile boolean shared;
+
   private Allocation(
       GpuStream home,
       CUdeviceptr base,
@@ -85,7 +90,10 @@ final class Allocation {
   /** Wraps memory that belongs to someone else, who may free it once this is closed. */
   static Allocation borrow(GpuStream stream, CUdeviceptr base, long bytes) {
     stream.refuseInCapture("wrap memory");
-    return new Allocation(stream, base, bytes, Memory.DEVICE, false, false, Allocation::awaitUsers);
+    Allocation borrowed =
+        new Allocation(stream, base, bytes, Memory.DEVICE, false, false, Allocation::awaitUsers);
+    borrowed.shared = true;
+    return borrowed;
   }
 
   /** Wraps a module's variable, and holds the module open until the work on it is done. */

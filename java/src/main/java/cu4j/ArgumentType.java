@@ -168,7 +168,7 @@ final class ArgumentType {
   /** The usual forms come first, in a method that is small enough to inline. */
   void put(Operation operation, ArgumentBlock block, int index, int offset, Object value) {
     if (form == Form.BUFFER) {
-      block.putPointer(index, offset, use(operation, (DeviceBuffer<?>) value));
+      ((DeviceBuffer<?>) value).put(operation, block, index, offset);
     } else if (form == Form.INTEGER) {
       putInteger(block, index, offset, ((Number) value).longValue());
     } else if (form == Form.STRUCT) {
@@ -202,11 +202,6 @@ final class ArgumentType {
       case Integer.BYTES -> block.putInt(index, offset, (int) value);
       default -> block.putLong(index, offset, value);
     }
-  }
-
-  private static Pointer use(Operation operation, DeviceBuffer<?> buffer) {
-    operation.use(buffer.allocationOn(operation.stream.context));
-    return buffer.region.pointer();
   }
 
   private static Object read(Field field, Object struct) {

@@ -4,6 +4,7 @@ import static cu4j.internal.Failures.require;
 import static java.util.Objects.requireNonNull;
 
 import cu4j.internal.Driver;
+import cu4j.internal.launch.ArgumentBlock;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.util.Objects;
@@ -27,12 +28,16 @@ public abstract sealed class DeviceBuffer<A> implements AutoCloseable
   private static final int HOST_CHUNK = 1 << 27;
 
   final Region region;
+  private final Allocation allocation;
+  private final long address;
   private final Element<A, ?> element;
   private final int elementSize;
   private final boolean owner;
 
   DeviceBuffer(Region region, Element<A, ?> element, boolean owner) {
     this.region = region;
+    allocation = region.allocation();
+    address = Addresses.of(region.pointer());
     this.element = element;
     elementSize = element.size();
     this.owner = owner;
@@ -131,10 +136,10 @@ public abstract sealed class DeviceBuffer<A> implements AutoCloseable
    * @return a pointer to the first element that owns nothing, valid until the buffer is closed
    */
   public final CUdeviceptr pointer() {
-    Allocation allocation = region.allocation();
     return allocation.context.call(
         operation -> {
           operation.use(allocation);
+          allocation.shared = true;
           return allocation.base.withByteOffset(region.offset());
         });
   }
@@ -155,7 +160,7 @@ public abstract sealed class DeviceBuffer<A> implements AutoCloseable
   @Override
   public final void close() {
     if (owner) {
-      region.allocation().context.close(region.allocation().lifetime);
+      allocation.context.close(allocation.lifetime);
     }
   }
 
@@ -166,11 +171,21 @@ public abstract sealed class DeviceBuffer<A> implements AutoCloseable
 
   /** Returns the memory, for a kernel of that Gpu. */
   final Allocation allocationOn(GpuContext context) {
-    if (region.allocation().context != context) {
+    if (allocation.context != context) {
       throw new IllegalArgumentException(
           this + " belongs to another Gpu. Copy it to a buffer of the kernel's Gpu first.");
     }
-    return region.allocation();
+    return allocation;
+  }
+
+  /** Makes this a kernel's argument, or a field of one. */
+  final void put(Operation operation, ArgumentBlock block, int index, int offset) {
+    operation.use(allocationOn(operation.stream.context));
+    if (allocation.shared) {
+      block.putPointer(index, offset, region.pointer());
+    } else {
+      block.putLong(index, offset, address);
+    }
   }
 
   final Region sliceRegion(long start, long length) {
@@ -179,7 +194,7 @@ public abstract sealed class DeviceBuffer<A> implements AutoCloseable
   }
 
   final void fillWithBits(long bits) {
-    region.allocation().context.run(operation -> region.fill(operation, bits, elementSize));
+    allocation.context.run(operation -> region.fill(operation, bits, elementSize));
   }
 
   private void checkSameLength(String other, long length) {
@@ -193,7 +208,6 @@ public abstract sealed class DeviceBuffer<A> implements AutoCloseable
   private void transfer(A array, int offset, boolean toBuffer) {
     Objects.checkFromIndexSize(offset, length(), Array.getLength(array));
     int length = (int) length();
-    Allocation allocation = region.allocation();
     allocation.context.runAndWait(
         operation -> {
           region.enterFromHost(operation);

@@ -1,6 +1,6 @@
 package cu4j;
 
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 final class Lifetime {
   private static final int CLOSED = Integer.MIN_VALUE;
   private static final int RELEASED = -1;
+  private static final AtomicIntegerFieldUpdater<Lifetime> STATE =
+      AtomicIntegerFieldUpdater.newUpdater(Lifetime.class, "state");
 
   private static final int SLOTS = 16;
   private static final int SLOTS_APART = 32;
@@ -22,7 +24,7 @@ final class Lifetime {
       new AtomicReferenceArray<>((SLOTS + 1) * SLOTS_APART);
 
   /** The count of users, with CLOSED's bit once it is closed. */
-  private final AtomicInteger state = new AtomicInteger();
+  private volatile int state;
 
   private final Supplier<String> description;
   private final Runnable release;
@@ -49,7 +51,7 @@ final class Lifetime {
   }
 
   boolean isClosed() {
-    return state.get() < 0;
+    return state < 0;
   }
 
   void checkOpen() {
@@ -65,8 +67,8 @@ final class Lifetime {
   }
 
   boolean tryEnter() {
-    for (int users = state.get(); users >= 0; users = state.get()) {
-      if (state.compareAndSet(users, users + 1)) {
+    for (int users = state; users >= 0; users = state) {
+      if (STATE.compareAndSet(this, users, users + 1)) {
         return true;
       }
     }
@@ -74,30 +76,30 @@ final class Lifetime {
   }
 
   void exit() {
-    if (state.decrementAndGet() == CLOSED) {
+    if (STATE.decrementAndGet(this) == CLOSED) {
       releaseIfUnused();
     }
   }
 
   void close() {
-    state.getAndUpdate(users -> users | CLOSED);
+    STATE.getAndUpdate(this, users -> users | CLOSED);
     releaseIfUnused();
   }
 
   /** Closes what belongs to a Gpu that is being released, and so can be in no launch. */
   void closeWithGpu() {
-    state.getAndUpdate(users -> users | CLOSED);
+    STATE.getAndUpdate(this, users -> users | CLOSED);
     releaseIfUncounted();
   }
 
   void releaseIfUnused() {
-    if (state.get() == CLOSED && !isPublished()) {
+    if (state == CLOSED && !isPublished()) {
       releaseIfUncounted();
     }
   }
 
   private void releaseIfUncounted() {
-    if (state.compareAndSet(CLOSED, RELEASED)) {
+    if (STATE.compareAndSet(this, CLOSED, RELEASED)) {
       release.run();
     }
   }

@@ -6,6 +6,7 @@ import static jcuda.driver.JCudaDriver.cuEventQuery;
 import static jcuda.driver.JCudaDriver.cuGraphLaunch;
 import static jcuda.driver.JCudaDriver.cuLaunchKernel;
 import static jcuda.driver.JCudaDriver.cuMemAlloc;
+import static jcuda.driver.JCudaDriver.cuMemFree;
 import static jcuda.driver.JCudaDriver.cuModuleUnload;
 import static jcuda.driver.JCudaDriver.cuStreamQuery;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -180,6 +181,21 @@ class GpuTest extends WithGpu {
     }
     assertThatThrownBy(() -> gpu.wrap(0x1000, 4)).hasMessageContaining("0x1000");
     assertThatThrownBy(() -> gpu.wrap(CU_STREAM_PER_THREAD)).hasMessageContaining("each thread");
+  }
+
+  @Test
+  void memoryThatOtherCodeHasFreedReachesNoKernel() {
+    Common kernels = common();
+    DeviceInts lent = gpu.ints(1, Memory.MANAGED);
+    CUdeviceptr memory = new CUdeviceptr();
+    cuMemAlloc(memory, Integer.BYTES);
+    DeviceInts borrowed = gpu.wrap(memory, Integer.BYTES).asInts();
+    gpu.synchronize();
+    cuMemFree(lent.pointer());
+    cuMemFree(memory);
+    for (DeviceInts freed : List.of(lent, borrowed)) {
+      assertThatThrownBy(() -> kernels.add(1, freed)).hasMessageContaining("freed by cuMemFree");
+    }
   }
 
   @Test
