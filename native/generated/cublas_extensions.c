@@ -935,7 +935,7 @@ static jint cublasSgetrfBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
   int *P = blas_device(&blas, "P", j_P, P_record, blas_entries(n, batchSize), sizeof(int),
       BLAS_OPTIONAL);
   int *info = blas_device(&blas, "info", j_info, info_record, blas_entries(1, batchSize),
-      sizeof(int), !P ? BLAS_OPTIONAL : BLAS_WRITTEN);
+      sizeof(int), BLAS_WRITTEN);
   if (blas_ready(&blas)) call.result = DRIVER(cublasSgetrfBatched)(handle, n, A, lda, P, info,
       batchSize);
   return blas_end(&blas);
@@ -957,7 +957,7 @@ static jint cublasDgetrfBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
   int *P = blas_device(&blas, "P", j_P, P_record, blas_entries(n, batchSize), sizeof(int),
       BLAS_OPTIONAL);
   int *info = blas_device(&blas, "info", j_info, info_record, blas_entries(1, batchSize),
-      sizeof(int), !P ? BLAS_OPTIONAL : BLAS_WRITTEN);
+      sizeof(int), BLAS_WRITTEN);
   if (blas_ready(&blas)) call.result = DRIVER(cublasDgetrfBatched)(handle, n, A, lda, P, info,
       batchSize);
   return blas_end(&blas);
@@ -979,7 +979,7 @@ static jint cublasCgetrfBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
   int *P = blas_device(&blas, "P", j_P, P_record, blas_entries(n, batchSize), sizeof(int),
       BLAS_OPTIONAL);
   int *info = blas_device(&blas, "info", j_info, info_record, blas_entries(1, batchSize),
-      sizeof(int), !P ? BLAS_OPTIONAL : BLAS_WRITTEN);
+      sizeof(int), BLAS_WRITTEN);
   if (blas_ready(&blas)) call.result = DRIVER(cublasCgetrfBatched)(handle, n, A, lda, P, info,
       batchSize);
   return blas_end(&blas);
@@ -1001,7 +1001,7 @@ static jint cublasZgetrfBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
   int *P = blas_device(&blas, "P", j_P, P_record, blas_entries(n, batchSize), sizeof(int),
       BLAS_OPTIONAL);
   int *info = blas_device(&blas, "info", j_info, info_record, blas_entries(1, batchSize),
-      sizeof(int), !P ? BLAS_OPTIONAL : BLAS_WRITTEN);
+      sizeof(int), BLAS_WRITTEN);
   if (blas_ready(&blas)) call.result = DRIVER(cublasZgetrfBatched)(handle, n, A, lda, P, info,
       batchSize);
   return blas_end(&blas);

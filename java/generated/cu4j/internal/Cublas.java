@@ -10411,9 +10411,10 @@ public final class Cublas {
       int j_n, long j_A, long A_record, int j_lda, long j_AP, long AP_record);
 
   public static int cublasSgetrfBatched(cublasHandle handle, int n, Pointer A, int lda,
-      @Nullable Pointer P, @Nullable Pointer info, int batchSize) {
+      @Nullable Pointer P, Pointer info, int batchSize) {
     Failures.requireArgument(handle, "cublasSgetrfBatched", "handle");
     Failures.requireArgument(A, "cublasSgetrfBatched", "A");
+    Failures.requireArgument(info, "cublasSgetrfBatched", "info");
     long began = Trace.begin();
     int outcome = cublasSgetrfBatched_call(Handles.address(handle), Handles.record(handle), n,
         Operands.address(A, "cublasSgetrfBatched", "A"), Handles.record(A), lda, Operands.address(P,
@@ -10429,9 +10430,10 @@ public final class Cublas {
       int j_batchSize);
 
   public static int cublasDgetrfBatched(cublasHandle handle, int n, Pointer A, int lda,
-      @Nullable Pointer P, @Nullable Pointer info, int batchSize) {
+      @Nullable Pointer P, Pointer info, int batchSize) {
     Failures.requireArgument(handle, "cublasDgetrfBatched", "handle");
     Failures.requireArgument(A, "cublasDgetrfBatched", "A");
+    Failures.requireArgument(info, "cublasDgetrfBatched", "info");
     long began = Trace.begin();
     int outcome = cublasDgetrfBatched_call(Handles.address(handle), Handles.record(handle), n,
         Operands.address(A, "cublasDgetrfBatched", "A"), Handles.record(A), lda, Operands.address(P,
@@ -10447,9 +10449,10 @@ public final class Cublas {
       int j_batchSize);
 
   public static int cublasCgetrfBatched(cublasHandle handle, int n, Pointer A, int lda,
-      @Nullable Pointer P, @Nullable Pointer info, int batchSize) {
+      @Nullable Pointer P, Pointer info, int batchSize) {
     Failures.requireArgument(handle, "cublasCgetrfBatched", "handle");
     Failures.requireArgument(A, "cublasCgetrfBatched", "A");
+    Failures.requireArgument(info, "cublasCgetrfBatched", "info");
     long began = Trace.begin();
     int outcome = cublasCgetrfBatched_call(Handles.address(handle), Handles.record(handle), n,
         Operands.address(A, "cublasCgetrfBatched", "A"), Handles.record(A), lda, Operands.address(P,
@@ -10465,9 +10468,10 @@ public final class Cublas {
       int j_batchSize);
 
   public static int cublasZgetrfBatched(cublasHandle handle, int n, Pointer A, int lda,
-      @Nullable Pointer P, @Nullable Pointer info, int batchSize) {
+      @Nullable Pointer P, Pointer info, int batchSize) {
     Failures.requireArgument(handle, "cublasZgetrfBatched", "handle");
     Failures.requireArgument(A, "cublasZgetrfBatched", "A");
+    Failures.requireArgument(info, "cublasZgetrfBatched", "info");
     long began = Trace.begin();
     int outcome = cublasZgetrfBatched_call(Handles.address(handle), Handles.record(handle), n,
         Operands.address(A, "cublasZgetrfBatched", "A"), Handles.record(A), lda, Operands.address(P,

@@ -6975,11 +6975,11 @@ public class JCublas2 {
    *
    * @param A a table of addresses in device memory
    * @param P device memory; may be null
-   * @param info device memory; may be null
+   * @param info device memory
    * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">NVIDIA's reference</a>
    */
   public static int cublasSgetrfBatched(cublasHandle handle, int n, Pointer A, int lda,
-      @Nullable Pointer P, @Nullable Pointer info, int batchSize) {
+      @Nullable Pointer P, Pointer info, int batchSize) {
     return ErrorMode.CUBLAS2.check("cublasSgetrfBatched", Cublas.cublasSgetrfBatched(handle, n, A,
         lda, P, info, batchSize));
   }
@@ -6989,11 +6989,11 @@ public class JCublas2 {
    *
    * @param A a table of addresses in device memory
    * @param P device memory; may be null
-   * @param info device memory; may be null
+   * @param info device memory
    * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">NVIDIA's reference</a>
    */
   public static int cublasDgetrfBatched(cublasHandle handle, int n, Pointer A, int lda,
-      @Nullable Pointer P, @Nullable Pointer info, int batchSize) {
+      @Nullable Pointer P, Pointer info, int batchSize) {
     return ErrorMode.CUBLAS2.check("cublasDgetrfBatched", Cublas.cublasDgetrfBatched(handle, n, A,
         lda, P, info, batchSize));
   }
@@ -7003,11 +7003,11 @@ public class JCublas2 {
    *
    * @param A a table of addresses in device memory
    * @param P device memory; may be null
-   * @param info device memory; may be null
+   * @param info device memory
    * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">NVIDIA's reference</a>
    */
   public static int cublasCgetrfBatched(cublasHandle handle, int n, Pointer A, int lda,
-      @Nullable Pointer P, @Nullable Pointer info, int batchSize) {
+      @Nullable Pointer P, Pointer info, int batchSize) {
     return ErrorMode.CUBLAS2.check("cublasCgetrfBatched", Cublas.cublasCgetrfBatched(handle, n, A,
         lda, P, info, batchSize));
   }
@@ -7017,11 +7017,11 @@ public class JCublas2 {
    *
    * @param A a table of addresses in device memory
    * @param P device memory; may be null
-   * @param info device memory; may be null
+   * @param info device memory
    * @see <a href="https://docs.nvidia.com/cuda/cublas/index.html">NVIDIA's reference</a>
    */
   public static int cublasZgetrfBatched(cublasHandle handle, int n, Pointer A, int lda,
-      @Nullable Pointer P, @Nullable Pointer info, int batchSize) {
+      @Nullable Pointer P, Pointer info, int batchSize) {
     return ErrorMode.CUBLAS2.check("cublasZgetrfBatched", Cublas.cublasZgetrfBatched(handle, n, A,
         lda, P, info, batchSize));
   }
