@@ -40,7 +40,8 @@ final class Made {
 
   static CUdeviceptr memory(long bytes) {
     CUdeviceptr memory = new CUdeviceptr();
-    by("cuMemAlloc", "dptr");
+    long aligned = address() & -256;
+    expect("cuMemAlloc", call -> call.give("dptr", aligned));
     cuMemAlloc(memory, bytes);
     return memory;
   }
