@@ -10,23 +10,24 @@ import java.util.stream.Stream;
 import jcuda.driver.CUcontext;
 import jcuda.driver.JCudaDriver;
 
-/** Takes the launches to make, the largest copy, and whether nothing else uses the device. */
+/**
+ * Takes the rounds, each round's batches, the largest copy, and whether it has the device alone.
+ */
 final class Soak {
   static final int THREADS = 16;
-  private static final int ROUNDS = Integer.getInteger("rounds", 5);
   private static final long MIB = 1 << 20;
 
-  // What the compiler, malloc's arenas and the staging buffers may still add after the first round.
-  private static final long ALLOWED_OUTSIDE_HEAP = 64 * MIB;
+  // What the compiler and the staging buffers may still add once warm.
+  private static final long ALLOWED_OUTSIDE_HEAP = 24 * MIB;
   private static final long ALLOWED_IN_HEAP = 8 * MIB;
   private static final long ALLOWED_ON_DEVICE = 4 * MIB;
 
   private Soak() {}
 
   public static void main(String[] arguments) throws Exception {
-    int launchesInBatches = THREADS * ROUNDS * Worker.LAUNCHES_IN_BATCH;
-    int batches = (Integer.parseInt(arguments[0]) + launchesInBatches - 1) / launchesInBatches;
-    int largestCopy = Integer.parseInt(arguments[1]);
+    int rounds = Integer.parseInt(arguments[0]);
+    int batches = Integer.parseInt(arguments[1]);
+    int largestCopy = Integer.parseInt(arguments[2]);
     List<ByteBuffer> buffers =
         Stream.generate(() -> ByteBuffer.allocateDirect(largestCopy)).limit(THREADS + 1).toList();
     Thread.setDefaultUncaughtExceptionHandler(
@@ -37,11 +38,12 @@ final class Soak {
     TestDevice.makeCurrent();
     Footprint first = null;
     Footprint growth = null;
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < rounds; round++) {
       long start = System.nanoTime();
       runRound(round, batches, buffers);
       Footprint now = Footprint.now();
-      first = first == null ? now : first;
+      // The first rounds warm up.
+      first = round <= rounds / 4 ? now : first;
       growth = now.since(first);
       System.out.printf(
           "Round %d took %d ms; growth: %s%n",
@@ -50,9 +52,10 @@ final class Soak {
     check(growth.outsideHeap() <= ALLOWED_OUTSIDE_HEAP, "native memory grew");
     check(growth.heap() <= ALLOWED_IN_HEAP, "the heap grew");
     check(
-        growth.device() <= ALLOWED_ON_DEVICE || !Boolean.parseBoolean(arguments[2]),
+        growth.device() <= ALLOWED_ON_DEVICE || !Boolean.parseBoolean(arguments[3]),
         "device memory grew");
-    System.out.println("Checked " + batches * launchesInBatches + " launches");
+    System.out.println(
+        "Checked " + rounds * batches * THREADS * Worker.LAUNCHES_IN_BATCH + " launches");
   }
 
   /** Each round has new threads, so that what a thread leaves behind adds up too. */

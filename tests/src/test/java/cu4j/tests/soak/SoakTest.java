@@ -16,7 +16,7 @@ class SoakTest {
   @Test
   void briefly() {
     // The driver reports a GPU's memory for all its processes together.
-    assertChecks(20_000, soak("G1", 20_000, 1 << 20, TestDevice.isSimulator()));
+    assertChecks(16_000, soak("G1", 4, 1, 1 << 20, TestDevice.isSimulator()));
   }
 
   /** Needs the GPU to itself. */
@@ -24,12 +24,16 @@ class SoakTest {
   @ParameterizedTest
   @ValueSource(strings = {"G1", "Parallel", "Z"})
   void forAMillionLaunches(String collector) {
-    assertChecks(1_000_000, soak(collector, 1_000_000, 8 << 20, true).withoutJniChecks());
+    assertChecks(1_000_000, soak(collector, 25, 10, 8 << 20, true).withoutJniChecks());
   }
 
-  private static ChildJvm soak(String collector, int launches, int largestCopy, boolean alone) {
+  private static ChildJvm soak(
+      String collector, int rounds, int batches, int largestCopy, boolean alone) {
     long heap = (64L << 20) + 8L * Soak.THREADS * largestCopy;
-    return ChildJvm.of(Soak.class, "" + launches, "" + largestCopy, "" + alone)
+    return ChildJvm.of(Soak.class, "" + rounds, "" + batches, "" + largestCopy, "" + alone)
+        // So that malloc holds back little, and the resident size follows what is in use.
+        .env("MALLOC_ARENA_MAX", "1")
+        .env("MALLOC_MMAP_THRESHOLD_", "131072")
         .option("-XX:+Use" + collector + "GC", "-Xms" + heap, "-Xmx" + heap, "-XX:+AlwaysPreTouch");
   }
 

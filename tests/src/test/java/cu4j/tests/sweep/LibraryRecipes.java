@@ -87,8 +87,9 @@ final class LibraryRecipes {
 
   private static CUdeviceptr table(Fixtures f) {
     CUdeviceptr table = f.fill(new CUdeviceptr(), it -> Driver.cuMemAlloc(it, Values.BYTES));
-    Fixtures.require(
-        Driver.cuMemcpyHtoD(table, Pointer.to(table.withByteOffset(Values.BYTES / 2)), Long.BYTES));
+    Pointer[] entries = new Pointer[LENGTH];
+    Arrays.fill(entries, table.withByteOffset(Values.BYTES / 2));
+    Fixtures.require(Driver.cuMemcpyHtoD(table, Pointer.to(entries), (long) Long.BYTES * LENGTH));
     return table;
   }
 

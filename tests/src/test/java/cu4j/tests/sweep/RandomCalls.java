@@ -46,6 +46,10 @@ final class RandomCalls extends Child {
 
   private static final Pattern CALLS_CUDA = Pattern.compile("^(JCuda|Gpu|Device|Kernel\\.)|close");
 
+  /** For finding the call to blame: the sequence goes on without these. */
+  private static final Pattern SKIPPED =
+      Pattern.compile(System.getProperty("cu4j.sweep.skip", "^$"));
+
   /** These wait for ever on memory that a sequence has written, or are too slow to repeat. */
   private static final Pattern LEFT_OUT =
       Pattern.compile(
@@ -97,12 +101,12 @@ final class RandomCalls extends Child {
   void runUnit(int seed, int firstStep) {
     progress.forgetRemarks();
     random = new Random(seed);
-    Pattern theme = THEMES.get(seed % THEMES.size());
+    Pattern theme = THEMES.get(Integer.getInteger("cu4j.sweep.theme", seed) % THEMES.size());
     List<Target> menu =
         targets.stream()
             .filter(it -> it.matches(theme) && it.matches(CALLS_CUDA) && !it.matches(LEFT_OUT))
             .toList();
-    for (int step = 0; step < STEPS; step++) {
+    for (int step = 0; step < STEPS && !menu.isEmpty(); step++) {
       progress.set(Counter.STEP, step);
       try {
         call(pick(menu), "seed " + seed + ", step " + step + ": ");
@@ -132,7 +136,7 @@ final class RandomCalls extends Child {
         values[i] = choice.make().apply(world);
       }
     }
-    if (target.hasReceiver() && values[0] == null) {
+    if ((target.hasReceiver() && values[0] == null) || target.matches(SKIPPED)) {
       throw new World.Unavailable();
     }
     progress.announce(place + call);
@@ -186,6 +190,10 @@ final class RandomCalls extends Child {
     world.history.clear();
     world.renew();
     TestDevice.makeCurrent();
+    // Damage that the sequence has done to the driver should show now, and not in the next one.
+    try (Fixtures afterwards = new Fixtures()) {
+      List.of("DeviceDoubles", "CUgraphExec").forEach(afterwards::find);
+    }
     if (Driver.cuCtxSynchronize() != 0) {
       System.out.println(NOTE + "the context is lost after " + progress.announced());
       Runtime.getRuntime().halt(RESTART);

@@ -53,12 +53,12 @@ final class Recipes {
   }
 
   /** A struct as the hints would fill it for a parameter of that name. */
-  static <T> T struct(Class<T> type, String function, String parameter, Fixtures fixtures) {
+  static <T> T struct(Class<T> type, String function, String parameter, Fixtures source) {
     World world =
         new World() {
           @Override
           Object live(String name) {
-            return fixtures.find(name);
+            return source.find(name);
           }
         };
     return type.cast(Values.ordinary(new Slot(function, parameter, type), world));

@@ -163,9 +163,7 @@ final class Supervisor {
           report(line);
         } else if (line.matches("# [CVJj] .*")) {
           frame.append(", at ").append(line.substring(2));
-        } else if (line.startsWith(Child.NOTE)
-            || line.matches(
-                "(java\\.|jcuda\\.|cu4j\\.|\tat |==|Exception|.*runtime error|    #).*")) {
+        } else if (!line.matches("#.*| *(SIG|\\*\\*\\*|Signal Handlers|Consider using).*|")) {
           System.out.println(line);
         }
       }
