@@ -30,6 +30,14 @@ bool memory_is_on_host(uint64_t address) {
   return allocation_at(address).type == CU_MEMORYTYPE_HOST;
 }
 
+Handle memory_record_at(uint64_t address) {
+  Handle record = handle_find(KIND_CUdeviceptr, allocation_at(address).start, NO_HANDLE);
+  HandleExtent extent;
+  bool ordinary =
+      handle_extent(record, &extent) && !(extent.flags & (HANDLE_POOLED | HANDLE_VIRTUAL));
+  return ordinary ? record : NO_HANDLE;
+}
+
 bool memory_is_foreign(uint64_t address) {
   Allocation found = allocation_at(address);
   return found.type != 0 && !handle_find(KIND_CUdeviceptr, found.start, NO_HANDLE);

@@ -29,4 +29,7 @@ void **memory_attribute_targets(Call *call, jobject table, const CUpointer_attri
                                 size_t count);
 void **memory_range_targets(Call *call, jobjectArray pointers, const size_t *sizes, size_t count);
 
+// The record of the allocation that holds the address, unless it is a pool's or a mapping.
+Handle memory_record_at(uint64_t address);
+
 #endif

@@ -58,7 +58,7 @@ void capture_abandoned(CUstream stream) {
   if (graph) handle_kill(graph, "a cuStreamDestroy in the middle of a capture");
 }
 
-void capture_refuse_destroy(Call *call, Handle graph) {
+void capture_refuse_busy(Call *call, Handle graph) {
   if (!captures) return;
   os_mutex_lock(&lock);
   const Capture *found = captures;

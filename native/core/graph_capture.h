@@ -8,7 +8,7 @@ void capture_began(CUstream stream, Handle graph);
 CUresult capture_end(CUstream stream, CUgraph *graph);
 // After the stream has been destroyed.
 void capture_abandoned(CUstream stream);
-// Refuses to destroy a graph, or one of its nodes, while a stream is adding to it.
-void capture_refuse_destroy(Call *call, Handle graph);
+// For a call that would destroy a graph or its node, or start a second capture into it.
+void capture_refuse_busy(Call *call, Handle graph);
 
 #endif

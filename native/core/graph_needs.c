@@ -3,15 +3,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "allocations.h"
 #include "uses.h"
+
+// A node's payload. An executable has resolved its memory, and needs only the rest.
+typedef struct {
+  Handle object;  // A kernel or an event.
+  Handle memory[2];
+} NodeNeeds;
 
 typedef struct {
   CUgraphNode node;  // In the outermost graph.
   Handle needed;
 } Need;
 
-// An executable's payload, with an entry for each node in the order of a walk. A node's is a
-// Handle.
+// An executable's payload, with an entry for each node in the order of a walk.
 typedef struct {
   size_t count;
   Need entries[];
@@ -68,35 +74,59 @@ static void walk_graph(Walk *walk, Handle graph, bool outermost) {
   free((void *)nodes);
 }
 
-static Handle ask_driver(CUgraphNode node) {
-  CUDA_KERNEL_NODE_PARAMS kernel = {0};
-  CUevent event = NULL;
-  CUgraphNodeType type = type_of(node);
-  if (type == CU_GRAPH_NODE_TYPE_KERNEL) {
-    DRIVER(cuGraphKernelNodeGetParams)(node, &kernel);
-    Handle function = handle_find(KIND_CUfunction, (uint64_t)kernel.func, NO_HANDLE);
-    return function ? function : handle_find(KIND_CUkernel, (uint64_t)kernel.kern, NO_HANDLE);
-  }
-  if (type == CU_GRAPH_NODE_TYPE_EVENT_RECORD) DRIVER(cuGraphEventRecordNodeGetEvent)(node, &event);
-  if (type == CU_GRAPH_NODE_TYPE_WAIT_EVENT) DRIVER(cuGraphEventWaitNodeGetEvent)(node, &event);
-  return event ? handle_find(KIND_CUevent, (uint64_t)event, NO_HANDLE) : NO_HANDLE;
+static Handle side_of_copy(CUmemorytype type, const void *host, CUdeviceptr device, CUarray array) {
+  if (type == CU_MEMORYTYPE_ARRAY) return handle_find(KIND_CUarray, (uint64_t)array, NO_HANDLE);
+  return memory_record_at(type == CU_MEMORYTYPE_HOST ? (uint64_t)host : device);
 }
 
-static Handle needed_by(Handle node) {
-  const Handle *needed = handle_payload(node, PAYLOAD_DETAILS);
-  return needed ? *needed : NO_HANDLE;
+static NodeNeeds ask_driver(CUgraphNode node) {
+  NodeNeeds needs = {0};
+  CUgraphNodeType type = type_of(node);
+  CUevent event = NULL;
+  if (type == CU_GRAPH_NODE_TYPE_KERNEL) {
+    CUDA_KERNEL_NODE_PARAMS kernel = {0};
+    DRIVER(cuGraphKernelNodeGetParams)(node, &kernel);
+    needs.object = handle_find(KIND_CUfunction, (uint64_t)kernel.func, NO_HANDLE);
+    if (!needs.object) needs.object = handle_find(KIND_CUkernel, (uint64_t)kernel.kern, NO_HANDLE);
+  } else if (type == CU_GRAPH_NODE_TYPE_MEMCPY) {
+    CUDA_MEMCPY3D copy = {0};
+    DRIVER(cuGraphMemcpyNodeGetParams)(node, &copy);
+    needs.memory[0] = side_of_copy(copy.srcMemoryType, copy.srcHost, copy.srcDevice, copy.srcArray);
+    needs.memory[1] = side_of_copy(copy.dstMemoryType, copy.dstHost, copy.dstDevice, copy.dstArray);
+  } else if (type == CU_GRAPH_NODE_TYPE_MEMSET) {
+    CUDA_MEMSET_NODE_PARAMS fill = {0};
+    DRIVER(cuGraphMemsetNodeGetParams)(node, &fill);
+    needs.memory[0] = memory_record_at(fill.dst);
+  } else if (type == CU_GRAPH_NODE_TYPE_EVENT_RECORD) {
+    DRIVER(cuGraphEventRecordNodeGetEvent)(node, &event);
+  } else if (type == CU_GRAPH_NODE_TYPE_WAIT_EVENT) {
+    DRIVER(cuGraphEventWaitNodeGetEvent)(node, &event);
+  }
+  if (event) needs.object = handle_find(KIND_CUevent, (uint64_t)event, NO_HANDLE);
+  return needs;
+}
+
+static NodeNeeds needs_of(Handle node) {
+  const NodeNeeds *needs = handle_payload(node, PAYLOAD_DETAILS);
+  return needs ? *needs : (NodeNeeds){0};
+}
+
+static bool is_empty(NodeNeeds needs) {
+  return !needs.object && !needs.memory[0] && !needs.memory[1];
 }
 
 static void note_if_new(UNUSED Walk *walk, CUgraphNode node, Handle record) {
-  Handle needed = needed_by(record) ? NO_HANDLE : ask_driver(node);
-  Handle *place = needed ? handle_attach(record, PAYLOAD_DETAILS, malloc(sizeof *place)) : NULL;
-  if (place) *place = needed;
+  if (!is_empty(needs_of(record))) return;
+  NodeNeeds needs = ask_driver(node);
+  if (is_empty(needs)) return;
+  NodeNeeds *place = handle_attach(record, PAYLOAD_DETAILS, calloc(1, sizeof *place));
+  if (place) *place = needs;
 }
 
 void needs_note_node(Call *call, Handle node) {
   if (!handle_owner(node)) return;
-  Handle *old = handle_payload(node, PAYLOAD_DETAILS);
-  if (old) *old = NO_HANDLE;
+  NodeNeeds *old = handle_payload(node, PAYLOAD_DETAILS);
+  if (old) *old = (NodeNeeds){0};
   walk_node(&(Walk){.call = call, .visit = note_if_new}, (CUgraphNode)address_of(node), node);
 }
 
@@ -108,7 +138,7 @@ void needs_note_graph(Call *call, Handle source) {
 static void copy_need(Walk *walk, UNUSED CUgraphNode node, Handle record) {
   if (!walk->needs || walk->count >= walk->needs->count) return;
   Need *entry = &walk->needs->entries[walk->count];
-  *entry = (Need){entry->node ? entry->node : walk->outermost, needed_by(record)};
+  *entry = (Need){entry->node ? entry->node : walk->outermost, needs_of(record).object};
 }
 
 void needs_note_executable(Call *call, Handle executable, Handle graph) {
@@ -141,7 +171,12 @@ static void check(Call *call, Handle needed) {
   use_check_now(call, (Use){"one of the graph's nodes", 0, 0, kind}, needed);
 }
 
-void needs_check_node(Call *call, Handle node) { check(call, needed_by(node)); }
+void needs_check_node(Call *call, Handle node) {
+  NodeNeeds needs = needs_of(node);
+  check(call, needs.object);
+  check(call, needs.memory[0]);
+  check(call, needs.memory[1]);
+}
 
 static void check_visited(Walk *walk, UNUSED CUgraphNode node, Handle record) {
   needs_check_node(walk->call, record);

@@ -1,5 +1,6 @@
-// A graph holds no reference to its nodes' kernels and events, and the driver follows its pointers
-// to them unchecked. So we note what each node needs, and refuse a graph that has lost any of it.
+// A graph holds no reference to its nodes' kernels, events and memory, and the driver follows its
+// pointers to them unchecked. So we note what each node needs, and refuse a graph that has lost any
+// of it.
 #ifndef CU4J_GRAPH_NEEDS_H
 #define CU4J_GRAPH_NEEDS_H
 

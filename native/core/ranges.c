@@ -3,6 +3,7 @@
 #include "allocations.h"
 #include "handle_objects.h"
 #include "java.h"
+#include "uses.h"
 
 // A reservation may continue in the next one, so only the driver knows what is mapped.
 static void check_mapped(Call *call, const Use *use) {
@@ -65,6 +66,9 @@ void range_check_list(Call *call, const char *name, jobjectArray pointers,
 // whose start it knows.
 void range_read_operand(Call *call, void *native, jobject object) {
   const CUmemcpy3DOperand *operand = native;
-  if (operand->type != CU_MEMCPY_OPERAND_TYPE_POINTER) return;
-  range_check_field(call, object, "ptr_ptr", operand->op.ptr.ptr, 1);
+  if (operand->type == CU_MEMCPY_OPERAND_TYPE_POINTER) {
+    range_check_field(call, object, "ptr_ptr", operand->op.ptr.ptr, 1);
+  } else if (operand->type == CU_MEMCPY_OPERAND_TYPE_ARRAY && !operand->op.array.array) {
+    use_refuse_empty(call, "array_array", KIND_CUarray);
+  }
 }

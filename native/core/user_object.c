@@ -1,6 +1,62 @@
 #include "user_object.h"
 
+#include <stdlib.h>
+
 #include "keep.h"
+#include "os.h"
+#include "uses.h"
+
+// A graph's references to an object. The driver lets a graph give up more than it has.
+typedef struct Share {
+  struct Share *next;
+  Handle graph;
+  Handle object;
+  int64_t count;
+} Share;
+
+static OsMutex lock = OS_MUTEX_INIT;
+static Share *shares;
+
+// Drops the shares of dead graphs on its way. NULL without memory.
+static Share *share_of(Handle graph, Handle object) {
+  Share **link = &shares;
+  while (*link && ((*link)->graph != graph || (*link)->object != object)) {
+    Share *share = *link;
+    if (handle_state(share->graph, NO_HANDLE) == HANDLE_DEAD) {
+      *link = share->next;
+      free(share);
+    } else {
+      link = &share->next;
+    }
+  }
+  if (!*link) {
+    *link = malloc(sizeof(Share));
+    if (*link) **link = (Share){NULL, graph, object, 0};
+  }
+  return *link;
+}
+
+// Gives the new count, and changes nothing if that is negative. Foreign handles go uncounted.
+static int64_t add_references(Handle graph, Handle object, int64_t count) {
+  if (!graph || !object) return 0;
+  os_mutex_lock(&lock);
+  Share *share = share_of(graph, object);
+  int64_t total = share ? share->count + count : 0;
+  if (share && total >= 0) share->count = total;
+  os_mutex_unlock(&lock);
+  return total;
+}
+
+void user_object_cloned(Handle original, Handle clone) {
+  os_mutex_lock(&lock);
+  for (const Share *share = shares; share; share = share->next) {
+    Share *copy = clone && share->graph == original ? malloc(sizeof *copy) : NULL;
+    if (!copy) continue;
+    *copy = (Share){shares, clone, share->object, share->count};
+    shares = copy;
+  }
+  os_mutex_unlock(&lock);
+}
 
 void user_object_created(Call *call) { keep_tie(call, call->given, KEEP_FOR_USER_OBJECT); }
 
@@ -33,6 +89,25 @@ CUresult user_object_share(Call *call, CUgraph graph, CUuserObject object, Handl
   if (!take(call, handle, moved, &left)) return call->result;
   handle_set_flags(handle, HANDLE_SHARED);
   CUresult result = DRIVER(cuGraphRetainUserObject)(graph, object, count, flags);
-  if (result != CUDA_SUCCESS) handle_retain(handle, moved);
+  if (result == CUDA_SUCCESS) {
+    add_references(uses_find(call, KIND_CUgraph), handle, count);
+  } else {
+    handle_retain(handle, moved);
+  }
+  return result;
+}
+
+CUresult user_object_unshare(Call *call, CUgraph graph, CUuserObject object, unsigned count) {
+  Handle holder = uses_find(call, KIND_CUgraph);
+  Handle held = uses_find(call, KIND_CUuserObject);
+  int64_t left = add_references(holder, held, -(int64_t)count);
+  if (left < 0) {
+    call_refuse(call, CUDA_ERROR_INVALID_VALUE,
+                "The graph holds %" PRId64 " references to object, and the call gives up %u.",
+                left + count, count);
+    return call->result;
+  }
+  CUresult result = DRIVER(cuGraphReleaseUserObject)(graph, object, count);
+  if (result != CUDA_SUCCESS) add_references(holder, held, count);
   return result;
 }

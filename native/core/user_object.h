@@ -8,5 +8,7 @@ void user_object_created(Call *call);
 CUresult user_object_release(Call *call, CUuserObject object, Handle handle, unsigned count);
 CUresult user_object_share(Call *call, CUgraph graph, CUuserObject object, Handle handle,
                            unsigned count, unsigned flags);
+CUresult user_object_unshare(Call *call, CUgraph graph, CUuserObject object, unsigned count);
+void user_object_cloned(Handle original, Handle clone);
 
 #endif

@@ -85,9 +85,11 @@ static jint cuGraphAddMemcpyNode_call(JNIEnv *env, UNUSED jclass cls, jobject j_
     if (call_ok(&call)) call.result = DRIVER(cuGraphAddMemcpyNode)(&phGraphNode, hGraph,
         dependencies, numDependencies, copyParams, ctx);
   }
-  if (call_ok(&call)) handle_give(&call, j_phGraphNode, CALL_CREATES,
-      (HandleInfo){.kind = KIND_CUgraphNode, .address = (uint64_t)phGraphNode,
-      .owner = hGraph_record});
+  if (call_ok(&call)) {
+    handle_give(&call, j_phGraphNode, CALL_CREATES, (HandleInfo){.kind = KIND_CUgraphNode,
+        .address = (uint64_t)phGraphNode, .owner = hGraph_record});
+    needs_note_node(&call, call.given);
+  }
   return call_end(&call);
 }
 
@@ -115,6 +117,7 @@ static jint cuGraphMemcpyNodeSetParams_call(JNIEnv *env, UNUSED jclass cls, jlon
     keep_for_node(&call, hNode_record);
     if (call_ok(&call)) call.result = DRIVER(cuGraphMemcpyNodeSetParams)(hNode, nodeParams);
   }
+  if (call_ok(&call)) needs_note_node(&call, hNode_record);
   return call_end(&call);
 }
 
@@ -134,9 +137,11 @@ static jint cuGraphAddMemsetNode_call(JNIEnv *env, UNUSED jclass cls, jobject j_
       KIND_CUgraphNode, (int64_t)numDependencies, ARGUMENT_IN, NO_HANDLE);
   if (call_ready(&call)) call.result = DRIVER(cuGraphAddMemsetNode)(&phGraphNode, hGraph,
       dependencies, numDependencies, memsetParams, ctx);
-  if (call_ok(&call)) handle_give(&call, j_phGraphNode, CALL_CREATES,
-      (HandleInfo){.kind = KIND_CUgraphNode, .address = (uint64_t)phGraphNode,
-      .owner = hGraph_record});
+  if (call_ok(&call)) {
+    handle_give(&call, j_phGraphNode, CALL_CREATES, (HandleInfo){.kind = KIND_CUgraphNode,
+        .address = (uint64_t)phGraphNode, .owner = hGraph_record});
+    needs_note_node(&call, call.given);
+  }
   return call_end(&call);
 }
 
@@ -161,6 +166,7 @@ static jint cuGraphMemsetNodeSetParams_call(JNIEnv *env, UNUSED jclass cls, jlon
   const CUDA_MEMSET_NODE_PARAMS *nodeParams = struct_argument(&call, "nodeParams", j_nodeParams,
       &STRUCT_CUDA_MEMSET_NODE_PARAMS, ARGUMENT_IN, NO_TAG);
   if (call_ready(&call)) call.result = DRIVER(cuGraphMemsetNodeSetParams)(hNode, nodeParams);
+  if (call_ok(&call)) needs_note_node(&call, hNode_record);
   return call_end(&call);
 }
 
@@ -646,6 +652,7 @@ static jint cuGraphClone_call(JNIEnv *env, UNUSED jclass cls, jobject j_phGraphC
     handle_give(&call, j_phGraphClone, CALL_CREATES, (HandleInfo){.kind = KIND_CUgraph,
         .address = (uint64_t)phGraphClone});
     needs_note_graph(&call, originalGraph_record);
+    user_object_cloned(originalGraph_record, call.given);
   }
   return call_end(&call);
 }
@@ -804,7 +811,7 @@ static jint cuGraphDestroyNode_call(JNIEnv *env, UNUSED jclass cls, jlong j_hNod
       false);
   call_destroys(&call, RELEASE_ALL);
   if (call_ready(&call)) {
-    capture_refuse_destroy(&call, handle_owner(hNode_record));
+    capture_refuse_busy(&call, handle_owner(hNode_record));
     if (call_ok(&call)) call.result = DRIVER(cuGraphDestroyNode)(hNode);
   }
   return call_end(&call);
@@ -1113,7 +1120,7 @@ static jint cuGraphDestroy_call(JNIEnv *env, UNUSED jclass cls, jlong j_hGraph,
   CUgraph hGraph = (CUgraph)call_use(&call, "hGraph", KIND_CUgraph, j_hGraph, hGraph_record, false);
   call_destroys(&call, RELEASE_ALL);
   if (call_ready(&call)) {
-    capture_refuse_destroy(&call, hGraph_record);
+    capture_refuse_busy(&call, hGraph_record);
     if (call_ok(&call)) call.result = DRIVER(cuGraphDestroy)(hGraph);
   }
   return call_end(&call);
@@ -1259,7 +1266,7 @@ static jint cuGraphReleaseUserObject_call(JNIEnv *env, UNUSED jclass cls, jlong 
   CUgraph graph = (CUgraph)call_use(&call, "graph", KIND_CUgraph, j_graph, graph_record, false);
   CUuserObject object = (CUuserObject)call_use(&call, "object", KIND_CUuserObject, j_object,
       object_record, false);
-  if (call_ready(&call)) call.result = DRIVER(cuGraphReleaseUserObject)(graph, object, count);
+  if (call_ready(&call)) call.result = user_object_unshare(&call, graph, object, count);
   return call_end(&call);
 }
 

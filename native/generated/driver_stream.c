@@ -172,6 +172,7 @@ static jint cuStreamBeginCaptureToGraph_call(JNIEnv *env, UNUSED jclass cls, jlo
       ARGUMENT_IN | ARGUMENT_NULLABLE);
   if (call_ready(&call)) {
     memory_expect_captures();
+    capture_refuse_busy(&call, hGraph_record);
     if (call_ok(&call)) call.result = DRIVER(cuStreamBeginCaptureToGraph)(hStream, hGraph,
         dependencies, dependencyData, numDependencies, mode);
   }

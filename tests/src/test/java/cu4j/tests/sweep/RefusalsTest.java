@@ -81,6 +81,25 @@ class RefusalsTest {
   }
 
   @Test
+  void aGraphWhoseMemoryWasFreed() {
+    assertRefused(
+        "The memory in one of the graph's nodes was freed",
+        () -> instantiate(graph("graphWithoutMemory")));
+  }
+
+  @Test
+  void aReleaseOfReferencesThatTheGraphLacks() {
+    CUuserObject object = f.get(CUuserObject.class);
+    cuGraphRetainUserObject(graph("CUgraph"), object, 2, 0);
+    assertRefused(
+        "holds 0 references", () -> cuGraphReleaseUserObject(graph("otherGraph"), object, 1));
+    cuGraphReleaseUserObject(graph("fullGraph"), object, 1);
+    cuGraphReleaseUserObject(graph("CUgraph"), object, 1);
+    assertRefused(
+        "holds 1 references", () -> cuGraphReleaseUserObject(graph("CUgraph"), object, 2));
+  }
+
+  @Test
   void aGraphAsItsOwnChild() {
     CUgraph graph = graph("CUgraph");
     assertRefused(
@@ -98,6 +117,10 @@ class RefusalsTest {
         null,
         0,
         CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED);
+    assertRefused(
+        "A stream is capturing",
+        () ->
+            cuStreamBeginCaptureToGraph(CU_STREAM_PER_THREAD, graph("CUgraph"), null, null, 0, 0));
     assertRefused("A stream is capturing", () -> cuGraphDestroyNode(node));
     assertThrows(CudaException.class, () -> cuStreamSynchronize(stream));
     assertThrows(CudaException.class, () -> cuStreamEndCapture(stream, new CUgraph()));
