@@ -107,3 +107,10 @@ Claim guard_claim(ThreadState *thread, Handle handle, uint32_t references, const
     pause_for(attempt);
   }
 }
+
+bool guard_claim_if_unused(ThreadState *thread, Handle handle, const char *cause) {
+  if (handle_claim(handle, RELEASE_ALL, cause) != CLAIM_MARKED) return false;
+  if (!find_user(thread, handle)) return true;
+  handle_unclaim(handle);
+  return false;
+}

@@ -19,6 +19,7 @@ typedef struct ThreadState {
   _Atomic uint32_t launch_count;
 
   uint32_t callback_depth;
+  int quick_failure;
   Handle context;  // What was current when we last looked,
   uint64_t context_address;
   uint32_t context_epoch;
@@ -85,5 +86,7 @@ static inline bool guard_try_enter(ThreadState *thread, const char *function, co
 // it owns. CLAIM_CONTENDED means that `*user` was still at it after a second. Call it unpublished.
 Claim guard_claim(ThreadState *thread, Handle handle, uint32_t references, const char *cause,
                   const char **user);
+// Claims all of a handle's references without waiting. False, and no change, where that fails.
+bool guard_claim_if_unused(ThreadState *thread, Handle handle, const char *cause);
 
 #endif

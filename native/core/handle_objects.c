@@ -48,14 +48,10 @@ static void store(Call *call, jobject object, const HandleInfo *info, Handle han
   // An owner that is given its own handle again stays the owner.
   Handle had = (Handle)(*env)->GetLongField(env, object, java.record);
   if (had == (handle | HANDLE_OWNED)) handle = had;
-  // A pool's memory goes into a CUdeviceptr, and a new one has nothing to clear.
-  bool is_clear = (info->flags & HANDLE_POOLED) &&
-                  !(*env)->GetLongField(env, object, java.native_pointer) &&
-                  !(*env)->GetLongField(env, object, java.byte_offset);
   (*env)->SetLongField(env, object, java.native_pointer, (jlong)info->address);
   (*env)->SetLongField(env, object, java.recorded_address, (jlong)info->address);
   (*env)->SetLongField(env, object, java.record, (jlong)handle);
-  if (info->kind == KIND_CUdeviceptr && !is_clear) reset_pointer(call, object, info);
+  if (info->kind == KIND_CUdeviceptr) reset_pointer(call, object, info);
 }
 
 void handle_give_as(Call *call, jobject object, Giving how, const HandleInfo *info) {

@@ -4,11 +4,22 @@
 #include "java.h"
 #include "kernel_info.h"
 #include "natives.h"
+#include "quick.h"
 #include "uses.h"
 
 static jlong current_context(UNUSED JNIEnv *env, UNUSED jclass cls) {
   ThreadState *thread = guard_thread();
   return thread && thread->callback_depth == 0 ? (jlong)context_current(thread) : 0;
+}
+
+static jlong allocate_from_pool(UNUSED JNIEnv *env, UNUSED jclass cls, jlong bytes, jlong stream,
+                                jlong stream_record) {
+  return (jlong)quick_allocate(bytes, stream, stream_record);
+}
+
+static jlong address_of(UNUSED JNIEnv *env, UNUSED jclass cls, jlong handle) {
+  HandleExtent extent;
+  return handle_extent((Handle)handle, &extent) ? (jlong)extent.address : 0;
 }
 
 static jlong find(UNUSED JNIEnv *env, UNUSED jclass cls, jlong address) {
@@ -65,6 +76,8 @@ static jobjectArray describe_kernel(JNIEnv *env, UNUSED jclass cls, jlong addres
 
 const Native natives_of_handles[] = {
     {"currentContext", "()J", (void *)current_context},
+    {"allocateFromPool", "(JJJ)J", (void *)allocate_from_pool},
+    {"addressOf", "(J)J", (void *)address_of},
     {"find", "(J)J", (void *)find},
     {"describe", "(J[J)Ljava/lang/String;", (void *)describe},
     {"bufferAddress", "(Ljava/nio/Buffer;)J", (void *)buffer_address},

@@ -1,10 +1,11 @@
-// The two calls that programs make most, for when all is well: the same guard, with nothing set up
+// The calls that programs make most, for when all is well: the same guard, with nothing set up
 // for explaining a failure. The driver evicts our code between launches, so every line costs.
 // Each gives the driver's code, or QUICK_DECLINED before calling it; unless that is 0, the entry
 // point goes on in full.
 #ifndef CU4J_QUICK_H
 #define CU4J_QUICK_H
 
+#include "allocations.h"
 #include "launch.h"
 #include "launch_block.h"
 
@@ -50,6 +51,55 @@ static inline int quick_launch(jlong kernel, jlong kernel_record, LaunchShape sh
   if (result == CUDA_SUCCESS) launch_note(thread, (Handle)kernel_record);
   guard_leave(thread, 0);
   return (int)result;
+}
+
+// Gives the new memory's record. After NO_HANDLE, Java calls the entry point, which takes the
+// driver's failure if there was one.
+static inline Handle quick_allocate(jlong bytes, jlong stream, jlong stream_record) {
+  const char *name = "cuMemAllocAsync";
+  ThreadState *thread = quick_begin(FN_cuMemAllocAsync, stream_record, NO_HANDLE);
+  if (!thread || bytes <= 0 || !guard_publish_if_live(thread, name, 0, 2)) return NO_HANDLE;
+  HandleInfo info = {
+      .kind = KIND_CUdeviceptr, .size = (uint64_t)bytes, .creator = name, .flags = HANDLE_POOLED};
+  Handle record = NO_HANDLE;
+  if (memory_pool_flags((CUstream)stream, (Handle)stream_record) == HANDLE_POOLED) {
+    CUdeviceptr address = 0;
+    thread->quick_failure = (int)DRIVER(cuMemAllocAsync)(&address, info.size, (CUstream)stream);
+    info.address = address;
+    if (!thread->quick_failure) record = handle_create(&info);
+    if (!thread->quick_failure && !record) DRIVER(cuMemFreeAsync)(address, (CUstream)stream);
+  }
+  guard_leave(thread, 0);
+  return record;
+}
+
+static inline int quick_take_failure(void) {
+  ThreadState *thread = guard_own_thread;
+  if (!thread || !thread->quick_failure) return QUICK_DECLINED;
+  int failure = thread->quick_failure;
+  thread->quick_failure = 0;
+  return failure;
+}
+
+static inline int quick_free(jlong address, jlong record, jlong stream, jlong stream_record) {
+  const char *name = "cuMemFreeAsync";
+  ThreadState *thread = quick_begin(FN_cuMemFreeAsync, stream_record, NO_HANDLE);
+  HandleExtent extent;
+  if (!thread || !handle_extent((Handle)record, &extent) || extent.flags != HANDLE_POOLED ||
+      extent.address != (uint64_t)address || !guard_claim_if_unused(thread, (Handle)record, name)) {
+    return QUICK_DECLINED;
+  }
+  int result = QUICK_DECLINED;
+  if (guard_publish_if_live(thread, name, 0, 2)) {
+    result = (int)DRIVER(cuMemFreeAsync)((CUdeviceptr)address, (CUstream)stream);
+    guard_leave(thread, 0);
+  }
+  if (result == CUDA_SUCCESS) {
+    handle_kill((Handle)record, name);
+  } else {
+    handle_unclaim((Handle)record);
+  }
+  return result;
 }
 
 #endif

@@ -1,7 +1,7 @@
 #include "transfer_plan.h"
 
 // Up to this size the driver's own copy, by way of a plain buffer, is the cheapest way.
-#define UNSTAGED_TO_DEVICE (256 * KIB)
+#define UNSTAGED_TO_DEVICE (320 * KIB)
 // Up to this size, waking a worker costs more than it gains.
 #define UNSHARED_BYTES (256 * KIB)
 #define BYTES_PER_THREAD (128 * KIB)

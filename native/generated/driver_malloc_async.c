@@ -3,6 +3,8 @@
 
 HOT static jint cuMemFreeAsync_call(JNIEnv *env, UNUSED jclass cls, jlong j_dptr, jlong dptr_record,
     jlong j_hStream, jlong hStream_record) {
+  int tried = quick_free(j_dptr, dptr_record, j_hStream, hStream_record);
+  if (__builtin_expect(tried == 0, 1)) return 0;
   Call call;
   call_begin(&call, env, FN_cuMemFreeAsync, "cuMemFreeAsync");
   CUdeviceptr dptr = (CUdeviceptr)call_use(&call, "dptr", KIND_CUdeviceptr, j_dptr, dptr_record,
@@ -10,12 +12,14 @@ HOT static jint cuMemFreeAsync_call(JNIEnv *env, UNUSED jclass cls, jlong j_dptr
   call_destroys(&call, RELEASE_ALL);
   CUstream hStream = (CUstream)call_use(&call, "hStream", KIND_CUstream, j_hStream, hStream_record,
       true);
-  if (call_ready(&call)) call.result = DRIVER(cuMemFreeAsync)(dptr, hStream);
+  if (call_ready(&call)) call.result = tried != QUICK_DECLINED ? tried : (int)DRIVER(cuMemFreeAsync)(dptr, hStream);
   return call_end(&call);
 }
 
-HOT static jint cuMemAllocAsync_call(JNIEnv *env, UNUSED jclass cls, jobject j_dptr,
-    jlong j_bytesize, jlong j_hStream, jlong hStream_record) {
+static jint cuMemAllocAsync_call(JNIEnv *env, UNUSED jclass cls, jobject j_dptr, jlong j_bytesize,
+    jlong j_hStream, jlong hStream_record) {
+  int tried = quick_take_failure();
+  if (__builtin_expect(tried == 0, 1)) return 0;
   Call call;
   call_begin(&call, env, FN_cuMemAllocAsync, "cuMemAllocAsync");
   size_t bytesize = (size_t)j_bytesize;
@@ -23,7 +27,7 @@ HOT static jint cuMemAllocAsync_call(JNIEnv *env, UNUSED jclass cls, jobject j_d
       true);
   CUdeviceptr dptr = 0;
   call_require(&call, "dptr", j_dptr);
-  if (call_ready(&call)) call.result = DRIVER(cuMemAllocAsync)(&dptr, bytesize, hStream);
+  if (call_ready(&call)) call.result = tried != QUICK_DECLINED ? tried : (int)DRIVER(cuMemAllocAsync)(&dptr, bytesize, hStream);
   if (call_failed(&call)) diagnose_request(&call, bytesize);
   if (call_ok(&call)) handle_give(&call, j_dptr, CALL_CREATES,
       (HandleInfo){.kind = KIND_CUdeviceptr, .address = (uint64_t)dptr, .size = bytesize,

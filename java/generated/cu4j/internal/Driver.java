@@ -2782,6 +2782,7 @@ public final class Driver {
 
   public static int cuMemAllocAsync(CUdeviceptr dptr, long bytesize, @Nullable CUstream hStream) {
     long began = Trace.begin();
+    if (began == 0 && PoolMemory.allocate(dptr, bytesize, hStream)) return 0;
     int outcome = cuMemAllocAsync_call(dptr, bytesize, Handles.address(hStream),
         Handles.record(hStream));
     if (Leaks.TRACKED && outcome == 0) Leaks.note("cuMemAllocAsync", dptr);

@@ -44,6 +44,12 @@ public final class Core {
   /** The record of the thread's context; 0 for none or a foreign one. */
   static native long currentContext();
 
+  /** The record of new memory from the stream's pool; 0 where cuMemAllocAsync must be called. */
+  static native long allocateFromPool(long bytes, long stream, long streamRecord);
+
+  /** 0 for a dead record. */
+  static native long addressOf(long record);
+
   /** The live record at an address, or 0. */
   static native long find(long address);
 
