@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import jcuda.CudaException;
 import jcuda.JCudaVersion;
+import jcuda.driver.CUcontext;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -58,11 +59,19 @@ final class DeviceExtension
   @Override
   public void afterEach(ExtensionContext test) {
     ErrorMode.resetAll();
+    emptyTheContextStack();
     int code = Driver.cuCtxSetCurrent(TestDevice.context());
     code = code == CUDA_SUCCESS ? Driver.cuCtxSynchronize() : code;
     if (code != CUDA_SUCCESS) {
       Worker.replaceAfterThisTest();
       Failures.require(code);
+    }
+  }
+
+  private static void emptyTheContextStack() {
+    CUcontext top = new CUcontext();
+    while (Driver.cuCtxGetCurrent(top) == CUDA_SUCCESS && !top.equals(new CUcontext())) {
+      Failures.require(Driver.cuCtxSetCurrent(null));
     }
   }
 
