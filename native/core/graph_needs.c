@@ -6,7 +6,7 @@
 #include "allocations.h"
 #include "uses.h"
 
-// A node's payload. An executable has resolved its memory, and needs only the rest.
+// A node's payload.
 typedef struct {
   Handle object;  // A kernel or an event.
   Handle memory[2];
@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
   CUgraphNode node;  // In the outermost graph.
-  Handle needed;
+  NodeNeeds needed;
 } Need;
 
 // An executable's payload, with an entry for each node in the order of a walk.
@@ -138,13 +138,13 @@ void needs_note_graph(Call *call, Handle source) {
 static void copy_need(Walk *walk, UNUSED CUgraphNode node, Handle record) {
   if (!walk->needs || walk->count >= walk->needs->count) return;
   Need *entry = &walk->needs->entries[walk->count];
-  *entry = (Need){entry->node ? entry->node : walk->outermost, needs_of(record).object};
+  *entry = (Need){entry->node ? entry->node : walk->outermost, needs_of(record)};
 }
 
 void needs_note_executable(Call *call, Handle executable, Handle graph) {
   Needs *needs = handle_payload(executable, PAYLOAD_DETAILS);
   if (needs) {
-    for (size_t i = 0; i < needs->count; i++) needs->entries[i].needed = NO_HANDLE;
+    for (size_t i = 0; i < needs->count; i++) needs->entries[i].needed = (NodeNeeds){0};
   } else {
     Walk census = {.call = call, .visit = copy_need};
     walk_graph(&census, graph, true);
@@ -161,7 +161,7 @@ void needs_note_change(Call *call, Handle executable, CUgraphNode node) {
   if (!needed) needed = uses_find(call, KIND_CUkernel);
   if (!needed) needed = uses_find(call, KIND_CUevent);
   for (size_t i = 0; needs && i < needs->count; i++) {
-    if (needs->entries[i].node == node) needs->entries[i].needed = needed;
+    if (needs->entries[i].node == node) needs->entries[i].needed = (NodeNeeds){.object = needed};
   }
 }
 
@@ -171,12 +171,13 @@ static void check(Call *call, Handle needed) {
   use_check_now(call, (Use){"one of the graph's nodes", 0, 0, kind}, needed);
 }
 
-void needs_check_node(Call *call, Handle node) {
-  NodeNeeds needs = needs_of(node);
+static void check_all(Call *call, NodeNeeds needs) {
   check(call, needs.object);
   check(call, needs.memory[0]);
   check(call, needs.memory[1]);
 }
+
+void needs_check_node(Call *call, Handle node) { check_all(call, needs_of(node)); }
 
 static void check_visited(Walk *walk, UNUSED CUgraphNode node, Handle record) {
   needs_check_node(walk->call, record);
@@ -199,5 +200,5 @@ void needs_check_child(Call *call, Handle parent) {
 
 void needs_check_executable(Call *call, Handle executable) {
   const Needs *needs = handle_payload(executable, PAYLOAD_DETAILS);
-  for (size_t i = 0; needs && i < needs->count; i++) check(call, needs->entries[i].needed);
+  for (size_t i = 0; needs && i < needs->count; i++) check_all(call, needs->entries[i].needed);
 }

@@ -12,7 +12,7 @@ void needs_note_node(Call *call, Handle node);
 void needs_note_graph(Call *call, Handle source);
 // After an executable has been made from a graph, or updated from one.
 void needs_note_executable(Call *call, Handle executable, Handle graph);
-// After an executable's node has been given the call's own kernel or event.
+// After an executable's node has been given the call's own kernel or event, or other memory.
 void needs_note_change(Call *call, Handle executable, CUgraphNode node);
 
 void needs_check_node(Call *call, Handle node);

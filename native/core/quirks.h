@@ -1,4 +1,4 @@
-// Guards for calls in which the driver crashes on a value that it should refuse.
+// Guards for calls in which a library crashes on what it should refuse or survive.
 #ifndef CU4J_QUIRKS_H
 #define CU4J_QUIRKS_H
 
@@ -9,5 +9,7 @@ void quirk_function_attribute(Call *call, Handle function, CUfunction_attribute 
 void quirk_attach_flags(Call *call, Handle memory, unsigned flags);
 void quirk_link_has_input(Handle link);
 void quirk_link_needs_input(Call *call, Handle link);
+void quirk_batch_count(Call *call, int64_t count);
+CUresult quirk_set_pool(CUmemLocation *location, CUmemAllocationType type, CUmemoryPool pool);
 
 #endif

@@ -1,5 +1,6 @@
 package cu4j.tests.sweep;
 
+import cu4j.internal.Cublas;
 import cu4j.internal.Driver;
 import cu4j.internal.ErrorMode;
 import cu4j.tests.support.TestDevice;
@@ -80,6 +81,8 @@ abstract class Child {
       KernelLauncher.setDeviceNumber(0);
       Driver.cuThreadExchangeStreamCaptureMode(new int[1]);
       ErrorMode.resetAll();
+    } else if (target.name().contains("Logger") && !TestDevice.isSimulator()) {
+      Cublas.cublasLoggerConfigure(0, 0, 0, null);
     } else if (target.matches(ENDS_PRIMARY)) {
       Driver.cuDevicePrimaryCtxRetain(new CUcontext(), TestDevice.device());
     }

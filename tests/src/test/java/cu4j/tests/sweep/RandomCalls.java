@@ -33,7 +33,7 @@ final class RandomCalls extends Child {
               "cuGraph|UserObject|Capture|cuModuleUnload|cuEventDestroy|cuMemFree",
               "cuGraph(Launch|Inst|Clone|Destroy|Upload|ExecUpdate|ExecDestroy|AddChild|Get)|Unload|EventDestroy",
               "Capture|Async$|cuLaunch|cuEvent|cuStream(Destroy|Wait|Sync|AddCallback)|GraphDestroy",
-              "cuMem(?!cpy)|cuPointer|cuStreamDestroy|cuMemcpy(Async)?$",
+              "cuMem(?!cpy)|cuDevice.*MemPool|cuPointer|cuStreamDestroy|cuMemcpy(Async)?$",
               "cuMemcpy|cuMemset|cuMemFree|cuMemHost|cuArrayDestroy",
               "cuModule|cuLibrary|cuKernel|cuFunc|cuLaunch|cuParam|cuLink|cuOccupancy",
               "Array|cuTex|cuSurf|cuModuleUnload|cuMemFree$",

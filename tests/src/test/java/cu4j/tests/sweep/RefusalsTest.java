@@ -83,6 +83,9 @@ class RefusalsTest {
   @Test
   void aGraphWhoseMemoryWasFreed() {
     assertRefused(
+        "was freed by cuMemFree",
+        () -> cuGraphLaunch(f.get("executableWithoutMemory", CUgraphExec.class), null));
+    assertRefused(
         "The memory in one of the graph's nodes was freed",
         () -> instantiate(graph("graphWithoutMemory")));
   }

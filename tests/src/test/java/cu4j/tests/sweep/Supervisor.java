@@ -35,6 +35,11 @@ final class Supervisor {
 
   private static final Pattern KILLER =
       Pattern.compile("(?: = |\\) with (?!.* = ))([a-zA-Z][^,]*)");
+
+  /** The JVM's reports, and cuBLAS's own complaints. */
+  private static final Pattern NOISE =
+      Pattern.compile("^(#|$)|SIG[A-Z0-9]+[: ]|\\*\\* |^Signal Handlers|jsig|illegal value");
+
   private static final int DEATHS_PER_VALUE = 4;
 
   private final Class<?> program;
@@ -157,13 +162,14 @@ final class Supervisor {
     try (BufferedReader output =
         new BufferedReader(new InputStreamReader(child.getInputStream(), UTF_8))) {
       for (String line = output.readLine(); line != null; line = output.readLine()) {
-        if (line.startsWith(Child.FINDING)) {
-          report(line.substring(Child.FINDING.length()));
+        if (line.contains(Child.FINDING)) {
+          // cuBLAS writes parts of lines to the same stream.
+          report(line.substring(line.indexOf(Child.FINDING) + Child.FINDING.length()));
         } else if (ChildJvm.isJniWarning(line)) {
           report(line);
         } else if (line.matches("# [CVJj] .*")) {
           frame.append(", at ").append(line.substring(2));
-        } else if (!line.matches("#.*| *(SIG|\\*\\*\\*|Signal Handlers|Consider using).*|")) {
+        } else if (!NOISE.matcher(line).find()) {
           System.out.println(line);
         }
       }

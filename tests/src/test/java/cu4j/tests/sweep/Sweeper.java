@@ -74,7 +74,6 @@ final class Sweeper extends Child {
     List<Slot> slots = target.slots();
     List<Case> cases = cases(target, slots);
     String signature = target.signature();
-    long start = System.nanoTime();
     for (int step = firstStep; step < cases.size(); step++) {
       progress.set(Counter.STEP, step);
       Case each = cases.get(step);
@@ -96,10 +95,6 @@ final class Sweeper extends Child {
     }
     // Results are written to it.
     world.fixtures.forget("ones");
-    long millis = (System.nanoTime() - start) / 1_000_000;
-    if (millis > 500) {
-      System.out.println(NOTE + "slow: " + target.name() + " took " + millis + " ms");
-    }
   }
 
   private List<Case> cases(Target target, List<Slot> slots) {
@@ -166,6 +161,7 @@ final class Sweeper extends Child {
     if (spoiled) {
       DriverRecipes.endCapture(JCudaDriver.CU_STREAM_PER_THREAD);
     }
+    world.finishWorkElsewhere();
     int code = Driver.cuCtxSynchronize();
     if (code == CUresult.CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED) {
       world.renew();

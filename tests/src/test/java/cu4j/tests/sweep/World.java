@@ -66,6 +66,16 @@ class World {
     return CompletableFuture.supplyAsync(call, bereaved).join();
   }
 
+  /**
+   * Work in the other context may use the primary one's memory, and a free does not wait for it.
+   */
+  void finishWorkElsewhere() {
+    if (otherContext != null && Driver.cuCtxPushCurrent(otherContext) == 0) {
+      Driver.cuCtxSynchronize();
+      Driver.cuCtxPopCurrent(null);
+    }
+  }
+
   /** Starts afresh, after a call that may have destroyed what it was given. */
   void renew() {
     fixtures.close();
