@@ -3734,9 +3734,12 @@ static jint cublasGemmBatchedEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
       beta_address, beta_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   void *const *Carray = blas_device(&blas, "Carray", j_Carray, Carray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_WRITTEN);
-  if (blas_ready(&blas)) call.result = DRIVER(cublasGemmBatchedEx)(handle, transa, transb, m, n, k,
-      alpha, Aarray, Atype, lda, Barray, Btype, ldb, beta, Carray, Ctype, ldc, batchCount,
-      computeType, algo);
+  if (blas_ready(&blas)) {
+    quirk_batch_count(&call, batchCount);
+    if (call_ok(&call)) call.result = DRIVER(cublasGemmBatchedEx)(handle, transa, transb, m, n, k,
+        alpha, Aarray, Atype, lda, Barray, Btype, ldb, beta, Carray, Ctype, ldc, batchCount,
+        computeType, algo);
+  }
   return blas_end(&blas);
 }
 
@@ -3776,9 +3779,12 @@ static jint cublasGemmBatchedEx_new(JNIEnv *env, UNUSED jclass cls, jlong j_hand
       beta_address, beta_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   void *const *Carray = blas_device(&blas, "Carray", j_Carray, Carray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_WRITTEN);
-  if (blas_ready(&blas)) call.result = DRIVER(cublasGemmBatchedEx)(handle, transa, transb, m, n, k,
-      alpha, Aarray, Atype, lda, Barray, Btype, ldb, beta, Carray, Ctype, ldc, batchCount,
-      computeType, algo);
+  if (blas_ready(&blas)) {
+    quirk_batch_count(&call, batchCount);
+    if (call_ok(&call)) call.result = DRIVER(cublasGemmBatchedEx)(handle, transa, transb, m, n, k,
+        alpha, Aarray, Atype, lda, Barray, Btype, ldb, beta, Carray, Ctype, ldc, batchCount,
+        computeType, algo);
+  }
   return blas_end(&blas);
 }
 
@@ -3818,9 +3824,12 @@ static jint cublasGemmBatchedEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_
       beta_address, beta_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   void *const *Carray = blas_device(&blas, "Carray", j_Carray, Carray_record, blas_entries(1,
       batchCount), sizeof(void *), BLAS_WRITTEN);
-  if (blas_ready(&blas)) call.result = DRIVER(cublasGemmBatchedEx_64)(handle, transa, transb, m, n,
-      k, alpha, Aarray, Atype, lda, Barray, Btype, ldb, beta, Carray, Ctype, ldc, batchCount,
-      computeType, algo);
+  if (blas_ready(&blas)) {
+    quirk_batch_count(&call, batchCount);
+    if (call_ok(&call)) call.result = DRIVER(cublasGemmBatchedEx_64)(handle, transa, transb, m, n,
+        k, alpha, Aarray, Atype, lda, Barray, Btype, ldb, beta, Carray, Ctype, ldc, batchCount,
+        computeType, algo);
+  }
   return blas_end(&blas);
 }
 

@@ -885,6 +885,7 @@ static jint cuGraphExecMemcpyNodeSetParams_call(JNIEnv *env, UNUSED jclass cls, 
     if (call_ok(&call)) call.result = DRIVER(cuGraphExecMemcpyNodeSetParams)(hGraphExec, hNode,
         copyParams, ctx);
   }
+  if (call_ok(&call)) needs_note_change(&call, hGraphExec_record, hNode);
   return call_end(&call);
 }
 
@@ -902,6 +903,7 @@ static jint cuGraphExecMemsetNodeSetParams_call(JNIEnv *env, UNUSED jclass cls, 
       j_memsetParams, &STRUCT_CUDA_MEMSET_NODE_PARAMS, ARGUMENT_IN, NO_TAG);
   if (call_ready(&call)) call.result = DRIVER(cuGraphExecMemsetNodeSetParams)(hGraphExec, hNode,
       memsetParams, ctx);
+  if (call_ok(&call)) needs_note_change(&call, hGraphExec_record, hNode);
   return call_end(&call);
 }
 
