@@ -52,6 +52,7 @@ build_release_natives() {
 # build_release [FOLDER]: leaves the release in build/dist, or in the folder.
 build_release() {
   local out=${1:-build/dist} natives=build/release/resources packed=build/release/java inputs
+  umask 022 # A jar records its files' modes.
   build_release_natives "$natives"
   inputs=$(digest pom.xml LICENSE java/{pom.xml,src,generated} "$natives")
   if [[ ! -f $packed/.digest || $(<"$packed/.digest") != "$inputs" ]]; then
