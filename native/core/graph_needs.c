@@ -19,6 +19,7 @@ typedef struct {
 
 // An executable's payload, with an entry for each node in the order of a walk.
 typedef struct {
+  _Atomic uint64_t checked_at;  // handle_lasting_deaths when all were last found alive, or 0.
   size_t count;
   Need entries[];
 } Needs;
@@ -199,6 +200,9 @@ void needs_check_child(Call *call, Handle parent) {
 }
 
 void needs_check_executable(Call *call, Handle executable) {
-  const Needs *needs = handle_payload(executable, PAYLOAD_DETAILS);
-  for (size_t i = 0; needs && i < needs->count; i++) check_all(call, needs->entries[i].needed);
+  Needs *needs = handle_payload(executable, PAYLOAD_DETAILS);
+  uint64_t deaths = handle_lasting_deaths();
+  if (!needs || atomic_load(&needs->checked_at) == deaths) return;
+  for (size_t i = 0; i < needs->count; i++) check_all(call, needs->entries[i].needed);
+  if (call_open(call)) atomic_store(&needs->checked_at, deaths);
 }

@@ -30,6 +30,7 @@ static Record *oldest_dead;
 static Record *newest_dead;
 static size_t dead_count;
 static _Atomic(Orphan *) orphans;
+static _Atomic uint64_t lasting_deaths = 1;
 
 #define PEEK(field) atomic_load_explicit(&(field), memory_order_relaxed)
 #define POKE(field, value) atomic_store_explicit(&(field), value, memory_order_relaxed)
@@ -171,6 +172,7 @@ static void end(Record *record, HandleDeath death) {
   Handle handle = handle_of(record);
   bool is_context = PEEK(record->flags) & HANDLE_HAS_CONTENTS;
   publish(record, handle, HANDLE_DEAD);
+  if (!(PEEK(record->flags) & HANDLE_POOLED)) atomic_fetch_add(&lasting_deaths, 1);
   record->death = death;
   while (record->first_child) end(record->first_child, death);
   leave_owner(record);
@@ -386,6 +388,8 @@ void handle_kill_contents(Handle context, const char *cause) {
   }
   os_mutex_unlock(&lock);
 }
+
+uint64_t handle_lasting_deaths(void) { return atomic_load(&lasting_deaths); }
 
 Handle handle_take_orphan(void) {
   if (!PEEK(orphans)) return NO_HANDLE;

@@ -88,6 +88,8 @@ void handle_unclaim(Handle handle);
 void handle_kill(Handle handle, const char *cause);
 // Ends what was made in a context, and leaves the context.
 void handle_kill_contents(Handle context, const char *cause);
+// Never 0, and grows whenever a record ends that is not a pool's memory.
+uint64_t handle_lasting_deaths(void);
 // The next handle whose kept Java objects can go, or NO_HANDLE.
 Handle handle_take_orphan(void);
 

@@ -78,7 +78,8 @@ class MemoryTest extends DriverFixture {
   @Test
   void aKernelWritesToPinnedMemory() {
     int flags = CU_MEMHOSTALLOC_DEVICEMAP | CU_MEMHOSTALLOC_PORTABLE;
-    Pointer host = filled(new Pointer(), p -> cuMemHostAlloc(p, 64, flags));
+    // A small allocation may share a block, and then reports that block's flags.
+    Pointer host = filled(new Pointer(), p -> cuMemHostAlloc(p, 8 << 20, flags));
     afterwards(() -> cuMemFreeHost(host));
     assertThat(intFrom(given -> cuMemHostGetFlags(given, host))).isEqualTo(flags);
     assertDeviceWrites(host, intsOf(host));
