@@ -38,12 +38,3 @@ void quirk_batch_count(Call *call, int64_t count) {
   if (count >= 0) return;
   call_refuse(call, CUDA_ERROR_INVALID_VALUE, "batchCount is %" PRId64 ".", count);
 }
-
-// Driver 580 corrupts itself once a pool that cuMemSetMemPool made current has been destroyed. For
-// a device's memory, CUDA defines the older function to do the same.
-CUresult quirk_set_pool(CUmemLocation *location, CUmemAllocationType type, CUmemoryPool pool) {
-  if (location->type == CU_MEM_LOCATION_TYPE_DEVICE && type == CU_MEM_ALLOCATION_TYPE_PINNED) {
-    return DRIVER(cuDeviceSetMemPool)(location->id, pool);
-  }
-  return DRIVER(cuMemSetMemPool)(location, type, pool);
-}

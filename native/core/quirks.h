@@ -10,6 +10,5 @@ void quirk_attach_flags(Call *call, Handle memory, unsigned flags);
 void quirk_link_has_input(Handle link);
 void quirk_link_needs_input(Call *call, Handle link);
 void quirk_batch_count(Call *call, int64_t count);
-CUresult quirk_set_pool(CUmemLocation *location, CUmemAllocationType type, CUmemoryPool pool);
 
 #endif

@@ -161,7 +161,7 @@ static jint cuMemSetMemPool_call(JNIEnv *env, UNUSED jclass cls, jobject j_locat
       false);
   CUmemLocation *location = struct_argument(&call, "location", j_location, &STRUCT_CUmemLocation,
       ARGUMENT_IN, NO_TAG);
-  if (call_ready(&call)) call.result = quirk_set_pool(location, type, pool);
+  if (call_ready(&call)) call.result = DRIVER(cuMemSetMemPool)(location, type, pool);
   return call_end(&call);
 }
 

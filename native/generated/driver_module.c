@@ -246,8 +246,11 @@ static jint cuLinkCreate_call(JNIEnv *env, UNUSED jclass cls, jobject j_stateOut
   unsigned int numOptions = jit_count(jit);
   CUjit_option *options = jit_keys(jit);
   void **optionValues = jit_values(jit);
-  if (call_ready(&call)) call.result = DRIVER(cuLinkCreate)(numOptions, options, optionValues,
-      &stateOut);
+  if (call_ready(&call)) {
+    quirk_live_context(&call);
+    if (call_ok(&call)) call.result = DRIVER(cuLinkCreate)(numOptions, options, optionValues,
+        &stateOut);
+  }
   if (call_ok(&call)) {
     handle_give(&call, j_stateOut, CALL_CREATES, (HandleInfo){.kind = KIND_CUlinkState,
         .address = (uint64_t)stateOut, .context = context_owner(&call)});
@@ -270,6 +273,7 @@ static jint cuLinkAddData_call(JNIEnv *env, UNUSED jclass cls, jlong j_state, jl
   void **optionValues = jit_values(jit);
   if (call_ready(&call)) {
     void *data = module_link_input(&call, "data", j_data, &size);
+    quirk_live_context(&call);
     if (call_ok(&call)) call.result = DRIVER(cuLinkAddData)(state, type, data, size, name,
         numOptions, options, optionValues);
   }
@@ -285,7 +289,10 @@ static jint cuLinkAddFile_call(JNIEnv *env, UNUSED jclass cls, jlong j_state, jl
   CUlinkState state = (CUlinkState)call_use(&call, "state", KIND_CUlinkState, j_state, state_record,
       false);
   const char *path = module_link_path(&call, "path", j_path);
-  if (call_ready(&call)) call.result = module_link_file(&call, state, type, path, jit);
+  if (call_ready(&call)) {
+    quirk_live_context(&call);
+    if (call_ok(&call)) call.result = module_link_file(&call, state, type, path, jit);
+  }
   if (call_ok(&call)) quirk_link_has_input(state_record);
   return call_end(&call);
 }
@@ -302,6 +309,7 @@ static jint cuLinkComplete_call(JNIEnv *env, UNUSED jclass cls, jlong j_state, j
       ARGUMENT_OUT | ARGUMENT_OPTIONAL);
   if (call_ready(&call)) {
     quirk_link_needs_input(&call, state_record);
+    quirk_live_context(&call);
     if (call_ok(&call)) call.result = DRIVER(cuLinkComplete)(state, &cubinOut, sizeOut);
   }
   if (call_ok(&call)) handle_give(&call, j_cubinOut, CALL_FINDS,
