@@ -104,10 +104,11 @@ dev_build() {
       say "Built build/dist/cu4j.jar and cu4j-samples.jar"
       ;;
     --release) build_release "${@:2}" ;;
+    --portability) check_portability ;;
     --native) build_native ;;
     --tests) build tests ;;
     --all) build tests generator bench ;;
-    *) fail "build takes --release, --native, --tests or --all, not '$1'." ;;
+    *) fail "build takes --release, --portability, --native, --tests or --all, not '$1'." ;;
   esac
 }
 

@@ -7,14 +7,15 @@ declare -A zig_targets=(
   ['windows-x86_64']=x86_64-windows-gnu
 )
 
+# cross_build PLATFORM [FOLDER FLAGS]
 # CMake's own trial builds get the same flags, or zig would spend minutes on a second C runtime.
 cross_build() {
   local system=${1%-*}
   use_zig
-  cmake_build "build/release/$1" -DCU4J_TESTS=OFF -DCMAKE_SYSTEM_NAME="${system^}" \
+  cmake_build "${2:-build/release}/$1" -DCU4J_TESTS=OFF ${3:+-DCMAKE_BUILD_TYPE=None} -DCMAKE_SYSTEM_NAME="${system^}" \
     -DCMAKE_SYSTEM_PROCESSOR="${1#*-}" -DCMAKE_C_COMPILER_LAUNCHER= \
     -DCMAKE_C_COMPILER="$tools/zig/bin/zig;cc;-target;${zig_targets[$1]}" \
-    -DCMAKE_C_FLAGS='-O2 -s'
+    -DCMAKE_C_FLAGS="${3:--O2 -s}"
 }
 
 # refuse WHAT LINES: fails if there are any.
@@ -42,11 +43,24 @@ build_release_natives() {
     cross_build "$platform"
     cp -rT "build/release/$platform/resources" "$natives"
   done
+  check_linux_natives "$natives"/cu4j/natives/linux-*
+}
+
+check_linux_natives() {
+  local folder
   use_program readelf binutils
-  for platform in "$natives"/cu4j/natives/linux-*; do
-    check_elf "$platform/libcu4j.so" 'JNI_On(Load|Unload)|Agent_On(Load|Attach|Unload)' 'c|dl|pthread'
-    check_elf "$platform/libcu4j-simulator.so" 'cu[A-Z].*|cu4jSimulator.*' 'c|dl|pthread|m'
+  for folder; do
+    check_elf "$folder/libcu4j.so" 'JNI_On(Load|Unload)|Agent_On(Load|Attach|Unload)' 'c|dl|pthread'
+    check_elf "$folder/libcu4j-simulator.so" 'cu[A-Z].*|cu4jSimulator.*' 'c|dl|pthread|m'
   done
+}
+
+# The release's checks of its Linux natives, on an unoptimised build that takes a fraction as long.
+check_portability() {
+  cross_build linux-x86_64 build/portability '-O0 -s -fno-sanitize=undefined'
+  cross_build linux-aarch64 build/portability '-O0 -s -fno-sanitize=undefined'
+  check_linux_natives build/portability/*/resources/cu4j/natives/linux-*
+  say "The Linux natives need glibc 2.17 at most, and export only their entry points."
 }
 
 # build_release [FOLDER]: leaves the release in build/dist, or in the folder.
