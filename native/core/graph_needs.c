@@ -199,6 +199,11 @@ void needs_check_child(Call *call, Handle parent) {
   }
 }
 
+bool needs_are_known_alive(Handle executable) {
+  Needs *needs = handle_payload(executable, PAYLOAD_DETAILS);
+  return !needs || atomic_load(&needs->checked_at) == handle_lasting_deaths();
+}
+
 void needs_check_executable(Call *call, Handle executable) {
   Needs *needs = handle_payload(executable, PAYLOAD_DETAILS);
   uint64_t deaths = handle_lasting_deaths();

@@ -19,6 +19,8 @@ void needs_check_node(Call *call, Handle node);
 void needs_check_graph(Call *call, Handle graph);
 // For the graph that a call embeds in `parent`, if there is one.
 void needs_check_child(Call *call, Handle parent);
+// Whether needs_check_executable has passed since anything was last destroyed.
+bool needs_are_known_alive(Handle executable);
 void needs_check_executable(Call *call, Handle executable);
 
 #endif

@@ -6,6 +6,7 @@
 #define CU4J_QUICK_H
 
 #include "allocations.h"
+#include "graph_needs.h"
 #include "launch.h"
 #include "launch_block.h"
 
@@ -51,6 +52,17 @@ static inline int quick_launch(jlong kernel, jlong kernel_record, LaunchShape sh
   if (result == CUDA_SUCCESS) launch_note(thread, (Handle)kernel_record);
   guard_leave(thread, 0);
   return (int)result;
+}
+
+static inline int quick_graph(jlong graph, jlong graph_record, jlong stream, jlong stream_record) {
+  if (!graph || launch_synchronously) return QUICK_DECLINED;
+  ThreadState *thread = quick_begin(FN_cuGraphLaunch, graph_record, stream_record);
+  if (!thread || !guard_publish_if_live(thread, "cuGraphLaunch", 0, 3)) return QUICK_DECLINED;
+  int result = needs_are_known_alive((Handle)graph_record)
+                   ? (int)DRIVER(cuGraphLaunch)((CUgraphExec)graph, (CUstream)stream)
+                   : QUICK_DECLINED;
+  guard_leave(thread, 0);
+  return result;
 }
 
 // Gives the new memory's record. After NO_HANDLE, Java calls the entry point, which takes the

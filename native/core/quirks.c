@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "context.h"
+#include "os.h"
 
 void quirk_live_context(Call *call) {
   if (handle_state(context_current(call->thread), NO_HANDLE) != HANDLE_DEAD) return;
@@ -25,13 +26,70 @@ void quirk_attach_flags(Call *call, Handle memory, unsigned flags) {
               "flags is %d, and must be one of the CUmemAttach_flags.", (int)flags);
 }
 
-// Having a payload at all is the mark.
-void quirk_link_has_input(Handle link) { handle_attach(link, PAYLOAD_DETAILS, malloc(1)); }
+typedef struct {
+  _Atomic uint64_t thread;  // The one that has worked on it, or SEVERAL_THREADS.
+  atomic_bool has_input;
+} LinkState;
+
+#define SEVERAL_THREADS UINT64_MAX
+
+void quirk_link_touched(Handle link) {
+  LinkState *state = handle_attach(link, PAYLOAD_DETAILS, calloc(1, sizeof *state));
+  uint64_t first = 0;
+  if (state && !atomic_compare_exchange_strong(&state->thread, &first, os_thread_id()) &&
+      first != os_thread_id()) {
+    atomic_store(&state->thread, SEVERAL_THREADS);
+  }
+}
+
+void quirk_link_has_input(Handle link) {
+  LinkState *state = handle_payload(link, PAYLOAD_DETAILS);
+  if (state) atomic_store(&state->has_input, true);
+}
 
 void quirk_link_needs_input(Call *call, Handle link) {
-  if (!link || handle_payload(link, PAYLOAD_DETAILS)) return;
+  LinkState *state = handle_payload(link, PAYLOAD_DETAILS);
+  if (!link || (state && atomic_load(&state->has_input))) return;
   call_refuse(call, CUDA_ERROR_INVALID_VALUE,
               "There is nothing to link: no cuLinkAddData or cuLinkAddFile has succeeded.");
+}
+
+// On driver 580, a thread that has worked on a link crashes in its next one if another thread has
+// destroyed the first. Such a link's memory is left to the process.
+CUresult quirk_link_destroy(CUlinkState link, Handle record) {
+  LinkState *state = handle_payload(record, PAYLOAD_DETAILS);
+  if (state && atomic_load(&state->thread) != os_thread_id()) return CUDA_SUCCESS;
+  return DRIVER(cuLinkDestroy)(link);
+}
+
+typedef struct {
+  CUmemLocation location;
+  CUmemAllocationType type;
+} PoolPlace;
+
+void quirk_pool_made_current(Handle pool, CUmemLocation location, CUmemAllocationType type) {
+  PoolPlace *place = malloc(sizeof *place);
+  if (place) *place = (PoolPlace){location, type};
+  handle_attach(pool, PAYLOAD_DETAILS, place);
+}
+
+// CUDA says that the default pool takes a destroyed one's place, but driver 580 corrupts itself
+// when it has to see to that.
+void quirk_pool_step_down(CUmemoryPool pool, Handle record) {
+  PoolPlace *place = handle_payload(record, PAYLOAD_DETAILS);
+  if (!place) return;
+  CUmemLocation *where = &place->location;
+  CUmemoryPool current = NULL;
+  CUmemoryPool usual = NULL;
+  if (where->type == CU_MEM_LOCATION_TYPE_DEVICE && place->type == CU_MEM_ALLOCATION_TYPE_PINNED) {
+    if (!DRIVER(cuDeviceGetMemPool)(&current, where->id) && current == pool &&
+        !DRIVER(cuDeviceGetDefaultMemPool)(&usual, where->id)) {
+      DRIVER(cuDeviceSetMemPool)(where->id, usual);
+    }
+  } else if (!DRIVER(cuMemGetMemPool)(&current, where, place->type) && current == pool &&
+             !DRIVER(cuMemGetDefaultMemPool)(&usual, where, place->type)) {
+    DRIVER(cuMemSetMemPool)(where, place->type, usual);
+  }
 }
 
 void quirk_batch_count(Call *call, int64_t count) {

@@ -1087,6 +1087,8 @@ static jint cuGraphUpload_call(JNIEnv *env, UNUSED jclass cls, jlong j_hGraphExe
 
 HOT static jint cuGraphLaunch_call(JNIEnv *env, UNUSED jclass cls, jlong j_hGraphExec,
     jlong hGraphExec_record, jlong j_hStream, jlong hStream_record) {
+  int tried = quick_graph(j_hGraphExec, hGraphExec_record, j_hStream, hStream_record);
+  if (__builtin_expect(tried == 0, 1)) return 0;
   Call call;
   call_begin(&call, env, FN_cuGraphLaunch, "cuGraphLaunch");
   CUgraphExec hGraphExec = (CUgraphExec)call_use(&call, "hGraphExec", KIND_CUgraphExec,
@@ -1095,7 +1097,7 @@ HOT static jint cuGraphLaunch_call(JNIEnv *env, UNUSED jclass cls, jlong j_hGrap
       true);
   if (call_ready(&call)) {
     needs_check_executable(&call, hGraphExec_record);
-    if (call_ok(&call)) call.result = DRIVER(cuGraphLaunch)(hGraphExec, hStream);
+    if (call_ok(&call)) call.result = tried != QUICK_DECLINED ? tried : (int)DRIVER(cuGraphLaunch)(hGraphExec, hStream);
   }
   if (call_ok(&call)) launch_done(&call, NO_HANDLE, hStream);
   return call_end(&call);

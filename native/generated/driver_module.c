@@ -255,6 +255,7 @@ static jint cuLinkCreate_call(JNIEnv *env, UNUSED jclass cls, jobject j_stateOut
     handle_give(&call, j_stateOut, CALL_CREATES, (HandleInfo){.kind = KIND_CUlinkState,
         .address = (uint64_t)stateOut, .context = context_owner(&call)});
     handle_set_flags(call.given, HANDLE_KEEPS);
+    quirk_link_touched(call.given);
   }
   return call_end(&call);
 }
@@ -274,6 +275,7 @@ static jint cuLinkAddData_call(JNIEnv *env, UNUSED jclass cls, jlong j_state, jl
   if (call_ready(&call)) {
     void *data = module_link_input(&call, "data", j_data, &size);
     quirk_live_context(&call);
+    quirk_link_touched(state_record);
     if (call_ok(&call)) call.result = DRIVER(cuLinkAddData)(state, type, data, size, name,
         numOptions, options, optionValues);
   }
@@ -291,6 +293,7 @@ static jint cuLinkAddFile_call(JNIEnv *env, UNUSED jclass cls, jlong j_state, jl
   const char *path = module_link_path(&call, "path", j_path);
   if (call_ready(&call)) {
     quirk_live_context(&call);
+    quirk_link_touched(state_record);
     if (call_ok(&call)) call.result = module_link_file(&call, state, type, path, jit);
   }
   if (call_ok(&call)) quirk_link_has_input(state_record);
@@ -310,6 +313,7 @@ static jint cuLinkComplete_call(JNIEnv *env, UNUSED jclass cls, jlong j_state, j
   if (call_ready(&call)) {
     quirk_link_needs_input(&call, state_record);
     quirk_live_context(&call);
+    quirk_link_touched(state_record);
     if (call_ok(&call)) call.result = DRIVER(cuLinkComplete)(state, &cubinOut, sizeOut);
   }
   if (call_ok(&call)) handle_give(&call, j_cubinOut, CALL_FINDS,
@@ -324,7 +328,7 @@ static jint cuLinkDestroy_call(JNIEnv *env, UNUSED jclass cls, jlong j_state, jl
   CUlinkState state = (CUlinkState)call_use(&call, "state", KIND_CUlinkState, j_state, state_record,
       false);
   call_destroys(&call, RELEASE_ALL);
-  if (call_ready(&call)) call.result = DRIVER(cuLinkDestroy)(state);
+  if (call_ready(&call)) call.result = quirk_link_destroy(state, state_record);
   return call_end(&call);
 }
 

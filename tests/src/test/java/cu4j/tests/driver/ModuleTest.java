@@ -129,6 +129,21 @@ class ModuleTest extends DriverFixture {
   }
 
   @Test
+  void linksAgainAfterAnotherThreadClosedTheLastLink() throws InterruptedException {
+    for (int round = 0; round < 2; round++) {
+      byte[] ptx = terminated(TestKernels.ptx("__global__ void k" + round + "() {}", "-rdc=true"));
+      var link = new CUlinkState();
+      cuLinkCreate(null, link);
+      cuLinkAddData(link, CU_JIT_INPUT_PTX, Pointer.to(ptx), ptx.length, "k.ptx", null);
+      assertThat(longFrom(size -> cuLinkComplete(link, new Pointer(), size))).isPositive();
+      Thread closer = new Thread(link::close);
+      closer.start();
+      closer.join();
+      assertFails(CUDA_ERROR_INVALID_HANDLE, () -> cuLinkDestroy(link));
+    }
+  }
+
+  @Test
   void linksTwoPtxFiles() throws IOException {
     String caller =
         """

@@ -33,7 +33,7 @@ final class RandomCalls extends Child {
               "cuGraph|UserObject|Capture|cuModuleUnload|cuEventDestroy|cuMemFree",
               "cuGraph(Launch|Inst|Clone|Destroy|Upload|ExecUpdate|ExecDestroy|AddChild|Get)|Unload|EventDestroy",
               "Capture|Async$|cuLaunch|cuEvent|cuStream(Destroy|Wait|Sync|AddCallback)|GraphDestroy",
-              "cuMem(?!cpy)|cuPointer|cuStreamDestroy|cuMemcpy(Async)?$",
+              "cuMem(?!cpy)|cuDevice.*MemPool|cuPointer|cuStreamDestroy|cuMemcpy(Async)?$",
               "cuMemcpy|cuMemset|cuMemFree|cuMemHost|cuArrayDestroy",
               "cuModule|cuLibrary|cuKernel|cuFunc|cuLaunch|cuParam|cuLink|cuOccupancy",
               "Array|cuTex|cuSurf|cuModuleUnload|cuMemFree$",
@@ -50,13 +50,10 @@ final class RandomCalls extends Child {
   private static final Pattern SKIPPED =
       Pattern.compile(System.getProperty("cu4j.sweep.skip", "^$"));
 
-  /**
-   * These wait for ever on memory that a sequence has written, or are too slow to repeat. Driver
-   * 580 crashes some time after a pool that was made current has been destroyed.
-   */
+  /** These wait for ever on memory that a sequence has written, or are too slow to repeat. */
   private static final Pattern LEFT_OUT =
       Pattern.compile(
-          "SetMemPool|WaitValue|CtxCreate|Reset|ThreadExit|Ctx(Destroy|Detach)|Gpu.compile|\\.new$");
+          "WaitValue|CtxCreate|Reset|ThreadExit|Ctx(Destroy|Detach)|Gpu.compile|\\.new$");
 
   /** Two mistakes together could ask for a great deal of pinned memory. */
   private static final Pattern NO_MISTAKES = Pattern.compile("(?i)alloc|Create|SetLimit|MemOp");
