@@ -62,36 +62,6 @@ CUresult quirk_link_destroy(CUlinkState link, Handle record) {
   return DRIVER(cuLinkDestroy)(link);
 }
 
-typedef struct {
-  CUmemLocation location;
-  CUmemAllocationType type;
-} PoolPlace;
-
-void quirk_pool_made_current(Handle pool, CUmemLocation location, CUmemAllocationType type) {
-  PoolPlace *place = malloc(sizeof *place);
-  if (place) *place = (PoolPlace){location, type};
-  handle_attach(pool, PAYLOAD_DETAILS, place);
-}
-
-// CUDA says that the default pool takes a destroyed one's place, but driver 580 corrupts itself
-// when it has to see to that.
-void quirk_pool_step_down(CUmemoryPool pool, Handle record) {
-  PoolPlace *place = handle_payload(record, PAYLOAD_DETAILS);
-  if (!place) return;
-  CUmemLocation *where = &place->location;
-  CUmemoryPool current = NULL;
-  CUmemoryPool usual = NULL;
-  if (where->type == CU_MEM_LOCATION_TYPE_DEVICE && place->type == CU_MEM_ALLOCATION_TYPE_PINNED) {
-    if (!DRIVER(cuDeviceGetMemPool)(&current, where->id) && current == pool &&
-        !DRIVER(cuDeviceGetDefaultMemPool)(&usual, where->id)) {
-      DRIVER(cuDeviceSetMemPool)(where->id, usual);
-    }
-  } else if (!DRIVER(cuMemGetMemPool)(&current, where, place->type) && current == pool &&
-             !DRIVER(cuMemGetDefaultMemPool)(&usual, where, place->type)) {
-    DRIVER(cuMemSetMemPool)(where, place->type, usual);
-  }
-}
-
 void quirk_batch_count(Call *call, int64_t count) {
   if (count >= 0) return;
   call_refuse(call, CUDA_ERROR_INVALID_VALUE, "batchCount is %" PRId64 ".", count);

@@ -11,8 +11,6 @@ void quirk_link_touched(Handle link);
 void quirk_link_has_input(Handle link);
 void quirk_link_needs_input(Call *call, Handle link);
 CUresult quirk_link_destroy(CUlinkState link, Handle record);
-void quirk_pool_made_current(Handle pool, CUmemLocation location, CUmemAllocationType type);
-void quirk_pool_step_down(CUmemoryPool pool, Handle record);
 void quirk_batch_count(Call *call, int64_t count);
 
 #endif

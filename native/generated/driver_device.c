@@ -129,8 +129,6 @@ static jint cuDeviceSetMemPool_call(JNIEnv *env, UNUSED jclass cls, jlong j_dev,
   CUmemoryPool pool = (CUmemoryPool)call_use(&call, "pool", KIND_CUmemoryPool, j_pool, pool_record,
       false);
   if (call_ready(&call)) call.result = DRIVER(cuDeviceSetMemPool)(dev, pool);
-  if (call_ok(&call)) quirk_pool_made_current(pool_record,
-      (CUmemLocation){CU_MEM_LOCATION_TYPE_DEVICE, dev}, CU_MEM_ALLOCATION_TYPE_PINNED);
   return call_end(&call);
 }
 

@@ -118,10 +118,7 @@ static jint cuMemPoolDestroy_call(JNIEnv *env, UNUSED jclass cls, jlong j_pool, 
   CUmemoryPool pool = (CUmemoryPool)call_use(&call, "pool", KIND_CUmemoryPool, j_pool, pool_record,
       false);
   call_destroys(&call, RELEASE_ALL);
-  if (call_ready(&call)) {
-    quirk_pool_step_down(pool, pool_record);
-    if (call_ok(&call)) call.result = DRIVER(cuMemPoolDestroy)(pool);
-  }
+  if (call_ready(&call)) call.result = DRIVER(cuMemPoolDestroy)(pool);
   return call_end(&call);
 }
 
@@ -165,7 +162,6 @@ static jint cuMemSetMemPool_call(JNIEnv *env, UNUSED jclass cls, jobject j_locat
   CUmemLocation *location = struct_argument(&call, "location", j_location, &STRUCT_CUmemLocation,
       ARGUMENT_IN, NO_TAG);
   if (call_ready(&call)) call.result = DRIVER(cuMemSetMemPool)(location, type, pool);
-  if (call_ok(&call)) quirk_pool_made_current(pool_record, *location, type);
   return call_end(&call);
 }
 
