@@ -1,2 +1,2 @@
-#include "../shared/base.cuh"
+#include "../common/base.cuh"
 #define FACTOR 6
