@@ -88,16 +88,7 @@ public final class TypeClasses {
       text.line("");
     }
     constructors(struct.name(), struct, attributes, text);
-    text.line("");
-    text.line("/** Describes the fields, one on each line. */");
-    text.open("public String toFormattedString()");
-    text.line("return StructText.formatted(this);");
-    text.close();
-    text.line("");
-    text.line("@Override");
-    text.open("public String toString()");
-    text.line("return StructText.plain(this);");
-    text.close();
+    descriptions(text);
     text.close();
     return text.toString();
   }
@@ -146,5 +137,19 @@ public final class TypeClasses {
         .filter(field -> field.name().equals(name))
         .findFirst()
         .orElseThrow(() -> new RuleException(struct.name() + " has no field " + name));
+  }
+
+  /** Writes a value class's toString and toFormattedString. */
+  public static void descriptions(Text text) {
+    text.line("");
+    text.line("/** Describes the fields, one on each line. */");
+    text.open("public String toFormattedString()");
+    text.line("return StructText.formatted(this);");
+    text.close();
+    text.line("");
+    text.line("@Override");
+    text.open("public String toString()");
+    text.line("return StructText.plain(this);");
+    text.close();
   }
 }

@@ -1,6 +1,7 @@
 package cu4j.generator.runtime;
 
 import cu4j.generator.emit.Text;
+import cu4j.generator.emit.TypeClasses;
 import cu4j.generator.runtime.RuntimeClasses.Statement;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -62,7 +63,7 @@ final class ValueClasses {
       text.line("");
       text.lines(members);
     }
-    descriptions(text);
+    TypeClasses.descriptions(text);
     text.close();
     return text.toString();
   }
@@ -85,19 +86,6 @@ final class ValueClasses {
     text.line("/** Makes one with these fields. */");
     text.open("public " + name + "(" + parameters + ")");
     constructor.words().forEach(field -> text.line("this.%s = %1$s;".formatted(field)));
-    text.close();
-  }
-
-  private static void descriptions(Text text) {
-    text.line("");
-    text.line("/** Describes the fields, one on each line. */");
-    text.open("public String toFormattedString()");
-    text.line("return StructText.formatted(this);");
-    text.close();
-    text.line("");
-    text.line("@Override");
-    text.open("public String toString()");
-    text.line("return StructText.plain(this);");
     text.close();
   }
 
