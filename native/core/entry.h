@@ -20,6 +20,7 @@
 #include "natives.h"
 #include "nodes.h"
 #include "pitched.h"
+#include "pools.h"
 #include "program.h"
 #include "quick.h"
 #include "quirks.h"

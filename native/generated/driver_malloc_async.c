@@ -107,8 +107,11 @@ static jint cuMemPoolCreate_call(JNIEnv *env, UNUSED jclass cls, jobject j_pool,
   const CUmemPoolProps *poolProps = struct_argument(&call, "poolProps", j_poolProps,
       &STRUCT_CUmemPoolProps, ARGUMENT_IN, NO_TAG);
   if (call_ready(&call)) call.result = DRIVER(cuMemPoolCreate)(&pool, poolProps);
-  if (call_ok(&call)) handle_give(&call, j_pool, CALL_CREATES,
-      (HandleInfo){.kind = KIND_CUmemoryPool, .address = (uint64_t)pool});
+  if (call_ok(&call)) {
+    handle_give(&call, j_pool, CALL_CREATES, (HandleInfo){.kind = KIND_CUmemoryPool,
+        .address = (uint64_t)pool});
+    pool_created(call.given, poolProps);
+  }
   return call_end(&call);
 }
 
@@ -118,7 +121,7 @@ static jint cuMemPoolDestroy_call(JNIEnv *env, UNUSED jclass cls, jlong j_pool, 
   CUmemoryPool pool = (CUmemoryPool)call_use(&call, "pool", KIND_CUmemoryPool, j_pool, pool_record,
       false);
   call_destroys(&call, RELEASE_ALL);
-  if (call_ready(&call)) call.result = DRIVER(cuMemPoolDestroy)(pool);
+  if (call_ready(&call)) call.result = pool_destroy(pool, pool_record);
   return call_end(&call);
 }
 

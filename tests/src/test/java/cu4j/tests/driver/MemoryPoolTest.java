@@ -4,16 +4,19 @@ import static cu4j.tests.support.OutOfScope.INTEROP;
 import static jcuda.driver.CUmemAccess_flags.CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
 import static jcuda.driver.CUmemAllocationHandleType.CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
 import static jcuda.driver.CUmemAllocationType.CU_MEM_ALLOCATION_TYPE_PINNED;
+import static jcuda.driver.CUmemLocationType.CU_MEM_LOCATION_TYPE_HOST_NUMA;
 import static jcuda.driver.CUmemPool_attribute.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
 import static jcuda.driver.CUmemPool_attribute.CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT;
 import static jcuda.driver.CUmemPool_attribute.CU_MEMPOOL_ATTR_USED_MEM_CURRENT;
 import static jcuda.driver.CUresult.CUDA_ERROR_INVALID_VALUE;
+import static jcuda.driver.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_GLOBAL;
 import static jcuda.driver.JCudaDriver.cuCtxSynchronize;
 import static jcuda.driver.JCudaDriver.cuDeviceGetDefaultMemPool;
 import static jcuda.driver.JCudaDriver.cuDeviceGetMemPool;
 import static jcuda.driver.JCudaDriver.cuDeviceSetMemPool;
 import static jcuda.driver.JCudaDriver.cuMemAllocAsync;
 import static jcuda.driver.JCudaDriver.cuMemAllocFromPoolAsync;
+import static jcuda.driver.JCudaDriver.cuMemFree;
 import static jcuda.driver.JCudaDriver.cuMemFreeAsync;
 import static jcuda.driver.JCudaDriver.cuMemGetDefaultMemPool;
 import static jcuda.driver.JCudaDriver.cuMemGetMemPool;
@@ -30,12 +33,16 @@ import static jcuda.driver.JCudaDriver.cuMemPoolSetAttribute;
 import static jcuda.driver.JCudaDriver.cuMemPoolTrimTo;
 import static jcuda.driver.JCudaDriver.cuMemSetMemPool;
 import static jcuda.driver.JCudaDriver.cuMemsetD32Async;
+import static jcuda.driver.JCudaDriver.cuStreamBeginCapture;
+import static jcuda.driver.JCudaDriver.cuStreamEndCapture;
 import static jcuda.driver.JCudaDriver.cuStreamSynchronize;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import cu4j.tests.support.NotOnSimulator;
 import jcuda.Pointer;
 import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUgraph;
+import jcuda.driver.CUmemLocation;
 import jcuda.driver.CUmemPoolProps;
 import jcuda.driver.CUmemPoolPtrExportData;
 import jcuda.driver.CUmemoryPool;
@@ -88,6 +95,52 @@ class MemoryPoolTest extends DriverFixture {
     own(new CUdeviceptr(), memory -> cuMemAllocAsync(memory, 1024, null));
     cuCtxSynchronize();
     assertThat(attribute(pool, CU_MEMPOOL_ATTR_USED_MEM_CURRENT)).isEqualTo(1024);
+  }
+
+  @Test
+  void memoryOutlivesItsPoolAndLaterPoolsAreUnharmed() {
+    CUstream stream = stream();
+    for (int round = 0; round < 100; round++) {
+      CUmemoryPool pool = pool(0);
+      cuDeviceSetMemPool(device(), pool);
+      var memory = filled(new CUdeviceptr(), p -> cuMemAllocAsync(p, 4096, stream));
+      cuMemPoolDestroy(pool);
+      assertThat(filled(new CUmemoryPool(), now -> cuDeviceGetMemPool(now, device())))
+          .isEqualTo(defaultPool());
+      cuMemsetD32Async(memory, round, 1, stream);
+      assertHolds(memory, round);
+      if (round % 2 == 0) {
+        cuMemFreeAsync(memory, stream);
+      } else {
+        cuMemFree(memory);
+      }
+      cuCtxSynchronize();
+    }
+  }
+
+  @Test
+  void endingAPoolLeavesACaptureWhole() {
+    CUstream stream = stream();
+    CUmemoryPool pool = pool(0);
+    var memory = own(new CUdeviceptr(), p -> cuMemAllocFromPoolAsync(p, 4096, pool, stream));
+    cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
+    cuMemsetD32Async(memory, 1, 1, stream);
+    cuMemPoolDestroy(pool);
+    assertThat(own(new CUgraph(), graph -> cuStreamEndCapture(stream, graph)))
+        .isNotEqualTo(new CUgraph());
+  }
+
+  @Test
+  void aHostPoolThatEndsWithMemoryInUseStopsBeingCurrent() {
+    var host = new CUmemLocation(CU_MEM_LOCATION_TYPE_HOST_NUMA, 0);
+    var fallback = filled(new CUmemoryPool(), p -> cuMemGetDefaultMemPool(p, host, PINNED));
+    var properties = new CUmemPoolProps(PINNED, 0, host, new Pointer());
+    CUmemoryPool pool = own(new CUmemoryPool(), p -> cuMemPoolCreate(p, properties));
+    cuMemSetMemPool(host, PINNED, pool);
+    own(new CUdeviceptr(), p -> cuMemAllocFromPoolAsync(p, 4096, pool, null));
+    cuMemPoolDestroy(pool);
+    assertThat(filled(new CUmemoryPool(), p -> cuMemGetMemPool(p, host, PINNED)))
+        .isEqualTo(fallback);
   }
 
   @Test

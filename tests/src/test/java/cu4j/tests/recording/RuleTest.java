@@ -23,6 +23,8 @@ import static jcuda.driver.JCudaDriver.cuMemHostGetFlags;
 import static jcuda.driver.JCudaDriver.cuMemHostRegister;
 import static jcuda.driver.JCudaDriver.cuMemHostUnregister;
 import static jcuda.driver.JCudaDriver.cuMemImportFromShareableHandle;
+import static jcuda.driver.JCudaDriver.cuMemPoolCreate;
+import static jcuda.driver.JCudaDriver.cuMemPoolDestroy;
 import static jcuda.driver.JCudaDriver.cuMemPoolGetAttribute;
 import static jcuda.driver.JCudaDriver.cuMemRelease;
 import static jcuda.driver.JCudaDriver.cuMemRetainAllocationHandle;
@@ -50,6 +52,7 @@ import jcuda.driver.CUfunction;
 import jcuda.driver.CUgraph;
 import jcuda.driver.CUmemGenericAllocationHandle;
 import jcuda.driver.CUmemLocation;
+import jcuda.driver.CUmemPoolProps;
 import jcuda.driver.CUmemoryPool;
 import jcuda.driver.CUmodule;
 import jcuda.driver.JITOptions;
@@ -123,6 +126,27 @@ class RuleTest {
       cuDeviceGetMemPool(pool, device);
     }
     assertThat(count("cuMemPoolDestroy")).isZero();
+  }
+
+  @Test
+  void aPoolReachesTheDriversDestroyOnlyOnceItIsEmpty() {
+    CUmemoryPool pool = pool();
+    expect("cuMemPoolGetAttribute", call -> call.at("value").set(Long.BYTES, 4096));
+    cuMemPoolDestroy(pool);
+    assertThatThrownBy(() -> cuMemPoolDestroy(pool)).hasMessageContaining("by cuMemPoolDestroy");
+    assertThat(count("cuMemPoolDestroy")).isZero();
+    expect(
+        "cuMemPoolDestroy",
+        call -> assertThat(call.value("pool")).isEqualTo(Handles.address(pool)));
+    pool().close();
+    assertThat(count("cuMemPoolDestroy")).isEqualTo(2);
+  }
+
+  private static CUmemoryPool pool() {
+    CUmemoryPool pool = new CUmemoryPool();
+    Made.by("cuMemPoolCreate", "pool");
+    cuMemPoolCreate(pool, new CUmemPoolProps());
+    return pool;
   }
 
   @Test

@@ -46,12 +46,9 @@ final class RandomCalls extends Child {
 
   private static final Pattern CALLS_CUDA = Pattern.compile("^(JCuda|Gpu|Device|Kernel\\.)|close");
 
-  /**
-   * For finding the call to blame: the sequence goes on without these. With the default ones in it,
-   * driver 580 crashes, as docs/troubleshooting.md says.
-   */
+  /** For finding the call to blame: the sequence goes on without these. */
   private static final Pattern SKIPPED =
-      Pattern.compile(System.getProperty("cu4j.sweep.skip", "SetMemPool"));
+      Pattern.compile(System.getProperty("cu4j.sweep.skip", "^$"));
 
   /** These wait for ever on memory that a sequence has written, or are too slow to repeat. */
   private static final Pattern LEFT_OUT =

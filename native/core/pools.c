@@ -1,0 +1,113 @@
+#include "pools.h"
+
+#include <stdlib.h>
+
+#include "os.h"
+
+// What a pool can be the current one for.
+typedef struct {
+  CUmemLocation location;
+  CUmemAllocationType type;
+} Place;
+
+// A pool that the program has destroyed, and the driver has not.
+typedef struct Draining {
+  struct Draining *next;
+  CUmemoryPool pool;
+} Draining;
+
+static OsMutex lock = OS_MUTEX_INIT;
+static Draining *draining;
+
+// The count of used bytes will not do: it drops before a queued free has run.
+static bool holds_memory(CUmemoryPool pool) {
+  cuuint64_t reserved = 0;
+  DRIVER(cuMemPoolTrimTo)(pool, 0);
+  DRIVER(cuMemPoolGetAttribute)(pool, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, &reserved);
+  return reserved != 0;
+}
+
+static void destroy_drained(void) {
+  for (Draining **link = &draining; *link;) {
+    Draining *entry = *link;
+    if (holds_memory(entry->pool)) {
+      link = &entry->next;
+    } else {
+      DRIVER(cuMemPoolDestroy)(entry->pool);
+      *link = entry->next;
+      free(entry);
+    }
+  }
+}
+
+static bool is_draining(CUmemoryPool pool) {
+  for (const Draining *entry = draining; entry; entry = entry->next) {
+    if (entry->pool == pool) return true;
+  }
+  return false;
+}
+
+static void stop_being_current(CUmemoryPool pool, Place place) {
+  CUmemoryPool other = NULL;
+  if (place.location.type == CU_MEM_LOCATION_TYPE_DEVICE &&
+      place.type == CU_MEM_ALLOCATION_TYPE_PINNED) {
+    CUdevice device = place.location.id;
+    DRIVER(cuDeviceGetMemPool)(&other, device);
+    if (other != pool || DRIVER(cuDeviceGetDefaultMemPool)(&other, device)) return;
+    DRIVER(cuDeviceSetMemPool)(device, other);
+  } else if (symbol_exists(FN_cuMemSetMemPool)) {
+    DRIVER(cuMemGetMemPool)(&other, &place.location, place.type);
+    if (other != pool || DRIVER(cuMemGetDefaultMemPool)(&other, &place.location, place.type))
+      return;
+    DRIVER(cuMemSetMemPool)(&place.location, place.type, other);
+  }
+}
+
+// With no threshold, the driver takes the memory back at the first synchronisation after its free.
+static CUresult drain(CUmemoryPool pool, Place place) {
+  Draining *entry = malloc(sizeof *entry);
+  if (!entry) return CUDA_ERROR_OUT_OF_MEMORY;
+  cuuint64_t nothing = 0;
+  DRIVER(cuMemPoolSetAttribute)(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &nothing);
+  stop_being_current(pool, place);
+  *entry = (Draining){draining, pool};
+  draining = entry;
+  return CUDA_SUCCESS;
+}
+
+// The program did not ask for our calls, so they must not break a capture that it has begun.
+static CUstreamCaptureMode enter(void) {
+  CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+  DRIVER(cuThreadExchangeStreamCaptureMode)(&mode);
+  os_mutex_lock(&lock);
+  return mode;
+}
+
+static void leave(CUstreamCaptureMode mode) {
+  os_mutex_unlock(&lock);
+  DRIVER(cuThreadExchangeStreamCaptureMode)(&mode);
+}
+
+void pool_created(Handle record, const CUmemPoolProps *properties) {
+  // A pool that can be shared never gives memory back, so it would drain for ever.
+  Place *place = properties->handleTypes == CU_MEM_HANDLE_TYPE_NONE ? malloc(sizeof *place) : NULL;
+  if (place) {
+    *place = (Place){properties->location, properties->allocType};
+    handle_attach(record, PAYLOAD_DETAILS, place);
+  }
+  CUstreamCaptureMode mode = enter();
+  destroy_drained();
+  leave(mode);
+}
+
+CUresult pool_destroy(CUmemoryPool pool, Handle record) {
+  const Place *place = handle_payload(record, PAYLOAD_DETAILS);
+  CUstreamCaptureMode mode = enter();
+  CUresult result = CUDA_ERROR_INVALID_VALUE;
+  if (!is_draining(pool)) {
+    destroy_drained();
+    result = place && holds_memory(pool) ? drain(pool, *place) : DRIVER(cuMemPoolDestroy)(pool);
+  }
+  leave(mode);
+  return result;
+}
