@@ -24,11 +24,37 @@ JNIEXPORT jint NATIVE(record)(UNUSED_RECEIVER, jlong event, jlong stream) {
   return (jint)driver.cuEventRecord((CUevent)(intptr_t)event, (CUstream)(intptr_t)stream);
 }
 
-JNIEXPORT jint NATIVE(launch)(UNUSED_RECEIVER, jlong function, jlong stream, jint n, jlong memory) {
+static jint launch(jlong function, jlong stream, jint n, jlong memory) {
   void *arguments[] = {&n,      &memory, &memory, &memory, &n,      &memory,
                        &memory, &memory, &n,      &memory, &memory, &memory};
   return (jint)driver.cuLaunchKernel((CUfunction)(intptr_t)function, 1, 1, 1, 1, 1, 1, 0,
                                      (CUstream)(intptr_t)stream, arguments, NULL);
+}
+
+JNIEXPORT jint NATIVE(launch)(UNUSED_RECEIVER, jlong function, jlong stream, jint n, jlong memory) {
+  return launch(function, stream, n, memory);
+}
+
+JNIEXPORT jint NATIVE(launchBeside)(UNUSED_RECEIVER, jlong function, jlong stream, jint n,
+                                    jlong memory, __attribute__((unused)) jobject arguments) {
+  return launch(function, stream, n, memory);
+}
+
+JNIEXPORT jint NATIVE(launchMany)(UNUSED_RECEIVER, jlong function, jlong stream, jint count,
+                                  jlong memory) {
+  jint result = 0;
+  for (jint i = 0; i < count && !result; i++) result = launch(function, stream, i, memory);
+  return result;
+}
+
+JNIEXPORT jint NATIVE(allocateAndFreeMany)(UNUSED_RECEIVER, jlong bytes, jlong stream, jint count) {
+  CUresult result = CUDA_SUCCESS;
+  for (jint i = 0; i < count && !result; i++) {
+    CUdeviceptr memory = 0;
+    result = driver.cuMemAllocAsync(&memory, (size_t)bytes, (CUstream)(intptr_t)stream);
+    if (!result) result = driver.cuMemFreeAsync(memory, (CUstream)(intptr_t)stream);
+  }
+  return (jint)result;
 }
 
 JNIEXPORT jlong NATIVE(allocate)(UNUSED_RECEIVER, jlong bytes, jlong stream) {

@@ -21,6 +21,7 @@ import jcuda.driver.JCudaDriver;
  */
 public final class Main {
   private static final int CPUS = Runtime.getRuntime().availableProcessors();
+  private static final int PROFILE_ROUNDS = 50;
 
   private final Options options;
   private final List<Outcome> outcomes = new ArrayList<>();
@@ -47,6 +48,10 @@ public final class Main {
   }
 
   private boolean run() throws IOException {
+    if (options.profile()) {
+      ProcessBuilder profile = new Programs().profile(PROFILE_ROUNDS * options.rounds());
+      return profile.inheritIO().start().onExit().join().exitValue() == 0;
+    }
     List<Row> asked =
         Rows.all().stream().filter(row -> options.filter().matcher(row.name()).find()).toList();
     if (asked.isEmpty()) {

@@ -50,7 +50,7 @@ final class Programs {
     if (program == Program.C) {
       words.addAll(List.of(BIN.resolve("cu4j-baseline").toString(), driver(), ptx.toString()));
     } else {
-      words.addAll(java(program, row));
+      words.addAll(java(program, row.jvmOptions(), "Server"));
     }
     var command = new ProcessBuilder(words);
     // JavaCPP's driver calls live in a library that also links to libcudart.
@@ -63,13 +63,19 @@ final class Programs {
     return command;
   }
 
-  private List<String> java(Program program, Row row) {
+  ProcessBuilder profile(int rounds) {
+    List<String> words = java(Program.CU4J, List.of(), "Profile");
+    words.add(Integer.toString(rounds));
+    return new ProcessBuilder(words);
+  }
+
+  private List<String> java(Program program, List<String> jvmOptions, String main) {
     var words = new ArrayList<String>();
     words.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     words.add("--enable-native-access=ALL-UNNAMED");
     words.add("-Djmh.ignoreLock=true");
     // A young generation that is still growing would charge each call for first touching its pages.
-    words.addAll(row.jvmOptions().isEmpty() ? List.of("-Xmx8g", "-Xmn16m") : row.jvmOptions());
+    words.addAll(jvmOptions.isEmpty() ? List.of("-Xmx8g", "-Xmn16m") : jvmOptions);
     for (String name : System.getProperties().stringPropertyNames()) {
       if (name.startsWith("cu4j.")) {
         words.add("-D" + name + "=" + System.getProperty(name));
@@ -90,7 +96,7 @@ final class Programs {
               .filter(entry -> !entry.endsWith("cu4j.jar"))
               .collect(Collectors.joining(File.pathSeparator, JCUDA + File.pathSeparator, ""));
     }
-    words.addAll(List.of("-cp", classPath, "cu4j.bench.work.Server"));
+    words.addAll(List.of("-cp", classPath, "cu4j.bench.work." + main));
     return words;
   }
 

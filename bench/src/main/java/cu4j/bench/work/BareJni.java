@@ -1,7 +1,7 @@
 package cu4j.bench.work;
 
+import jcuda.Pointer;
 import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.infra.Blackhole;
 
 /** JNI calls with no checks: the floor for any JNI binding. */
 public class BareJni extends RawTrial {
@@ -19,6 +19,14 @@ public class BareJni extends RawTrial {
   private static native int record(long event, long stream);
 
   private static native int launch(long function, long stream, int n, long memory);
+
+  /** The arguments are not read, and are passed so that the JIT must make them. */
+  private static native int launchBeside(
+      long function, long stream, int n, long memory, Pointer arguments);
+
+  private static native int launchMany(long function, long stream, int count, long memory);
+
+  private static native int allocateAndFreeMany(long bytes, long stream, int count);
 
   private static native long allocate(long bytes, long stream);
 
@@ -61,18 +69,28 @@ public class BareJni extends RawTrial {
 
   /** With the garbage of JCuda's arguments, which no binding can spare its caller. */
   @Benchmark
-  public void launch4Garbage(Blackhole sink) {
+  public void launch4Garbage() {
     for (int i = 0; i < batch; i++) {
-      sink.consume(fourArguments(i));
-      check(launch(empty4, rawStream, i, rawDevice));
+      check(launchBeside(empty4, rawStream, i, rawDevice, fourArguments(i)));
     }
   }
 
   @Benchmark
-  public void launch12Garbage(Blackhole sink) {
+  public void launch12Garbage() {
     for (int i = 0; i < batch; i++) {
-      sink.consume(twelveArguments(i));
-      check(launch(empty12, rawStream, i, rawDevice));
+      check(launchBeside(empty12, rawStream, i, rawDevice, twelveArguments(i)));
     }
+  }
+
+  void launch4InC() {
+    check(launchMany(empty4, rawStream, batch, rawDevice));
+  }
+
+  void launch12InC() {
+    check(launchMany(empty12, rawStream, batch, rawDevice));
+  }
+
+  void allocateFromPoolInC() {
+    check(allocateAndFreeMany(1 << 20, rawStream, batch));
   }
 }

@@ -15,9 +15,13 @@ public abstract class RawTrial extends Trial {
 
   @Override
   void prepare(String method, ThreadParams thread) {
-    rawStream = Handles.address(stream);
-    rawEvent = Handles.address(event);
-    rawDevice = Handles.address(device);
+    useAddressesOf(this);
+  }
+
+  final void useAddressesOf(Trial trial) {
+    rawStream = Handles.address(trial.stream);
+    rawEvent = Handles.address(trial.event);
+    rawDevice = Handles.address(trial.device);
     empty4 = Handles.address(Device.EMPTY4);
     empty12 = Handles.address(Device.EMPTY12);
   }

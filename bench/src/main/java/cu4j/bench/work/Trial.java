@@ -64,12 +64,16 @@ public abstract class Trial {
     return Pointer.to(new int[] {n});
   }
 
-  @Setup
-  public void begin(BenchmarkParams benchmark, ThreadParams thread) {
+  final void open() {
     Device.enter();
     cuStreamCreate(stream, CUstream_flags.CU_STREAM_NON_BLOCKING);
     cuEventCreate(event, CUevent_flags.CU_EVENT_DISABLE_TIMING);
     cuMemAlloc(device, Math.max(bytes, Float.BYTES));
+  }
+
+  @Setup
+  public void begin(BenchmarkParams benchmark, ThreadParams thread) {
+    open();
     String name = benchmark.getBenchmark();
     prepare(name.substring(name.lastIndexOf('.') + 1), thread);
   }

@@ -1,0 +1,94 @@
+package cu4j.bench.work;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+
+/**
+ * Shows where a short call's time goes. Its steps take turns of one batch each, on one thread and
+ * one stream, which resolves differences that the noise between processes hides.
+ */
+public final class Profile {
+  private static final int BATCH = 200;
+  private static final int WARM_UP_ROUNDS = 150;
+
+  private record Step(String name, Runnable batch) {}
+
+  private final Calls calls = new Calls();
+  private final BareJni bare = new BareJni();
+  private final int rounds;
+
+  private Profile(int rounds) {
+    this.rounds = rounds;
+    calls.batch = BATCH;
+    calls.open();
+    bare.batch = BATCH;
+    bare.useAddressesOf(calls);
+  }
+
+  public static void main(String[] args) {
+    new Profile(Integer.parseInt(args[0])).run();
+  }
+
+  private void run() {
+    System.out.println("| Call | Step | Time | Over the C loop (middle half of the rounds) |");
+    System.out.println("| --- | --- | --- | --- |");
+    measure(
+        "launch, 4 arguments",
+        new Step("a C loop", bare::launch4InC),
+        new Step("bare JNI", bare::launch4),
+        new Step("bare JNI beside Pointer.to", bare::launch4Garbage),
+        new Step("cu4j with prebuilt arguments", calls::launch4Prebuilt),
+        new Step("cu4j", calls::launch4));
+    measure(
+        "launch, 12 arguments",
+        new Step("a C loop", bare::launch12InC),
+        new Step("bare JNI", bare::launch12),
+        new Step("bare JNI beside Pointer.to", bare::launch12Garbage),
+        new Step("cu4j with prebuilt arguments", calls::launch12Prebuilt),
+        new Step("cu4j", calls::launch12));
+    measure(
+        "allocate and free, pool",
+        new Step("a C loop", bare::allocateFromPoolInC),
+        new Step("bare JNI", bare::allocateFromPool),
+        new Step("cu4j", calls::allocateFromPool));
+  }
+
+  private void measure(String call, Step... steps) {
+    double[][] times = new double[steps.length][rounds];
+    List<Integer> order = new ArrayList<>(IntStream.range(0, steps.length).boxed().toList());
+    var random = new Random(1);
+    for (int round = -WARM_UP_ROUNDS; round < rounds; round++) {
+      Collections.shuffle(order, random);
+      for (int step : order) {
+        times[step][Math.max(round, 0)] = time(steps[step]);
+      }
+    }
+    for (int step = 0; step < steps.length; step++) {
+      double[] own = times[step];
+      double[] ratios = IntStream.range(0, rounds).mapToDouble(i -> own[i] / times[0][i]).toArray();
+      System.out.printf(
+          "| %s | %s | %.0f ns | %.3f (%.3f to %.3f) |%n",
+          call,
+          steps[step].name(),
+          quartile(own, 2),
+          quartile(ratios, 2),
+          quartile(ratios, 1),
+          quartile(ratios, 3));
+    }
+  }
+
+  private double time(Step step) {
+    calls.drain();
+    long start = System.nanoTime();
+    step.batch().run();
+    return (double) (System.nanoTime() - start) / BATCH;
+  }
+
+  private static double quartile(double[] values, int which) {
+    return Arrays.stream(values).sorted().toArray()[values.length * which / 4];
+  }
+}
