@@ -178,7 +178,8 @@ static void end(Record *record, HandleDeath death) {
   leave_owner(record);
   orphan_kept_objects(record);
   for (int i = 0; i < PAYLOAD_COUNT; i++) {
-    free(PEEK(record->payloads[i]));
+    void *payload = PEEK(record->payloads[i]);
+    if (payload) free(payload);
     POKE(record->payloads[i], NULL);
   }
   Record **link = bucket_of(PEEK(record->address));
@@ -206,6 +207,9 @@ static Record *unused_record(Handle *handle) {
   if (dead_count > QUARANTINE) {
     Record *record = oldest_dead;
     oldest_dead = record->next;
+    // The quarantine is far larger than the nearest cache.
+    for (size_t at = 0; at <= sizeof(Record); at += 64)
+      __builtin_prefetch((char *)oldest_dead + at);
     dead_count--;
     *handle = (handle_of(record) + ((Handle)1 << INDEX_BITS)) & (HANDLE_OWNED - 1);
     return record;
