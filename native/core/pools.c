@@ -88,9 +88,15 @@ static void leave(CUstreamCaptureMode mode) {
   DRIVER(cuThreadExchangeStreamCaptureMode)(&mode);
 }
 
+// Older drivers may never take memory back from a pool that can be shared.
+static bool can_drain(const CUmemPoolProps *properties) {
+  int version = 0;
+  DRIVER(cuDriverGetVersion)(&version);
+  return properties->handleTypes == CU_MEM_HANDLE_TYPE_NONE || version >= 13000;
+}
+
 void pool_created(Handle record, const CUmemPoolProps *properties) {
-  // A pool that can be shared never gives memory back, so it would drain for ever.
-  Place *place = properties->handleTypes == CU_MEM_HANDLE_TYPE_NONE ? malloc(sizeof *place) : NULL;
+  Place *place = can_drain(properties) ? malloc(sizeof *place) : NULL;
   if (place) {
     *place = (Place){properties->location, properties->allocType};
     handle_attach(record, PAYLOAD_DETAILS, place);

@@ -99,9 +99,19 @@ class MemoryPoolTest extends DriverFixture {
 
   @Test
   void memoryOutlivesItsPoolAndLaterPoolsAreUnharmed() {
+    destroyPoolsInUse(0);
+  }
+
+  @Test
+  @NotOnSimulator(INTEROP)
+  void memoryOutlivesAPoolThatCanBeShared() {
+    destroyPoolsInUse(CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR);
+  }
+
+  private void destroyPoolsInUse(int handleTypes) {
     CUstream stream = stream();
     for (int round = 0; round < 100; round++) {
-      CUmemoryPool pool = pool(0);
+      CUmemoryPool pool = pool(handleTypes);
       cuDeviceSetMemPool(device(), pool);
       var memory = filled(new CUdeviceptr(), p -> cuMemAllocAsync(p, 4096, stream));
       cuMemPoolDestroy(pool);
