@@ -38,9 +38,17 @@ Handle memory_record_at(uint64_t address) {
   return ordinary ? record : NO_HANDLE;
 }
 
+static bool is_in_pool(uint64_t address) {
+  CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE;
+  CUmemoryPool pool = NULL;
+  void *target = (void *)&pool;
+  return DRIVER(cuPointerGetAttributes)(1, &attribute, &target, address) == CUDA_SUCCESS && pool;
+}
+
 bool memory_is_foreign(uint64_t address) {
   Allocation found = allocation_at(address);
-  return found.type != 0 && !handle_find(KIND_CUdeviceptr, found.start, NO_HANDLE);
+  return found.type != 0 && !handle_find(KIND_CUdeviceptr, found.start, NO_HANDLE) &&
+         !is_in_pool(address);
 }
 
 static atomic_bool has_captured;

@@ -1,5 +1,7 @@
 #include "uses.h"
 
+#include <string.h>
+
 #include "allocations.h"
 #include "ranges.h"
 
@@ -13,7 +15,11 @@ static void check_dead(Call *call, const Use *use, Handle handle) {
   uint16_t flags = 0;
   HandleDeath death = handle_death(handle, &flags);
   bool memory = use->kind == KIND_CUdeviceptr;
-  if (memory && !(flags & HANDLE_POOLED) && memory_is_foreign(use->address)) return;
+  // Another library may have put new memory at the same address, and in the same object. But the
+  // driver also goes on knowing a pool's memory, and any whose free is queued.
+  bool lingers =
+      (flags & HANDLE_POOLED) || (death.cause && strcmp(death.cause, "cuMemFreeAsync") == 0);
+  if (memory && !lingers && memory_is_foreign(use->address)) return;
   const KindInfo *kind = &kind_table[use->kind];
   const char *what = memory ? "memory" : kind->name;
   const char *ended = memory ? "freed" : "destroyed";

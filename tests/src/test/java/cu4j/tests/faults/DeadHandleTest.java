@@ -22,8 +22,10 @@ import static jcuda.driver.JCudaDriver.cuLaunch;
 import static jcuda.driver.JCudaDriver.cuLibraryGetKernel;
 import static jcuda.driver.JCudaDriver.cuLibraryGetModule;
 import static jcuda.driver.JCudaDriver.cuLibraryUnload;
+import static jcuda.driver.JCudaDriver.cuMemAllocAsync;
 import static jcuda.driver.JCudaDriver.cuMemAllocHost;
 import static jcuda.driver.JCudaDriver.cuMemFree;
+import static jcuda.driver.JCudaDriver.cuMemFreeAsync;
 import static jcuda.driver.JCudaDriver.cuMemFreeHost;
 import static jcuda.driver.JCudaDriver.cuMemcpy2D;
 import static jcuda.driver.JCudaDriver.cuMemcpyHtoD;
@@ -98,6 +100,8 @@ class DeadHandleTest {
 
   @Test
   void whatDiedWithItsContext() {
+    // Its module is loaded now, or a global variable could take a freed address.
+    assertContextWorks();
     CUcontext context = new CUcontext();
     CUcontext alias = new CUcontext();
     cuCtxCreate(context, 0, TestDevice.device());
@@ -185,6 +189,33 @@ class DeadHandleTest {
     cuMemFree(memory);
     assertDead(() -> cuMemsetD8(view, (byte) 0, 1), "dstDevice", "freed by cuMemFree");
     assertDead(() -> cuMemcpy2D(copy), "srcDevice", "freed by cuMemFree");
+  }
+
+  @Test
+  void memoryWhoseFreeIsStillQueued() {
+    CUdeviceptr memory = Kernels.upload(1, 2);
+    try (Hold hold = new Hold()) {
+      cuMemFreeAsync(memory, hold.stream);
+      assertThatThrownBy(() -> cuMemFree(memory)).hasMessageContaining("freed by cuMemFreeAsync");
+    }
+    assertContextWorks();
+  }
+
+  @Test
+  void aPoolsMemoryAfterItsRecordIsReused() {
+    CUdeviceptr memory = new CUdeviceptr();
+    try (Hold hold = new Hold()) {
+      cuMemAllocAsync(memory, 64, hold.stream);
+      cuMemFreeAsync(memory, hold.stream);
+      for (int i = 0; i < 20_000; i++) {
+        CUevent event = new CUevent();
+        cuEventCreate(event, 0);
+        event.close();
+      }
+      assertThatThrownBy(() -> cuMemFreeAsync(memory, hold.stream))
+          .hasMessageContaining("freed long ago");
+    }
+    assertContextWorks();
   }
 
   @Test
