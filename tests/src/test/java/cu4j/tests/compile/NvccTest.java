@@ -12,6 +12,7 @@ import cu4j.internal.compile.CompileService;
 import cu4j.internal.compile.Compiled;
 import cu4j.internal.compile.SourceText;
 import cu4j.internal.compile.Target;
+import cu4j.tests.support.Sanitizer;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,6 +27,7 @@ class NvccTest {
   @TempDir Path temp;
 
   private static void assumeNvcc() {
+    Sanitizer.assumeAbsent("nvcc");
     assumeTrue(CompileService.hasCompiler(""), "this machine has no nvcc");
   }
 

@@ -5,6 +5,7 @@ import static cu4j.tests.loading.Probe.child;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import cu4j.tests.support.ChildJvm;
+import cu4j.tests.support.Sanitizer;
 import cu4j.tests.support.TestPaths;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -93,6 +94,7 @@ class MissingDriverTest {
 
   @Test
   void tooLittleAddressSpace(@TempDir Path home) throws IOException {
+    Sanitizer.assumeAbsent("a process with limited address space");
     Path java = Files.createDirectory(home.resolve("bin")).resolve("java");
     Files.writeString(
         java,

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import cu4j.tests.support.ChildJvm;
 import cu4j.tests.support.OnDevice;
+import cu4j.tests.support.Sanitizer;
 import cu4j.tests.support.TestDevice;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -110,6 +111,9 @@ class CollectorTest {
   @ParameterizedTest
   @ValueSource(strings = {"Serial", "Parallel", "G1", "Z"})
   void otherThreadsAndCallbacksAllocateDuringACopy(String collector) {
+    if (collector.equals("Z")) {
+      Sanitizer.assumeAbsent("ZGC");
+    }
     // ZGC's references are twice as wide, so the large arrays would not fit its heap at all.
     ChildJvm.of(Scenarios.class, collector)
         .withoutJniChecks()
