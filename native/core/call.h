@@ -81,7 +81,7 @@ struct Call {
   bool has_ranges;  // Whether any use has `bytes`.
   uint32_t outer_depth;
   uint32_t use_count;
-  Handle given;  // What handle_give last gave.
+  Handle given;  // What handle_give last gave. An alias does not replace it.
   Handle handles[CALL_USES + 1];
   Use uses[CALL_USES];
   CallExtras extras;

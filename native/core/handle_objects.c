@@ -56,7 +56,7 @@ static void store(Call *call, jobject object, const HandleInfo *info, Handle han
 
 void handle_give_as(Call *call, jobject object, Giving how, const HandleInfo *info) {
   Handle handle = record_for(how, info);
-  call->given = handle & ~HANDLE_OWNED;
+  if (how != CALL_ALIASES || !call->given) call->given = handle & ~HANDLE_OWNED;
   if (object) store(call, object, info, handle);
 }
 

@@ -47,6 +47,13 @@ void legacy_set(Call *call, CUfunction kernel, Handle handle, int offset, unsign
   }
 }
 
+// The driver takes any size here, and reads that much at the launch.
+void legacy_check_size(Call *call, unsigned bytes) {
+  if (bytes <= LEGACY_BYTES) return;
+  call_refuse(call, CUDA_ERROR_INVALID_VALUE, "numbytes is %d, and a legacy launch has at most %d.",
+              (int)bytes, LEGACY_BYTES);
+}
+
 void legacy_set_size(Call *call, CUfunction kernel, Handle handle, unsigned bytes) {
   KernelInfo *info = tracked(call, kernel, handle);
   if (info) info->legacy.declared_size = bytes;

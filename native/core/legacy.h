@@ -6,6 +6,7 @@
 
 void *legacy_value(Call *call, const char *name, jobject pointer, unsigned bytes);
 void legacy_set(Call *call, CUfunction kernel, Handle handle, int offset, unsigned bytes);
+void legacy_check_size(Call *call, unsigned bytes);
 void legacy_set_size(Call *call, CUfunction kernel, Handle handle, unsigned bytes);
 void legacy_check(Call *call, CUfunction kernel, Handle handle);
 

@@ -1,8 +1,11 @@
 #include "ranges.h"
 
+#include <string.h>
+
 #include "allocations.h"
 #include "handle_objects.h"
 #include "java.h"
+#include "keep.h"
 #include "uses.h"
 
 // A reservation may continue in the next one, so only the driver knows what is mapped.
@@ -15,6 +18,22 @@ static void check_mapped(Call *call, const Use *use) {
               use->name, (int64_t)use->bytes);
 }
 
+// Whether the call copies or fills now, rather than in a graph.
+static bool moves_bytes_now(const Call *call) {
+  for (uint32_t i = 0; i < call->use_count; i++) {
+    const Use *use = &call->uses[i];
+    if (use->kind == KIND_CUstream && keep_is_capturing((CUstream)use->address)) return false;
+  }
+  return strncmp(call->name, "cuMem", strlen("cuMem")) == 0;
+}
+
+static void check_backed(Call *call, const Use *use) {
+  if (!memory_awaits_graph(use->address) || !moves_bytes_now(call)) return;
+  call_refuse(call, CUDA_ERROR_INVALID_VALUE,
+              "%s was allocated in a graph, and has memory only after that graph is launched.",
+              use->name);
+}
+
 void range_check(Call *call, const Use *use, Handle handle) {
   HandleExtent extent;
   if (use->bytes == 0) return;
@@ -24,6 +43,7 @@ void range_check(Call *call, const Use *use, Handle handle) {
         "%s is a null pointer: no call has allocated it, or the call that should have failed.",
         use->name);
   }
+  if (!handle) check_backed(call, use);
   if (!handle_extent(handle, &extent) || extent.size == 0) return;
   if (extent.flags & HANDLE_VIRTUAL) {
     check_mapped(call, use);

@@ -5,6 +5,7 @@
 #include "handle_objects.h"
 #include "host.h"
 #include "java.h"
+#include "uses.h"
 
 // One struct, on both sides.
 typedef struct {
@@ -108,6 +109,8 @@ static void read_reference(Call *call, const Pair *pair, const FieldInfo *field,
       }
       *(void **)at = call_allocate(call, sizeof(uint64_t), sizeof(uint64_t));
       if (call_open(call)) handle_object_read(call, field->name, value, field->kind, *(void **)at);
+      if (call_open(call) && count && !handle_native_load(field->kind, *(void **)at))
+        use_refuse_empty(call, field->name, field->kind);
       break;
   }
 }

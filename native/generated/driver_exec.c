@@ -273,7 +273,10 @@ static jint cuParamSetSize_call(JNIEnv *env, UNUSED jclass cls, jlong j_hfunc, j
   unsigned int numbytes = (unsigned int)j_numbytes;
   CUfunction hfunc = (CUfunction)call_use(&call, "hfunc", KIND_CUfunction, j_hfunc, hfunc_record,
       false);
-  if (call_ready(&call)) call.result = DRIVER(cuParamSetSize)(hfunc, numbytes);
+  if (call_ready(&call)) {
+    legacy_check_size(&call, numbytes);
+    if (call_ok(&call)) call.result = DRIVER(cuParamSetSize)(hfunc, numbytes);
+  }
   if (call_ok(&call)) legacy_set_size(&call, hfunc, hfunc_record, numbytes);
   return call_end(&call);
 }

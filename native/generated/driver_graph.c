@@ -309,7 +309,10 @@ static jint cuGraphEventRecordNodeGetEvent_call(JNIEnv *env, UNUSED jclass cls, 
       false);
   CUevent event_out = 0;
   call_require(&call, "event_out", j_event_out);
-  if (call_ready(&call)) call.result = DRIVER(cuGraphEventRecordNodeGetEvent)(hNode, &event_out);
+  if (call_ready(&call)) {
+    needs_check_node(&call, hNode_record);
+    if (call_ok(&call)) call.result = DRIVER(cuGraphEventRecordNodeGetEvent)(hNode, &event_out);
+  }
   if (call_ok(&call)) handle_give(&call, j_event_out, CALL_ALIASES,
       (HandleInfo){.kind = KIND_CUevent, .address = (uint64_t)event_out});
   return call_end(&call);
@@ -357,7 +360,10 @@ static jint cuGraphEventWaitNodeGetEvent_call(JNIEnv *env, UNUSED jclass cls, jl
       false);
   CUevent event_out = 0;
   call_require(&call, "event_out", j_event_out);
-  if (call_ready(&call)) call.result = DRIVER(cuGraphEventWaitNodeGetEvent)(hNode, &event_out);
+  if (call_ready(&call)) {
+    needs_check_node(&call, hNode_record);
+    if (call_ok(&call)) call.result = DRIVER(cuGraphEventWaitNodeGetEvent)(hNode, &event_out);
+  }
   if (call_ok(&call)) handle_give(&call, j_event_out, CALL_ALIASES,
       (HandleInfo){.kind = KIND_CUevent, .address = (uint64_t)event_out});
   return call_end(&call);
@@ -551,8 +557,11 @@ static jint cuGraphAddMemAllocNode_call(JNIEnv *env, UNUSED jclass cls, jobject 
       &STRUCT_CUDA_MEM_ALLOC_NODE_PARAMS, ARGUMENT_IN | ARGUMENT_REPORTS, NO_TAG);
   const CUgraphNode *dependencies = handles_argument(&call, "dependencies", j_dependencies,
       KIND_CUgraphNode, (int64_t)numDependencies, ARGUMENT_IN, NO_HANDLE);
-  if (call_ready(&call)) call.result = DRIVER(cuGraphAddMemAllocNode)(&phGraphNode, hGraph,
-      dependencies, numDependencies, nodeParams);
+  if (call_ready(&call)) {
+    memory_expect_graph_memory();
+    if (call_ok(&call)) call.result = DRIVER(cuGraphAddMemAllocNode)(&phGraphNode, hGraph,
+        dependencies, numDependencies, nodeParams);
+  }
   if (call_ok(&call)) handle_give(&call, j_phGraphNode, CALL_CREATES,
       (HandleInfo){.kind = KIND_CUgraphNode, .address = (uint64_t)phGraphNode,
       .owner = hGraph_record});
@@ -1154,7 +1163,11 @@ static jint cuGraphKernelNodeCopyAttributes_call(JNIEnv *env, UNUSED jclass cls,
   call_begin(&call, env, FN_cuGraphKernelNodeCopyAttributes, "cuGraphKernelNodeCopyAttributes");
   CUgraphNode dst = (CUgraphNode)call_use(&call, "dst", KIND_CUgraphNode, j_dst, dst_record, false);
   CUgraphNode src = (CUgraphNode)call_use(&call, "src", KIND_CUgraphNode, j_src, src_record, false);
-  if (call_ready(&call)) call.result = DRIVER(cuGraphKernelNodeCopyAttributes)(dst, src);
+  if (call_ready(&call)) {
+    needs_check_node(&call, dst_record);
+    needs_check_node(&call, src_record);
+    if (call_ok(&call)) call.result = DRIVER(cuGraphKernelNodeCopyAttributes)(dst, src);
+  }
   return call_end(&call);
 }
 
@@ -1291,6 +1304,7 @@ static jint cuGraphAddNode_call(JNIEnv *env, UNUSED jclass cls, jobject j_phGrap
       j_dependencyData, &STRUCT_CUgraphEdgeData, (int64_t)numDependencies,
       ARGUMENT_IN | ARGUMENT_NULLABLE);
   if (call_ready(&call)) {
+    memory_expect_graph_memory();
     keep_for_graph(&call, hGraph);
     needs_check_child(&call, hGraph_record);
     if (call_ok(&call)) call.result = DRIVER(cuGraphAddNode)(&phGraphNode, hGraph, dependencies,

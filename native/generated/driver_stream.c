@@ -173,6 +173,7 @@ static jint cuStreamBeginCaptureToGraph_call(JNIEnv *env, UNUSED jclass cls, jlo
   if (call_ready(&call)) {
     memory_expect_captures();
     capture_refuse_busy(&call, hGraph_record);
+    needs_check_graph(&call, hGraph_record);
     if (call_ok(&call)) call.result = DRIVER(cuStreamBeginCaptureToGraph)(hStream, hGraph,
         dependencies, dependencyData, numDependencies, mode);
   }

@@ -41,6 +41,10 @@ class RefusalsTest {
   @Test
   void aGraphWhoseEventWasDestroyed() {
     CUgraphExec executable = f.get(CUgraphExec.class);
+    CUgraphExec olderForm =
+        f.fill(
+            new CUgraphExec(),
+            it -> cuGraphInstantiate(it, graph("CUgraph"), new CUgraphNode(), null, 0));
     CUgraph clone = graph("fullGraph");
     CUgraph parent = graph("memoryGraph");
     cuGraphAddChildGraphNode(new CUgraphNode(), parent, null, 0, clone);
@@ -50,6 +54,45 @@ class RefusalsTest {
     assertRefused(cause, () -> instantiate(graph("CUgraph")));
     assertRefused(cause, () -> instantiate(clone));
     assertRefused(cause, () -> instantiate(parent));
+    assertRefused(cause, () -> cuGraphLaunch(olderForm, null));
+    CUgraphNode node = f.get("recordNode", CUgraphNode.class);
+    assertRefused(cause, () -> cuGraphEventRecordNodeGetEvent(node, new CUevent()));
+    CUstream stream = f.get(CUstream.class);
+    assertRefused(cause, () -> cuStreamBeginCaptureToGraph(stream, clone, null, null, 0, 0));
+  }
+
+  @Test
+  void theAttributesOfAnUnloadedKernel() {
+    CUgraphNode node = f.get("nodeWithoutModule", CUgraphNode.class);
+    assertRefused("by cuModuleUnload", () -> cuGraphKernelNodeCopyAttributes(node, node));
+  }
+
+  @Test
+  void aSemaphoreNodeWithNoSemaphore() {
+    var parameters = new CUDA_EXT_SEM_WAIT_NODE_PARAMS();
+    parameters.paramsArray =
+        new CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS[] {new CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS()};
+    parameters.numExtSems = 1;
+    assertRefused(
+        "extSemArray is an empty CUexternalSemaphore",
+        () ->
+            cuGraphAddExternalSemaphoresWaitNode(
+                new CUgraphNode(), graph("CUgraph"), null, 0, parameters));
+  }
+
+  @Test
+  void aGraphsMemoryBeforeTheGraphHasRun() {
+    CUdeviceptr other = f.get(CUdeviceptr.class);
+    CUstream stream = f.get("capturing", CUstream.class);
+    CUdeviceptr memory = new CUdeviceptr();
+    cuMemAllocAsync(memory, 64, stream);
+    cuMemcpyAsync(memory, other, 64, stream);
+    CUgraph graph = f.fill(new CUgraph(), it -> cuStreamEndCapture(stream, it));
+    assertRefused("src was allocated in a graph", () -> cuMemcpyAsync(other, memory, 64, stream));
+    cuGraphLaunch(instantiate(graph), stream);
+    cuStreamSynchronize(stream);
+    assertEquals(CUresult.CUDA_SUCCESS, cuMemcpy(other, memory, 64));
+    cuMemFree(memory);
   }
 
   @Test
@@ -161,6 +204,7 @@ class RefusalsTest {
 
   @Test
   void valuesThatTheDriverDoesNotCheck() {
+    assertRefused("numbytes is -1", () -> cuParamSetSize(f.get(CUfunction.class), -1));
     assertRefused(
         "no CUfunction_attribute", () -> cuFuncSetAttribute(f.get(CUfunction.class), -1, 0));
     assertRefused(
