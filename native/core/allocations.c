@@ -57,29 +57,10 @@ void memory_expect_captures(void) {
   if (!atomic_load(&has_captured)) atomic_store(&has_captured, true);
 }
 
-static atomic_bool has_graph_memory;
-
-void memory_expect_graph_memory(void) {
-  if (!atomic_load(&has_graph_memory)) atomic_store(&has_graph_memory, true);
-}
-
-bool memory_awaits_graph(uint64_t address) {
-  if (!atomic_load(&has_graph_memory)) return false;
-  unsigned type = 0;
-  unsigned mapped = 0;
-  CUpointer_attribute attributes[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
-                                      CU_POINTER_ATTRIBUTE_MAPPED};
-  void *targets[] = {&type, &mapped};
-  return DRIVER(cuPointerGetAttributes)(2, attributes, targets, address) == CUDA_SUCCESS &&
-         type == CU_MEMORYTYPE_DEVICE && !mapped;
-}
-
 // A graph's allocation comes and goes with each launch, which we do not see.
 uint16_t memory_pool_flags(CUstream stream, Handle record) {
   bool may_be_capturing = !record || atomic_load(&has_captured);
-  if (!may_be_capturing || !keep_is_capturing(stream)) return HANDLE_POOLED;
-  memory_expect_graph_memory();
-  return HANDLE_UNTRACKED;
+  return may_be_capturing && keep_is_capturing(stream) ? HANDLE_UNTRACKED : HANDLE_POOLED;
 }
 
 void memory_registered(Call *call, void *address, size_t bytes) {

@@ -9,10 +9,6 @@ bool memory_is_known(uint64_t address);
 bool memory_is_on_host(uint64_t address);
 // Whether it is in an allocation that another library made, and not from a pool.
 bool memory_is_foreign(uint64_t address);
-// Whether a graph has allocated it, and no launch has put memory behind it.
-bool memory_awaits_graph(uint64_t address);
-// Until this is called, that is false without a driver call.
-void memory_expect_graph_memory(void);
 
 // The HandleInfo flags of a stream-ordered allocation.
 uint16_t memory_pool_flags(CUstream stream, Handle record);

@@ -9,6 +9,7 @@
 #include "copy.h"
 #include "diagnose.h"
 #include "graph_capture.h"
+#include "graph_memory.h"
 #include "graph_needs.h"
 #include "handle_objects.h"
 #include "host.h"

@@ -177,7 +177,8 @@ static CUresult read_text(Image *image, ImageWindow *window) {
                   "with NVRTC, KernelLauncher or nvcc -ptx.");
   }
   if (image->kind == IMAGE_CUT_OFF) {
-    return refuse(image, IMAGE_CUT_OFF, "The image is cut off: it holds only comments.");
+    return refuse(image, IMAGE_CUT_OFF,
+                  "The image is cut off: it holds only comments before its end or its first NUL.");
   }
   bool is_blank = image->kind == IMAGE_EMPTY && (window->length == 0 || window->bytes[0]);
   if (is_blank || is_all_zero(window)) return refuse(image, IMAGE_EMPTY, "The image is empty.");

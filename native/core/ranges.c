@@ -1,11 +1,9 @@
 #include "ranges.h"
 
-#include <string.h>
-
 #include "allocations.h"
+#include "graph_memory.h"
 #include "handle_objects.h"
 #include "java.h"
-#include "keep.h"
 #include "uses.h"
 
 // A reservation may continue in the next one, so only the driver knows what is mapped.
@@ -18,22 +16,6 @@ static void check_mapped(Call *call, const Use *use) {
               use->name, (int64_t)use->bytes);
 }
 
-// Whether the call copies or fills now, rather than in a graph.
-static bool moves_bytes_now(const Call *call) {
-  for (uint32_t i = 0; i < call->use_count; i++) {
-    const Use *use = &call->uses[i];
-    if (use->kind == KIND_CUstream && keep_is_capturing((CUstream)use->address)) return false;
-  }
-  return strncmp(call->name, "cuMem", strlen("cuMem")) == 0;
-}
-
-static void check_backed(Call *call, const Use *use) {
-  if (!memory_awaits_graph(use->address) || !moves_bytes_now(call)) return;
-  call_refuse(call, CUDA_ERROR_INVALID_VALUE,
-              "%s was allocated in a graph, and has memory only after that graph is launched.",
-              use->name);
-}
-
 void range_check(Call *call, const Use *use, Handle handle) {
   HandleExtent extent;
   if (use->bytes == 0) return;
@@ -43,7 +25,7 @@ void range_check(Call *call, const Use *use, Handle handle) {
         "%s is a null pointer: no call has allocated it, or the call that should have failed.",
         use->name);
   }
-  if (!handle) check_backed(call, use);
+  if (!handle) graph_memory_check(call, use);
   if (!handle_extent(handle, &extent) || extent.size == 0) return;
   if (extent.flags & HANDLE_VIRTUAL) {
     check_mapped(call, use);
@@ -91,4 +73,12 @@ void range_read_operand(Call *call, void *native, jobject object) {
   } else if (operand->type == CU_MEMCPY_OPERAND_TYPE_ARRAY && !operand->op.array.array) {
     use_refuse_empty(call, "array_array", KIND_CUarray);
   }
+}
+
+// The second version of the struct begins like the first.
+void range_read_fill(Call *call, void *native, jobject object) {
+  const CUDA_MEMSET_NODE_PARAMS *fill = native;
+  uint64_t width = call_product(fill->width, fill->elementSize);
+  range_check_field(call, object, "dst", fill->dst,
+                    range_of_rows(fill->pitch, width, fill->height));
 }

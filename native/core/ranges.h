@@ -16,6 +16,7 @@ void range_check_field(Call *call, jobject object, const char *field, uint64_t a
 void range_check_list(Call *call, const char *name, jobjectArray pointers,
                       const CUdeviceptr *addresses, const size_t *sizes, size_t count);
 void range_read_operand(Call *call, void *native, jobject object);
+void range_read_fill(Call *call, void *native, jobject object);
 
 // From the start of the first row to the end of the last.
 static inline uint64_t range_of_rows(uint64_t pitch, uint64_t width, uint64_t height) {

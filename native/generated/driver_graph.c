@@ -557,14 +557,13 @@ static jint cuGraphAddMemAllocNode_call(JNIEnv *env, UNUSED jclass cls, jobject 
       &STRUCT_CUDA_MEM_ALLOC_NODE_PARAMS, ARGUMENT_IN | ARGUMENT_REPORTS, NO_TAG);
   const CUgraphNode *dependencies = handles_argument(&call, "dependencies", j_dependencies,
       KIND_CUgraphNode, (int64_t)numDependencies, ARGUMENT_IN, NO_HANDLE);
-  if (call_ready(&call)) {
-    memory_expect_graph_memory();
-    if (call_ok(&call)) call.result = DRIVER(cuGraphAddMemAllocNode)(&phGraphNode, hGraph,
-        dependencies, numDependencies, nodeParams);
+  if (call_ready(&call)) call.result = DRIVER(cuGraphAddMemAllocNode)(&phGraphNode, hGraph,
+      dependencies, numDependencies, nodeParams);
+  if (call_ok(&call)) {
+    handle_give(&call, j_phGraphNode, CALL_CREATES, (HandleInfo){.kind = KIND_CUgraphNode,
+        .address = (uint64_t)phGraphNode, .owner = hGraph_record});
+    graph_memory_note(nodeParams->dptr, nodeParams->bytesize);
   }
-  if (call_ok(&call)) handle_give(&call, j_phGraphNode, CALL_CREATES,
-      (HandleInfo){.kind = KIND_CUgraphNode, .address = (uint64_t)phGraphNode,
-      .owner = hGraph_record});
   return call_end(&call);
 }
 
@@ -1304,7 +1303,6 @@ static jint cuGraphAddNode_call(JNIEnv *env, UNUSED jclass cls, jobject j_phGrap
       j_dependencyData, &STRUCT_CUgraphEdgeData, (int64_t)numDependencies,
       ARGUMENT_IN | ARGUMENT_NULLABLE);
   if (call_ready(&call)) {
-    memory_expect_graph_memory();
     keep_for_graph(&call, hGraph);
     needs_check_child(&call, hGraph_record);
     if (call_ok(&call)) call.result = DRIVER(cuGraphAddNode)(&phGraphNode, hGraph, dependencies,
@@ -1313,6 +1311,7 @@ static jint cuGraphAddNode_call(JNIEnv *env, UNUSED jclass cls, jobject j_phGrap
   if (call_ok(&call)) {
     handle_give(&call, j_phGraphNode, CALL_CREATES, (HandleInfo){.kind = KIND_CUgraphNode,
         .address = (uint64_t)phGraphNode, .owner = hGraph_record});
+    graph_memory_note_node(nodeParams);
     needs_note_node(&call, call.given);
   }
   return call_end(&call);

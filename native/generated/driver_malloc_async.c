@@ -29,9 +29,12 @@ static jint cuMemAllocAsync_call(JNIEnv *env, UNUSED jclass cls, jobject j_dptr,
   call_require(&call, "dptr", j_dptr);
   if (call_ready(&call)) call.result = tried != QUICK_DECLINED ? tried : (int)DRIVER(cuMemAllocAsync)(&dptr, bytesize, hStream);
   if (call_failed(&call)) diagnose_request(&call, bytesize);
-  if (call_ok(&call)) handle_give(&call, j_dptr, CALL_CREATES,
-      (HandleInfo){.kind = KIND_CUdeviceptr, .address = (uint64_t)dptr, .size = bytesize,
-      .flags = memory_pool_flags(hStream, hStream_record)});
+  if (call_ok(&call)) {
+    handle_give(&call, j_dptr, CALL_CREATES, (HandleInfo){.kind = KIND_CUdeviceptr,
+        .address = (uint64_t)dptr, .size = bytesize, .flags = memory_pool_flags(hStream,
+        hStream_record)});
+    graph_memory_note(call.given ? 0 : dptr, bytesize);
+  }
   return call_end(&call);
 }
 
@@ -182,9 +185,12 @@ static jint cuMemAllocFromPoolAsync_call(JNIEnv *env, UNUSED jclass cls, jobject
   if (call_ready(&call)) call.result = DRIVER(cuMemAllocFromPoolAsync)(&dptr, bytesize, pool,
       hStream);
   if (call_failed(&call)) diagnose_request(&call, bytesize);
-  if (call_ok(&call)) handle_give(&call, j_dptr, CALL_CREATES,
-      (HandleInfo){.kind = KIND_CUdeviceptr, .address = (uint64_t)dptr, .size = bytesize,
-      .flags = memory_pool_flags(hStream, hStream_record)});
+  if (call_ok(&call)) {
+    handle_give(&call, j_dptr, CALL_CREATES, (HandleInfo){.kind = KIND_CUdeviceptr,
+        .address = (uint64_t)dptr, .size = bytesize, .flags = memory_pool_flags(hStream,
+        hStream_record)});
+    graph_memory_note(call.given ? 0 : dptr, bytesize);
+  }
   return call_end(&call);
 }
 

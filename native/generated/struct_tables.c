@@ -283,7 +283,7 @@ static FieldInfo fields_CUDA_MEMSET_NODE_PARAMS[] = {
 };
 StructInfo STRUCT_CUDA_MEMSET_NODE_PARAMS = {"jcuda/driver/CUDA_MEMSET_NODE_PARAMS",
     sizeof(CUDA_MEMSET_NODE_PARAMS), _Alignof(CUDA_MEMSET_NODE_PARAMS),
-    fields_CUDA_MEMSET_NODE_PARAMS, NULL, NULL, NULL};
+    fields_CUDA_MEMSET_NODE_PARAMS, range_read_fill, NULL, NULL};
 
 static FieldInfo fields_CUDA_MEMSET_NODE_PARAMS_v2[] = {
   {.name = "dst", .signature = "Ljcuda/driver/CUdeviceptr;", .shape = FIELD_HANDLE,
@@ -305,7 +305,7 @@ static FieldInfo fields_CUDA_MEMSET_NODE_PARAMS_v2[] = {
 };
 StructInfo STRUCT_CUDA_MEMSET_NODE_PARAMS_v2 = {"jcuda/driver/CUDA_MEMSET_NODE_PARAMS_v2",
     sizeof(CUDA_MEMSET_NODE_PARAMS_v2), _Alignof(CUDA_MEMSET_NODE_PARAMS_v2),
-    fields_CUDA_MEMSET_NODE_PARAMS_v2, NULL, NULL, NULL};
+    fields_CUDA_MEMSET_NODE_PARAMS_v2, range_read_fill, NULL, NULL};
 
 static FieldInfo fields_CUDA_HOST_NODE_PARAMS[] = {
   {.name = NULL},

@@ -92,7 +92,9 @@ class RefusalsTest {
     cuGraphLaunch(instantiate(graph), stream);
     cuStreamSynchronize(stream);
     assertEquals(CUresult.CUDA_SUCCESS, cuMemcpy(other, memory, 64));
+    cuCtxSynchronize();
     cuMemFree(memory);
+    assertRefused("until it is freed", () -> cuMemcpy(other, memory, 64));
   }
 
   @Test
@@ -200,6 +202,11 @@ class RefusalsTest {
     assertRefused(
         "an allocation of 4096 bytes",
         () -> cuMemsetD2D32(f.get(CUdeviceptr.class), 512, 0, 64, -1));
+    var fill = Recipes.struct(CUDA_MEMSET_NODE_PARAMS.class, "cuGraphAdd", "nodeParams", f);
+    fill.height = Long.MIN_VALUE;
+    assertRefused(
+        "an allocation of 4096 bytes",
+        () -> cuGraphMemsetNodeSetParams(f.get("memsetNode", CUgraphNode.class), fill));
   }
 
   @Test

@@ -1,0 +1,13 @@
+// Memory that a graph allocates comes and goes with its launches, so it has no record. While it is
+// gone the driver takes its address for pageable host memory, and crashes on a copy.
+#ifndef CU4J_GRAPH_MEMORY_H
+#define CU4J_GRAPH_MEMORY_H
+
+#include "call.h"
+
+void graph_memory_note(uint64_t address, uint64_t bytes);
+void graph_memory_note_node(const CUgraphNodeParams *parameters);
+// Refuses a copy or a fill, outside any graph, of such an address with nothing behind it.
+void graph_memory_check(Call *call, const Use *use);
+
+#endif
