@@ -4,14 +4,14 @@ import cu4j.internal.LibrarySearch.Outcome;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Finds and opens NVIDIA's libraries. Each method opens what it needs, and none throws. */
 public final class CudaLibraries {
-  private static final Map<CudaLibrary, Outcome> OUTCOMES = new EnumMap<>(CudaLibrary.class);
+  private static final Map<CudaLibrary, Outcome> OUTCOMES = new HashMap<>();
 
   private CudaLibraries() {}
 

@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Loads our JNI library, once for each class loader. What runs on the way to a successful {@code
- * cuInit} uses no lambda, stream or regular expression: the first of each costs a cold JVM 10 ms.
+ * cuInit} uses no lambda, stream, regular expression, EnumSet or EnumMap: the first of each costs a
+ * cold JVM 10 ms.
  */
 public final class NativeLibrary {
   private static final String NAME = "cu4j";
