@@ -47,8 +47,8 @@ static bool is_in_pool(uint64_t address) {
 
 bool memory_is_foreign(uint64_t address) {
   Allocation found = allocation_at(address);
-  return found.type != 0 && !handle_find(KIND_CUdeviceptr, found.start, NO_HANDLE) &&
-         !is_in_pool(address);
+  return found.type != 0 && found.start == address &&
+         !handle_find(KIND_CUdeviceptr, found.start, NO_HANDLE) && !is_in_pool(address);
 }
 
 static atomic_bool has_captured;

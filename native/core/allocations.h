@@ -7,7 +7,7 @@
 // Whether the address is in memory that the driver allocated or registered.
 bool memory_is_known(uint64_t address);
 bool memory_is_on_host(uint64_t address);
-// Whether it is in an allocation that another library made, and not from a pool.
+// Whether it is the start of an allocation that another library made, and not from a pool.
 bool memory_is_foreign(uint64_t address);
 
 // The HandleInfo flags of a stream-ordered allocation.

@@ -75,10 +75,14 @@ bool handle_depends_on(Handle handle, Handle owner) {
   return false;
 }
 
+static HandleExtent extent_of(const Record *record) {
+  return (HandleExtent){PEEK(record->address), PEEK(record->size), PEEK(record->flags)};
+}
+
 bool handle_extent(Handle handle, HandleExtent *extent) {
   const Record *record = alive(handle);
   if (!record) return false;
-  *extent = (HandleExtent){PEEK(record->address), PEEK(record->size), PEEK(record->flags)};
+  *extent = extent_of(record);
   return alive(handle) != NULL;
 }
 
@@ -299,12 +303,12 @@ bool handle_info(Handle handle, HandleInfo *info) {
   return record != NULL;
 }
 
-HandleDeath handle_death(Handle handle, uint16_t *flags) {
+HandleDeath handle_death(Handle handle, HandleExtent *extent) {
   os_mutex_lock(&lock);
   const Record *record = record_at(handle);
   bool remembered = record && handle_of(record) == handle;
   HandleDeath death = remembered ? record->death : (HandleDeath){NULL, ANY_KIND};
-  *flags = remembered ? PEEK(record->flags) : 0;
+  *extent = remembered ? extent_of(record) : (HandleExtent){0};
   os_mutex_unlock(&lock);
   return death;
 }

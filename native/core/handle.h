@@ -69,8 +69,8 @@ bool handle_info(Handle handle, HandleInfo *info);
 Handle handle_owner(Handle handle);
 // Also for a dead handle, until its record is reused.
 uint16_t handle_kind(Handle handle, uint16_t otherwise);
-// For a dead handle; `flags` are those that it had.
-HandleDeath handle_death(Handle handle, uint16_t *flags);
+// For a dead handle; `extent` is what it had, or zeros once the record has been reused.
+HandleDeath handle_death(Handle handle, HandleExtent *extent);
 
 void handle_set_flags(Handle handle, uint16_t flags);
 void handle_set_owner(Handle handle, Handle owner);

@@ -12,14 +12,14 @@ void use_refuse_empty(Call *call, const char *name, Kind kind) {
 }
 
 static void check_dead(Call *call, const Use *use, Handle handle) {
-  uint16_t flags = 0;
-  HandleDeath death = handle_death(handle, &flags);
+  HandleExtent was;
+  HandleDeath death = handle_death(handle, &was);
   bool memory = use->kind == KIND_CUdeviceptr;
   // Another library may have put new memory at the same address, and in the same object. But the
   // driver also goes on knowing a pool's memory, and any whose free is queued.
   bool lingers =
-      (flags & HANDLE_POOLED) || (death.cause && strcmp(death.cause, "cuMemFreeAsync") == 0);
-  if (memory && !lingers && memory_is_foreign(use->address)) return;
+      (was.flags & HANDLE_POOLED) || (death.cause && strcmp(death.cause, "cuMemFreeAsync") == 0);
+  if (memory && !lingers && memory_is_foreign(was.address ? was.address : use->address)) return;
   const KindInfo *kind = &kind_table[use->kind];
   const char *what = memory ? "memory" : kind->name;
   const char *ended = memory ? "freed" : "destroyed";

@@ -1575,9 +1575,10 @@ static jint cuMemGetHandleForAddressRange_call(JNIEnv *env, UNUSED jclass cls, j
   size_t size = (size_t)j_size;
   CUmemRangeHandleType handleType = (CUmemRangeHandleType)j_handleType;
   unsigned long long flags = (unsigned long long)j_flags;
+  void *handle = host_argument(&call, "handle", j_handle, 4, ARGUMENT_IN | ARGUMENT_OUT);
   CUdeviceptr dptr = (CUdeviceptr)call_use(&call, "dptr", KIND_CUdeviceptr, j_dptr, dptr_record,
       false);
-  void *handle = host_argument(&call, "handle", j_handle, 4, ARGUMENT_IN | ARGUMENT_OUT);
+  call_covers(&call, size);
   if (call_ready(&call)) call.result = DRIVER(cuMemGetHandleForAddressRange)(handle, dptr, size,
       handleType, flags);
   return call_end(&call);

@@ -33,8 +33,8 @@ static void parts_die_with_their_owners(void) {
   CHECK(handle_depends_on(function, context));
   handle_kill(context, "cuCtxDestroy");
   CHECK(is_dead(module) && is_dead(function) && !is_dead(unrelated));
-  uint16_t flags = 0;
-  HandleDeath death = handle_death(function, &flags);
+  HandleExtent was;
+  HandleDeath death = handle_death(function, &was);
   CHECK_CONTAINS(death.cause, "cuCtxDestroy");
   CHECK_EQUAL(CONTEXT, death.kind);
 }

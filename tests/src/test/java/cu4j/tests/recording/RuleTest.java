@@ -54,6 +54,7 @@ import jcuda.driver.CUmemGenericAllocationHandle;
 import jcuda.driver.CUmemLocation;
 import jcuda.driver.CUmemPoolProps;
 import jcuda.driver.CUmemoryPool;
+import jcuda.driver.CUmemorytype;
 import jcuda.driver.CUmodule;
 import jcuda.driver.JITOptions;
 import org.junit.jupiter.api.Test;
@@ -98,6 +99,27 @@ class RuleTest {
     assertThatThrownBy(() -> cuMemsetD8(memory, (byte) 0, 1))
         .hasMessageContaining("freed by cuMemFree");
     assertThat(List.of(count("cuMemFree"), count("cuMemsetD8"))).containsExactly(1L, 0L);
+  }
+
+  @Test
+  void freedMemoryPassesOnlyWhereAnotherLibrarysAllocationStarts() {
+    CUdeviceptr memory = Made.memory(64);
+    CUdeviceptr view = memory.withByteOffset(8);
+    memory.close();
+    allocatedElsewhere(Handles.address(memory) - 256);
+    assertThatThrownBy(() -> cuMemsetD8(view, (byte) 0, 1))
+        .hasMessageContaining("freed by cuMemFree");
+    allocatedElsewhere(Handles.address(memory));
+    assertThat(cuMemsetD8(view, (byte) 0, 1)).isZero();
+  }
+
+  private static void allocatedElsewhere(long start) {
+    expect(
+        "cuPointerGetAttributes",
+        call -> {
+          call.at("data").target(0).set(Integer.BYTES, CUmemorytype.CU_MEMORYTYPE_DEVICE);
+          call.at("data").target(1).set(Long.BYTES, start);
+        });
   }
 
   @Test

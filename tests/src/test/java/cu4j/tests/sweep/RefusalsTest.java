@@ -202,6 +202,11 @@ class RefusalsTest {
     assertRefused(
         "an allocation of 4096 bytes",
         () -> cuMemsetD2D32(f.get(CUdeviceptr.class), 512, 0, 64, -1));
+    assertRefused(
+        "an allocation of 4096 bytes",
+        () ->
+            cuMemGetHandleForAddressRange(
+                Pointer.to(new int[1]), f.get(CUdeviceptr.class), Long.MIN_VALUE, 1, 0));
     var fill = Recipes.struct(CUDA_MEMSET_NODE_PARAMS.class, "cuGraphAdd", "nodeParams", f);
     fill.height = Long.MIN_VALUE;
     assertRefused(
