@@ -45,9 +45,9 @@ static bool is_in_pool(uint64_t address) {
   return DRIVER(cuPointerGetAttributes)(1, &attribute, &target, address) == CUDA_SUCCESS && pool;
 }
 
-bool memory_is_foreign(uint64_t address) {
+bool memory_is_foreign(uint64_t start, uint64_t address) {
   Allocation found = allocation_at(address);
-  return found.type != 0 && found.start == address &&
+  return found.type != 0 && found.start == start &&
          !handle_find(KIND_CUdeviceptr, found.start, NO_HANDLE) && !is_in_pool(address);
 }
 

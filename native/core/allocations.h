@@ -7,8 +7,8 @@
 // Whether the address is in memory that the driver allocated or registered.
 bool memory_is_known(uint64_t address);
 bool memory_is_on_host(uint64_t address);
-// Whether it is the start of an allocation that another library made, and not from a pool.
-bool memory_is_foreign(uint64_t address);
+// Whether it is in an allocation that another library made at `start`, and not from a pool.
+bool memory_is_foreign(uint64_t start, uint64_t address);
 
 // The HandleInfo flags of a stream-ordered allocation.
 uint16_t memory_pool_flags(CUstream stream, Handle record);

@@ -9,7 +9,8 @@
 // A graph's references to an object. The driver lets a graph give up more than it has.
 typedef struct Share {
   struct Share *next;
-  Handle graph;
+  Handle graph;     // A graph has no record while it is being captured,
+  CUgraph address;  // and is then known by this.
   Handle object;
   int64_t count;
 } Share;
@@ -17,12 +18,17 @@ typedef struct Share {
 static OsMutex lock = OS_MUTEX_INIT;
 static Share *shares;
 
-// Drops the shares of dead graphs on its way. NULL without memory.
-static Share *share_of(Handle graph, Handle object) {
+static bool is_held_by(const Share *share, Handle graph, CUgraph address) {
+  return share->graph ? share->graph == graph : share->address == address;
+}
+
+// Drops the shares of dead graphs and objects on its way. NULL without memory.
+static Share *share_of(Handle graph, CUgraph address, Handle object) {
   Share **link = &shares;
-  while (*link && ((*link)->graph != graph || (*link)->object != object)) {
+  while (*link && (!is_held_by(*link, graph, address) || (*link)->object != object)) {
     Share *share = *link;
-    if (handle_state(share->graph, NO_HANDLE) == HANDLE_DEAD) {
+    if (handle_state(share->graph, NO_HANDLE) == HANDLE_DEAD ||
+        handle_state(share->object, NO_HANDLE) == HANDLE_DEAD) {
       *link = share->next;
       free(share);
     } else {
@@ -31,28 +37,28 @@ static Share *share_of(Handle graph, Handle object) {
   }
   if (!*link) {
     *link = malloc(sizeof(Share));
-    if (*link) **link = (Share){NULL, graph, object, 0};
+    if (*link) **link = (Share){NULL, graph, address, object, 0};
   }
   return *link;
 }
 
-// Gives the new count, and changes nothing if that is negative. Foreign handles go uncounted.
-static int64_t add_references(Handle graph, Handle object, int64_t count) {
-  if (!graph || !object) return 0;
+// Gives the new count, and changes nothing if that is negative. Foreign objects go uncounted.
+static int64_t add_references(Handle graph, CUgraph address, Handle object, int64_t count) {
+  if (!object) return 0;
   os_mutex_lock(&lock);
-  Share *share = share_of(graph, object);
+  Share *share = share_of(graph, address, object);
   int64_t total = share ? share->count + count : 0;
   if (share && total >= 0) share->count = total;
   os_mutex_unlock(&lock);
   return total;
 }
 
-void user_object_cloned(Handle original, Handle clone) {
+void user_object_cloned(Handle original, CUgraph address, Handle clone) {
   os_mutex_lock(&lock);
   for (const Share *share = shares; share; share = share->next) {
-    Share *copy = clone && share->graph == original ? malloc(sizeof *copy) : NULL;
+    Share *copy = clone && is_held_by(share, original, address) ? malloc(sizeof *copy) : NULL;
     if (!copy) continue;
-    *copy = (Share){shares, clone, share->object, share->count};
+    *copy = (Share){shares, clone, NULL, share->object, share->count};
     shares = copy;
   }
   os_mutex_unlock(&lock);
@@ -90,7 +96,7 @@ CUresult user_object_share(Call *call, CUgraph graph, CUuserObject object, Handl
   handle_set_flags(handle, HANDLE_SHARED);
   CUresult result = DRIVER(cuGraphRetainUserObject)(graph, object, count, flags);
   if (result == CUDA_SUCCESS) {
-    add_references(uses_find(call, KIND_CUgraph), handle, count);
+    add_references(uses_find(call, KIND_CUgraph), graph, handle, count);
   } else {
     handle_retain(handle, moved);
   }
@@ -100,7 +106,7 @@ CUresult user_object_share(Call *call, CUgraph graph, CUuserObject object, Handl
 CUresult user_object_unshare(Call *call, CUgraph graph, CUuserObject object, unsigned count) {
   Handle holder = uses_find(call, KIND_CUgraph);
   Handle held = uses_find(call, KIND_CUuserObject);
-  int64_t left = add_references(holder, held, -(int64_t)count);
+  int64_t left = add_references(holder, graph, held, -(int64_t)count);
   if (left < 0) {
     call_refuse(call, CUDA_ERROR_INVALID_VALUE,
                 "The graph holds %" PRId64 " references to object, and the call gives up %u.",
@@ -108,6 +114,6 @@ CUresult user_object_unshare(Call *call, CUgraph graph, CUuserObject object, uns
     return call->result;
   }
   CUresult result = DRIVER(cuGraphReleaseUserObject)(graph, object, count);
-  if (result != CUDA_SUCCESS) add_references(holder, held, count);
+  if (result != CUDA_SUCCESS) add_references(holder, graph, held, count);
   return result;
 }

@@ -9,6 +9,6 @@ CUresult user_object_release(Call *call, CUuserObject object, Handle handle, uns
 CUresult user_object_share(Call *call, CUgraph graph, CUuserObject object, Handle handle,
                            unsigned count, unsigned flags);
 CUresult user_object_unshare(Call *call, CUgraph graph, CUuserObject object, unsigned count);
-void user_object_cloned(Handle original, Handle clone);
+void user_object_cloned(Handle original, CUgraph address, Handle clone);
 
 #endif

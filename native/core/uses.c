@@ -17,9 +17,10 @@ static void check_dead(Call *call, const Use *use, Handle handle) {
   bool memory = use->kind == KIND_CUdeviceptr;
   // Another library may have put new memory at the same address, and in the same object. But the
   // driver also goes on knowing a pool's memory, and any whose free is queued.
+  uint64_t start = was.address ? was.address : use->address;
   bool lingers =
       (was.flags & HANDLE_POOLED) || (death.cause && strcmp(death.cause, "cuMemFreeAsync") == 0);
-  if (memory && !lingers && memory_is_foreign(was.address ? was.address : use->address)) return;
+  if (memory && !lingers && memory_is_foreign(start, use->address)) return;
   const KindInfo *kind = &kind_table[use->kind];
   const char *what = memory ? "memory" : kind->name;
   const char *ended = memory ? "freed" : "destroyed";

@@ -660,7 +660,7 @@ static jint cuGraphClone_call(JNIEnv *env, UNUSED jclass cls, jobject j_phGraphC
     handle_give(&call, j_phGraphClone, CALL_CREATES, (HandleInfo){.kind = KIND_CUgraph,
         .address = (uint64_t)phGraphClone});
     needs_note_graph(&call, originalGraph_record);
-    user_object_cloned(originalGraph_record, call.given);
+    user_object_cloned(originalGraph_record, originalGraph, call.given);
   }
   return call_end(&call);
 }

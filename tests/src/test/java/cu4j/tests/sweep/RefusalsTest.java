@@ -148,6 +148,20 @@ class RefusalsTest {
   }
 
   @Test
+  void theSameForAGraphThatIsBeingCaptured() {
+    CUuserObject object = f.get(CUuserObject.class);
+    CUstream stream = f.get("capturing", CUstream.class);
+    CUgraph open = new CUgraph();
+    cuStreamGetCaptureInfo(stream, new int[1], null, open, null, null);
+    assertRefused("holds 0 references", () -> cuGraphReleaseUserObject(open, object, 1));
+    cuGraphRetainUserObject(open, object, 2, 0);
+    cuGraphReleaseUserObject(open, object, 1);
+    CUgraph graph = f.fill(new CUgraph(), it -> cuStreamEndCapture(stream, it));
+    cuGraphReleaseUserObject(graph, object, 1);
+    assertRefused("holds 0 references", () -> cuGraphReleaseUserObject(graph, object, 1));
+  }
+
+  @Test
   void aGraphAsItsOwnChild() {
     CUgraph graph = graph("CUgraph");
     assertRefused(
