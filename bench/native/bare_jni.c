@@ -47,6 +47,14 @@ JNIEXPORT jint NATIVE(launchMany)(UNUSED_RECEIVER, jlong function, jlong stream,
   return result;
 }
 
+JNIEXPORT jint NATIVE(launchGraphs)(UNUSED_RECEIVER, jlong graph, jlong stream, jint count) {
+  CUresult result = CUDA_SUCCESS;
+  for (jint i = 0; i < count && !result; i++) {
+    result = driver.cuGraphLaunch((CUgraphExec)(intptr_t)graph, (CUstream)(intptr_t)stream);
+  }
+  return (jint)result;
+}
+
 JNIEXPORT jint NATIVE(allocateAndFreeMany)(UNUSED_RECEIVER, jlong bytes, jlong stream, jint count) {
   CUresult result = CUDA_SUCCESS;
   for (jint i = 0; i < count && !result; i++) {

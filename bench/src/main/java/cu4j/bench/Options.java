@@ -19,7 +19,7 @@ record Options(
 
         PATTERN         Run the rows in whose name this regular expression is found
         --list          Print those rows' names
-        --profile       In place of the rows, show where the time of a launch and a pool allocation goes
+        --profile       In place of the rows, show where the time of the short calls goes
         --quick         5 rounds of 25 ms in place of 11 of 100 ms: about three minutes for every row
         --rounds=N      Turns that each contestant takes at a row; sweeps take half as many, the profile 50 x
         --millis=N      The length of a turn, after an equal warm-up

@@ -28,6 +28,8 @@ public class BareJni extends RawTrial {
 
   private static native int allocateAndFreeMany(long bytes, long stream, int count);
 
+  private static native int launchGraphs(long graph, long stream, int count);
+
   private static native long allocate(long bytes, long stream);
 
   private static native int free(long memory, long stream);
@@ -88,6 +90,16 @@ public class BareJni extends RawTrial {
 
   void launch12InC() {
     check(launchMany(empty12, rawStream, batch, rawDevice));
+  }
+
+  void launchGraph(long graph) {
+    for (int i = 0; i < batch; i++) {
+      check(launchGraphs(graph, rawStream, 1));
+    }
+  }
+
+  void launchGraphInC(long graph) {
+    check(launchGraphs(graph, rawStream, batch));
   }
 
   void allocateFromPoolInC() {

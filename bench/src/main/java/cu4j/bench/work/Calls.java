@@ -29,7 +29,7 @@ public class Calls extends Trial {
   private static final int GRAPH_LAUNCHES = 100;
 
   private final CUcontext current = new CUcontext();
-  private final CUgraphExec graph = new CUgraphExec();
+  final CUgraphExec graph = new CUgraphExec();
   private final Pointer prebuilt = fourArguments(0);
   private final Pointer prebuiltTwelve = twelveArguments(0);
   private boolean captured;
@@ -38,13 +38,17 @@ public class Calls extends Trial {
   void prepare(String method, ThreadParams thread) {
     captured = method.equals("launchGraph");
     if (captured) {
-      var template = new CUgraph();
-      cuStreamBeginCapture(stream, CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
-      launch(GRAPH_LAUNCHES);
-      cuStreamEndCapture(stream, template);
-      cuGraphInstantiateWithFlags(graph, template, 0);
-      cuGraphDestroy(template);
+      captureGraph();
     }
+  }
+
+  void captureGraph() {
+    var template = new CUgraph();
+    cuStreamBeginCapture(stream, CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
+    launch(GRAPH_LAUNCHES);
+    cuStreamEndCapture(stream, template);
+    cuGraphInstantiateWithFlags(graph, template, 0);
+    cuGraphDestroy(template);
   }
 
   @Override

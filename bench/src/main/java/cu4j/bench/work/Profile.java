@@ -1,5 +1,8 @@
 package cu4j.bench.work;
 
+import static jcuda.driver.JCudaDriver.cuCtxSetCurrent;
+
+import cu4j.internal.Handles;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -8,24 +11,29 @@ import java.util.Random;
 import java.util.stream.IntStream;
 
 /**
- * Shows where a short call's time goes. Its steps take turns of one batch each, on one thread and
- * one stream, which resolves differences that the noise between processes hides.
+ * Shows where a short call's time goes. Its steps take turns of one batch each, on one thread,
+ * which resolves differences that the noise between processes hides.
  */
 public final class Profile {
   private static final int BATCH = 200;
-  private static final int WARM_UP_ROUNDS = 150;
+  private static final int GRAPH_BATCH = 10;
+  private static final int WARM_UP_CALLS = 30_000;
 
-  private record Step(String name, Runnable batch) {}
+  private record Step(String name, Runnable batch, boolean inContext) {
+    Step(String name, Runnable batch) {
+      this(name, batch, true);
+    }
+  }
 
   private final Calls calls = new Calls();
   private final BareJni bare = new BareJni();
+  private final Safe safe = new Safe();
   private final int rounds;
 
   private Profile(int rounds) {
     this.rounds = rounds;
-    calls.batch = BATCH;
     calls.open();
-    bare.batch = BATCH;
+    calls.captureGraph();
     bare.useAddressesOf(calls);
   }
 
@@ -38,13 +46,17 @@ public final class Profile {
     System.out.println("| --- | --- | --- | --- |");
     measure(
         "launch, 4 arguments",
+        BATCH,
         new Step("a C loop", bare::launch4InC),
         new Step("bare JNI", bare::launch4),
         new Step("bare JNI beside Pointer.to", bare::launch4Garbage),
         new Step("cu4j with prebuilt arguments", calls::launch4Prebuilt),
-        new Step("cu4j", calls::launch4));
+        new Step("cu4j", calls::launch4),
+        new Step("bound interface", safe::launch4),
+        new Step("bound interface, no context current", safe::launch4, false));
     measure(
         "launch, 12 arguments",
+        BATCH,
         new Step("a C loop", bare::launch12InC),
         new Step("bare JNI", bare::launch12),
         new Step("bare JNI beside Pointer.to", bare::launch12Garbage),
@@ -52,19 +64,30 @@ public final class Profile {
         new Step("cu4j", calls::launch12));
     measure(
         "allocate and free, pool",
+        BATCH,
         new Step("a C loop", bare::allocateFromPoolInC),
         new Step("bare JNI", bare::allocateFromPool),
         new Step("cu4j", calls::allocateFromPool));
+    long graph = Handles.address(calls.graph);
+    measure(
+        "graph of 100 launches",
+        GRAPH_BATCH,
+        new Step("a C loop", () -> bare.launchGraphInC(graph)),
+        new Step("bare JNI", () -> bare.launchGraph(graph)),
+        new Step("cu4j", calls::launchGraph));
   }
 
-  private void measure(String call, Step... steps) {
+  private void measure(String call, int batch, Step... steps) {
+    calls.batch = batch;
+    bare.batch = batch;
+    safe.batch = batch;
     double[][] times = new double[steps.length][rounds];
     List<Integer> order = new ArrayList<>(IntStream.range(0, steps.length).boxed().toList());
     var random = new Random(1);
-    for (int round = -WARM_UP_ROUNDS; round < rounds; round++) {
+    for (int round = -Math.min(WARM_UP_CALLS / batch, 1000); round < rounds; round++) {
       Collections.shuffle(order, random);
       for (int step : order) {
-        times[step][Math.max(round, 0)] = time(steps[step]);
+        times[step][Math.max(round, 0)] = time(steps[step]) / batch;
       }
     }
     for (int step = 0; step < steps.length; step++) {
@@ -82,10 +105,15 @@ public final class Profile {
   }
 
   private double time(Step step) {
+    Device.enter();
     calls.drain();
+    safe.drain();
+    if (!step.inContext()) {
+      cuCtxSetCurrent(null);
+    }
     long start = System.nanoTime();
     step.batch().run();
-    return (double) (System.nanoTime() - start) / BATCH;
+    return (double) (System.nanoTime() - start);
   }
 
   private static double quartile(double[] values, int which) {
