@@ -82,11 +82,33 @@ static void check_use(Call *call, uint32_t index) {
   }
 }
 
-void attached_check(Call *call) { check_use(call, 0); }
-
-void attached_check_next(Call *call, uint32_t count) {
-  for (uint32_t i = 1; i <= count; i++) check_use(call, i);
+// Guards all with one fence. False, with none guarded, unless each is surely live and large enough.
+static bool guard_together(Call *call, uint32_t first, uint32_t end) {
+  Handle records[GUARD_SLOTS];
+  uint32_t count = 0;
+  for (uint32_t index = first; index < end && index < call->use_count; index++) {
+    Details *details = handle_payload(call->handles[index], PAYLOAD_DETAILS);
+    for (int i = 0; details && i < ATTACHED_COUNT; i++) {
+      Attached *attached = &details->all[i];
+      Handle record = attached->record;
+      if (!record) continue;
+      if (count == GUARD_SLOTS || !surely_fits(record, attached->address, attached->bytes)) {
+        return false;
+      }
+      records[count++] = record;
+    }
+  }
+  return count == 0 || guard_try_enter(call->thread, call->name, records, count);
 }
+
+static void check_uses(Call *call, uint32_t first, uint32_t end) {
+  if (call->state == CALL_ENTERED && guard_together(call, first, end)) return;
+  for (uint32_t i = first; i < end; i++) check_use(call, i);
+}
+
+void attached_check(Call *call) { check_uses(call, 0, 1); }
+
+void attached_check_next(Call *call, uint32_t count) { check_uses(call, 1, count + 1); }
 
 uint64_t attached_note(Handle handle, int which) {
   Details *details = handle_payload(handle, PAYLOAD_DETAILS);

@@ -8,6 +8,8 @@
 typedef enum { FACTOR_NOT_ZERO, FACTOR_ZERO, FACTOR_UNSEEN } Factor;
 typedef enum { OPERAND_READ, OPERAND_WRITTEN, OPERAND_OPTIONAL } OperandAccess;
 
+enum { OPERAND_VALUES = 4, SHAPE_VALUE_BYTES_SHIFT = 8 };
+
 typedef struct {
   Call *call;
   bool computes;
@@ -16,6 +18,8 @@ typedef struct {
   const char *java_scalar;
   const char *java_memory;
   uint32_t native_scalars;  // A bit for each of the call's uses that is one.
+  uint32_t value_count;
+  uint64_t values[OPERAND_VALUES];  // The scalars that came by value.
   // A matrix whose columns overlap, to explain a failure with.
   const char *short_name;
   int64_t short_dimension;
@@ -28,7 +32,7 @@ typedef struct {
   jobject storage;
   jint shape;
   jlong address;
-  jlong record;
+  jlong record;  // Or for an array, the value of as many bytes as `shape` says.
 } PointerParts;
 
 static inline HostMemory operand_host(Call *call, PointerParts pointer) {

@@ -6,8 +6,19 @@ static bool is_absent(PointerParts pointer, unsigned access) {
   return (access & ARGUMENT_NULLABLE) && !pointer.storage && !pointer.address;
 }
 
+// NULL unless Java has read exactly that much from the array. Every platform is little-endian.
+static void *passed_by_value(Operands *operands, PointerParts pointer, size_t bytes) {
+  bool whole = bytes && bytes == (size_t)pointer.shape >> SHAPE_VALUE_BYTES_SHIFT;
+  if (!whole || operands->value_count == OPERAND_VALUES) return NULL;
+  uint64_t *value = &operands->values[operands->value_count++];
+  *value = (uint64_t)pointer.record;
+  return value;
+}
+
 void *scalar_on_host(Operands *operands, PointerParts pointer, size_t bytes, unsigned access) {
   if (is_absent(pointer, access)) return NULL;
+  void *passed = passed_by_value(operands, pointer, bytes);
+  if (passed) return passed;
   HostMemory host = operand_host(operands->call, pointer);
   return host_native(operands->call, &host, bytes, access);
 }
@@ -20,6 +31,11 @@ static void note_java_scalar(Operands *operands, const char *name, HostSort sort
 
 void *scalar_by_mode(Operands *operands, PointerParts pointer, size_t bytes, unsigned access) {
   if (is_absent(pointer, access)) return NULL;
+  void *passed = passed_by_value(operands, pointer, bytes);
+  if (passed) {
+    note_java_scalar(operands, pointer.name, HOST_HEAP);
+    return passed;
+  }
   // The lowest bit of the size is an element's, also for the five of a modified rotation.
   size_t element_bytes = bytes & -bytes;
   if (pointer.storage) {

@@ -103,7 +103,9 @@ void uses_enter(Call *call) {
     }
   }
   // The current context is guarded too. Whether a dead one matters is for the driver to say.
-  uint32_t dead = guard_enter(call->thread, call->name, call->handles, count + 1, claimed);
+  uint32_t dead = !claimed && guard_try_enter(call->thread, call->name, call->handles, count + 1)
+                      ? 0
+                      : guard_enter(call->thread, call->name, call->handles, count + 1, claimed);
   call->state = CALL_ENTERED;
   for (uint32_t i = 0; i < count && call_open(call); i++) {
     if (dead >> i & 1) {

@@ -1,8 +1,12 @@
 #include "dnn_sizes.h"
 
+#include <stdatomic.h>
+
 #include "compute.h"
 
+// The notes of a descriptor of sequences, and the others of a tensor's or a filter's.
 enum { NOTE_BYTES, NOTE_BATCH, NOTE_ELEMENT };
+enum { NOTE_TYPE = 1, NOTE_EDITION };
 
 // The types that are vectors or parts of a byte have strides of their own kinds.
 size_t dnn_type_size(cudnnDataType_t type) {
@@ -41,28 +45,64 @@ static Tensor filter_of(cudnnFilterDescriptor_t descriptor) {
   return filter;
 }
 
-uint64_t dnn_tensor(cudnnTensorDescriptor_t descriptor) {
+typedef struct {
+  uint64_t bytes;
+  cudnnDataType_t type;
+} Size;
+
+static Size ask_tensor(void *descriptor) {
   Tensor tensor = tensor_of(descriptor);
   uint64_t elements = tensor.rank > 0 ? 1 : 0;
   for (int i = 0; i < tensor.rank; i++) {
     elements = shape_strided(elements, tensor.strides[i], tensor.sizes[i]);
   }
-  return call_product(elements, dnn_type_size(tensor.type));
+  return (Size){call_product(elements, dnn_type_size(tensor.type)), tensor.type};
 }
 
-uint64_t dnn_filter(cudnnFilterDescriptor_t descriptor) {
+static Size ask_filter(void *descriptor) {
   Tensor filter = filter_of(descriptor);
   uint64_t bytes = filter.rank > 0 ? dnn_type_size(filter.type) : 0;
   for (int i = 0; i < filter.rank; i++) bytes = call_product(bytes, shape_array(filter.sizes[i]));
-  return bytes;
+  return (Size){bytes, filter.type};
+}
+
+// One count for all, since a descriptor may be written through an alias that has no record.
+static _Atomic uint64_t edition = 1;
+
+void dnn_redescribed(void) { atomic_fetch_add(&edition, 1); }
+
+// Asking costs more than all the other checks of a call, so a descriptor of ours keeps the answer.
+static Size size_of(const Call *call, void *descriptor, Size (*ask)(void *)) {
+  uint32_t use = 0;
+  while (use < call->use_count && call->uses[use].address != (uint64_t)descriptor) use++;
+  _Atomic uint64_t *notes = use < call->use_count ? attached_notes(call->handles[use]) : NULL;
+  uint64_t now = edition;
+  if (notes && notes[NOTE_EDITION] == now) {
+    return (Size){notes[NOTE_BYTES], (cudnnDataType_t)notes[NOTE_TYPE]};
+  }
+  Size size = ask(descriptor);
+  if (notes) {
+    notes[NOTE_BYTES] = size.bytes;
+    notes[NOTE_TYPE] = size.type;
+    notes[NOTE_EDITION] = now;
+  }
+  return size;
+}
+
+uint64_t dnn_tensor(Call *call, cudnnTensorDescriptor_t descriptor) {
+  return size_of(call, descriptor, ask_tensor).bytes;
+}
+
+uint64_t dnn_filter(Call *call, cudnnFilterDescriptor_t descriptor) {
+  return size_of(call, descriptor, ask_filter).bytes;
 }
 
 // Other networks ignore their cell state, whatever is passed for it.
-uint64_t dnn_cells(cudnnRNNDescriptor_t network, cudnnTensorDescriptor_t cells) {
+uint64_t dnn_cells(Call *call, cudnnRNNDescriptor_t network, cudnnTensorDescriptor_t cells) {
   cudnnRNNMode_t mode = CUDNN_GRU;
   (void)SYMBOL(cudnnGetRNNDescriptor_v8)(network, NULL, &mode, NULL, NULL, NULL, NULL, NULL, NULL,
                                          NULL, NULL, NULL, NULL, NULL, NULL);
-  return mode == CUDNN_LSTM ? dnn_tensor(cells) : 0;
+  return mode == CUDNN_LSTM ? dnn_tensor(call, cells) : 0;
 }
 
 void dnn_keep_type(Call *call, cudnnDataType_t type) {
@@ -89,18 +129,18 @@ static size_t or_float(size_t bytes) { return bytes ? bytes : sizeof(float); }
 
 size_t dnn_padding(Handle data) { return or_float(attached_note(data, NOTE_ELEMENT)); }
 
-size_t dnn_element(cudnnTensorDescriptor_t tensor) {
-  return or_float(dnn_type_size(tensor_of(tensor).type));
+size_t dnn_element(Call *call, cudnnTensorDescriptor_t tensor) {
+  return or_float(dnn_type_size(size_of(call, tensor, ask_tensor).type));
 }
 
 static size_t factor_for(cudnnDataType_t type) {
   return type == CUDNN_DATA_DOUBLE ? sizeof(double) : sizeof(float);
 }
 
-size_t dnn_factor(cudnnTensorDescriptor_t tensor) { return factor_for(tensor_of(tensor).type); }
+size_t dnn_factor(Call *call, cudnnTensorDescriptor_t tensor) { return factor_for(size_of(call, tensor, ask_tensor).type); }
 
-size_t dnn_filter_factor(cudnnFilterDescriptor_t filter) {
-  return factor_for(filter_of(filter).type);
+size_t dnn_filter_factor(Call *call, cudnnFilterDescriptor_t filter) {
+  return factor_for(size_of(call, filter, ask_filter).type);
 }
 
 int64_t dnn_steps(cudnnSeqDataDescriptor_t queries, int current) {

@@ -7,16 +7,16 @@
 
 // Bytes, or 0 where they are not certain.
 size_t dnn_type_size(cudnnDataType_t type);
-uint64_t dnn_tensor(cudnnTensorDescriptor_t descriptor);
-uint64_t dnn_filter(cudnnFilterDescriptor_t descriptor);
-uint64_t dnn_cells(cudnnRNNDescriptor_t network, cudnnTensorDescriptor_t cells);
+uint64_t dnn_tensor(Call *call, cudnnTensorDescriptor_t descriptor);
+uint64_t dnn_filter(Call *call, cudnnFilterDescriptor_t descriptor);
+uint64_t dnn_cells(Call *call, cudnnRNNDescriptor_t network, cudnnTensorDescriptor_t cells);
 uint64_t dnn_sequences(Handle data);
 uint64_t dnn_lengths(Handle data);
 
 // The bytes of a value on the host.
-size_t dnn_element(cudnnTensorDescriptor_t tensor);
-size_t dnn_factor(cudnnTensorDescriptor_t tensor);
-size_t dnn_filter_factor(cudnnFilterDescriptor_t filter);
+size_t dnn_element(Call *call, cudnnTensorDescriptor_t tensor);
+size_t dnn_factor(Call *call, cudnnTensorDescriptor_t tensor);
+size_t dnn_filter_factor(Call *call, cudnnFilterDescriptor_t filter);
 size_t dnn_padding(Handle data);
 size_t dnn_attribute_size(cudnnBackendAttributeType_t type);
 
@@ -25,6 +25,9 @@ int64_t dnn_batch(cudnnTensorDescriptor_t probabilities);
 int64_t dnn_labels(Call *call, const char *name, jintArray lengths,
                    cudnnTensorDescriptor_t probabilities);
 int64_t dnn_steps(cudnnSeqDataDescriptor_t queries, int current);
+
+// Before a call that writes to the descriptor of a tensor or a filter.
+void dnn_redescribed(void);
 
 // After a descriptor of sequences has been set.
 void dnn_keep_type(Call *call, cudnnDataType_t type);

@@ -5,6 +5,7 @@
 
 #include "cusparse_library.h"
 #include "data_types.h"
+#include "operands.h"
 
 // After a descriptor has been made. The call's uses are its arrays, with the values last.
 void sparse_compressed(Call *call, int64_t lines, int64_t entries, cusparseIndexType_t offset,
@@ -21,7 +22,7 @@ void sparse_moved(Call *call, cusparseSpMatDescr_t matrix, bool compressed);
 void sparse_values_moved(Call *call);
 
 // Checks the handle's stream, and the arrays of the `count` descriptors after it.
-void sparse_check(Call *call, uint32_t count);
+void sparse_check(const Operands *operands, uint32_t count);
 // The bytes of a factor for a sparse vector, which is computed in 32 bits or more.
 size_t sparse_vector_factor(Call *call, cusparseConstDnVecDescr_t vector, Handle record);
 

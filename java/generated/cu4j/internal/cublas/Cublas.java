@@ -768,8 +768,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasScalEx", "x");
     long began = Trace.begin();
     int outcome = cublasScalEx_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), alphaType, Pointers.deviceAddress(x, "cublasScalEx", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), alphaType, Pointers.deviceAddress(x, "cublasScalEx", "x"),
         Handles.record(x), xType, incx, executionType);
     if (began != 0) TracedCall.end(began, "cublasScalEx", outcome, new Object[] {handle, n, alpha,
         alphaType, x, xType, incx, executionType});
@@ -787,8 +787,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasScalEx_64", "x");
     long began = Trace.begin();
     int outcome = cublasScalEx_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), alphaType, Pointers.deviceAddress(x, "cublasScalEx_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), alphaType, Pointers.deviceAddress(x, "cublasScalEx_64", "x"),
         Handles.record(x), xType, incx, executionType);
     if (began != 0) TracedCall.end(began, "cublasScalEx_64", outcome, new Object[] {handle, n,
         alpha, alphaType, x, xType, incx, executionType});
@@ -805,9 +805,9 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasSscal", "x");
     long began = Trace.begin();
     int outcome = cublasSscal_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasSscal", "x"), Handles.record(x),
-        incx);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasSscal", "x"),
+        Handles.record(x), incx);
     if (began != 0) TracedCall.end(began, "cublasSscal", outcome, new Object[] {handle, n, alpha, x,
         incx});
     return outcome;
@@ -824,8 +824,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasSscal_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasSscal_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasSscal_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasSscal_v2_64", "x"),
         Handles.record(x), incx);
     if (began != 0) TracedCall.end(began, "cublasSscal_v2_64", outcome, new Object[] {handle, n,
         alpha, x, incx});
@@ -842,9 +842,9 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasDscal", "x");
     long began = Trace.begin();
     int outcome = cublasDscal_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasDscal", "x"), Handles.record(x),
-        incx);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasDscal", "x"),
+        Handles.record(x), incx);
     if (began != 0) TracedCall.end(began, "cublasDscal", outcome, new Object[] {handle, n, alpha, x,
         incx});
     return outcome;
@@ -861,8 +861,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasDscal_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasDscal_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasDscal_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasDscal_v2_64", "x"),
         Handles.record(x), incx);
     if (began != 0) TracedCall.end(began, "cublasDscal_v2_64", outcome, new Object[] {handle, n,
         alpha, x, incx});
@@ -879,9 +879,9 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasCscal", "x");
     long began = Trace.begin();
     int outcome = cublasCscal_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasCscal", "x"), Handles.record(x),
-        incx);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasCscal", "x"),
+        Handles.record(x), incx);
     if (began != 0) TracedCall.end(began, "cublasCscal", outcome, new Object[] {handle, n, alpha, x,
         incx});
     return outcome;
@@ -898,8 +898,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasCscal_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasCscal_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasCscal_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasCscal_v2_64", "x"),
         Handles.record(x), incx);
     if (began != 0) TracedCall.end(began, "cublasCscal_v2_64", outcome, new Object[] {handle, n,
         alpha, x, incx});
@@ -916,9 +916,9 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasCsscal", "x");
     long began = Trace.begin();
     int outcome = cublasCsscal_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasCsscal", "x"), Handles.record(x),
-        incx);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasCsscal", "x"),
+        Handles.record(x), incx);
     if (began != 0) TracedCall.end(began, "cublasCsscal", outcome, new Object[] {handle, n, alpha,
         x, incx});
     return outcome;
@@ -935,8 +935,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasCsscal_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasCsscal_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasCsscal_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasCsscal_v2_64", "x"),
         Handles.record(x), incx);
     if (began != 0) TracedCall.end(began, "cublasCsscal_v2_64", outcome, new Object[] {handle, n,
         alpha, x, incx});
@@ -953,9 +953,9 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasZscal", "x");
     long began = Trace.begin();
     int outcome = cublasZscal_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasZscal", "x"), Handles.record(x),
-        incx);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasZscal", "x"),
+        Handles.record(x), incx);
     if (began != 0) TracedCall.end(began, "cublasZscal", outcome, new Object[] {handle, n, alpha, x,
         incx});
     return outcome;
@@ -972,8 +972,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasZscal_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasZscal_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasZscal_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasZscal_v2_64", "x"),
         Handles.record(x), incx);
     if (began != 0) TracedCall.end(began, "cublasZscal_v2_64", outcome, new Object[] {handle, n,
         alpha, x, incx});
@@ -990,9 +990,9 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasZdscal", "x");
     long began = Trace.begin();
     int outcome = cublasZdscal_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasZdscal", "x"), Handles.record(x),
-        incx);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasZdscal", "x"),
+        Handles.record(x), incx);
     if (began != 0) TracedCall.end(began, "cublasZdscal", outcome, new Object[] {handle, n, alpha,
         x, incx});
     return outcome;
@@ -1009,8 +1009,8 @@ public final class Cublas {
     Failures.requireArgument(x, "cublasZdscal_v2_64", "x");
     long began = Trace.begin();
     int outcome = cublasZdscal_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasZdscal_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasZdscal_v2_64", "x"),
         Handles.record(x), incx);
     if (began != 0) TracedCall.end(began, "cublasZdscal_v2_64", outcome, new Object[] {handle, n,
         alpha, x, incx});
@@ -1029,8 +1029,8 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasAxpyEx", "y");
     long began = Trace.begin();
     int outcome = cublasAxpyEx_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), alphaType, Pointers.deviceAddress(x, "cublasAxpyEx", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), alphaType, Pointers.deviceAddress(x, "cublasAxpyEx", "x"),
         Handles.record(x), xType, incx, Pointers.deviceAddress(y, "cublasAxpyEx", "y"),
         Handles.record(y), yType, incy, executiontype);
     if (began != 0) TracedCall.end(began, "cublasAxpyEx", outcome, new Object[] {handle, n, alpha,
@@ -1051,8 +1051,8 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasAxpyEx_64", "y");
     long began = Trace.begin();
     int outcome = cublasAxpyEx_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), alphaType, Pointers.deviceAddress(x, "cublasAxpyEx_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), alphaType, Pointers.deviceAddress(x, "cublasAxpyEx_64", "x"),
         Handles.record(x), xType, incx, Pointers.deviceAddress(y, "cublasAxpyEx_64", "y"),
         Handles.record(y), yType, incy, executiontype);
     if (began != 0) TracedCall.end(began, "cublasAxpyEx_64", outcome, new Object[] {handle, n,
@@ -1073,9 +1073,10 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasSaxpy", "y");
     long began = Trace.begin();
     int outcome = cublasSaxpy_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasSaxpy", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(y, "cublasSaxpy", "y"), Handles.record(y), incy);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasSaxpy", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(y, "cublasSaxpy", "y"), Handles.record(y),
+        incy);
     if (began != 0) TracedCall.end(began, "cublasSaxpy", outcome, new Object[] {handle, n, alpha, x,
         incx, y, incy});
     return outcome;
@@ -1093,8 +1094,8 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasSaxpy_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasSaxpy_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasSaxpy_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasSaxpy_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(y, "cublasSaxpy_v2_64", "y"),
         Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasSaxpy_v2_64", outcome, new Object[] {handle, n,
@@ -1114,9 +1115,10 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasDaxpy", "y");
     long began = Trace.begin();
     int outcome = cublasDaxpy_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasDaxpy", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(y, "cublasDaxpy", "y"), Handles.record(y), incy);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasDaxpy", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(y, "cublasDaxpy", "y"), Handles.record(y),
+        incy);
     if (began != 0) TracedCall.end(began, "cublasDaxpy", outcome, new Object[] {handle, n, alpha, x,
         incx, y, incy});
     return outcome;
@@ -1134,8 +1136,8 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasDaxpy_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasDaxpy_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasDaxpy_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasDaxpy_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(y, "cublasDaxpy_v2_64", "y"),
         Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasDaxpy_v2_64", outcome, new Object[] {handle, n,
@@ -1155,9 +1157,10 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasCaxpy", "y");
     long began = Trace.begin();
     int outcome = cublasCaxpy_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasCaxpy", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(y, "cublasCaxpy", "y"), Handles.record(y), incy);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasCaxpy", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(y, "cublasCaxpy", "y"), Handles.record(y),
+        incy);
     if (began != 0) TracedCall.end(began, "cublasCaxpy", outcome, new Object[] {handle, n, alpha, x,
         incx, y, incy});
     return outcome;
@@ -1175,8 +1178,8 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasCaxpy_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasCaxpy_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasCaxpy_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasCaxpy_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(y, "cublasCaxpy_v2_64", "y"),
         Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasCaxpy_v2_64", outcome, new Object[] {handle, n,
@@ -1196,9 +1199,10 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasZaxpy", "y");
     long began = Trace.begin();
     int outcome = cublasZaxpy_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasZaxpy", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(y, "cublasZaxpy", "y"), Handles.record(y), incy);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasZaxpy", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(y, "cublasZaxpy", "y"), Handles.record(y),
+        incy);
     if (began != 0) TracedCall.end(began, "cublasZaxpy", outcome, new Object[] {handle, n, alpha, x,
         incx, y, incy});
     return outcome;
@@ -1216,8 +1220,8 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasZaxpy_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasZaxpy_v2_64_call(Handles.address(handle), Handles.record(handle), n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasZaxpy_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasZaxpy_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(y, "cublasZaxpy_v2_64", "y"),
         Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasZaxpy_v2_64", outcome, new Object[] {handle, n,
@@ -2101,8 +2105,8 @@ public final class Cublas {
     int outcome = cublasSrot_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.deviceAddress(x, "cublasSrot", "x"), Handles.record(x), incx,
         Pointers.deviceAddress(y, "cublasSrot", "y"), Handles.record(y), incy, Pointers.storage(c),
-        Pointers.shape(c), Pointers.address(c), Handles.record(c), Pointers.storage(s),
-        Pointers.shape(s), Pointers.address(s), Handles.record(s));
+        Pointers.scalarShape(c), Pointers.address(c), Pointers.scalarRecord(c), Pointers.storage(s),
+        Pointers.scalarShape(s), Pointers.address(s), Pointers.scalarRecord(s));
     if (began != 0) TracedCall.end(began, "cublasSrot", outcome, new Object[] {handle, n, x, incx,
         y, incy, c, s});
     return outcome;
@@ -2124,8 +2128,9 @@ public final class Cublas {
     int outcome = cublasSrot_v2_64_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.deviceAddress(x, "cublasSrot_v2_64", "x"), Handles.record(x), incx,
         Pointers.deviceAddress(y, "cublasSrot_v2_64", "y"), Handles.record(y), incy,
-        Pointers.storage(c), Pointers.shape(c), Pointers.address(c), Handles.record(c),
-        Pointers.storage(s), Pointers.shape(s), Pointers.address(s), Handles.record(s));
+        Pointers.storage(c), Pointers.scalarShape(c), Pointers.address(c), Pointers.scalarRecord(c),
+        Pointers.storage(s), Pointers.scalarShape(s), Pointers.address(s),
+        Pointers.scalarRecord(s));
     if (began != 0) TracedCall.end(began, "cublasSrot_v2_64", outcome, new Object[] {handle, n, x,
         incx, y, incy, c, s});
     return outcome;
@@ -2147,8 +2152,8 @@ public final class Cublas {
     int outcome = cublasDrot_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.deviceAddress(x, "cublasDrot", "x"), Handles.record(x), incx,
         Pointers.deviceAddress(y, "cublasDrot", "y"), Handles.record(y), incy, Pointers.storage(c),
-        Pointers.shape(c), Pointers.address(c), Handles.record(c), Pointers.storage(s),
-        Pointers.shape(s), Pointers.address(s), Handles.record(s));
+        Pointers.scalarShape(c), Pointers.address(c), Pointers.scalarRecord(c), Pointers.storage(s),
+        Pointers.scalarShape(s), Pointers.address(s), Pointers.scalarRecord(s));
     if (began != 0) TracedCall.end(began, "cublasDrot", outcome, new Object[] {handle, n, x, incx,
         y, incy, c, s});
     return outcome;
@@ -2170,8 +2175,9 @@ public final class Cublas {
     int outcome = cublasDrot_v2_64_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.deviceAddress(x, "cublasDrot_v2_64", "x"), Handles.record(x), incx,
         Pointers.deviceAddress(y, "cublasDrot_v2_64", "y"), Handles.record(y), incy,
-        Pointers.storage(c), Pointers.shape(c), Pointers.address(c), Handles.record(c),
-        Pointers.storage(s), Pointers.shape(s), Pointers.address(s), Handles.record(s));
+        Pointers.storage(c), Pointers.scalarShape(c), Pointers.address(c), Pointers.scalarRecord(c),
+        Pointers.storage(s), Pointers.scalarShape(s), Pointers.address(s),
+        Pointers.scalarRecord(s));
     if (began != 0) TracedCall.end(began, "cublasDrot_v2_64", outcome, new Object[] {handle, n, x,
         incx, y, incy, c, s});
     return outcome;
@@ -2193,8 +2199,8 @@ public final class Cublas {
     int outcome = cublasCrot_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.deviceAddress(x, "cublasCrot", "x"), Handles.record(x), incx,
         Pointers.deviceAddress(y, "cublasCrot", "y"), Handles.record(y), incy, Pointers.storage(c),
-        Pointers.shape(c), Pointers.address(c), Handles.record(c), Pointers.storage(s),
-        Pointers.shape(s), Pointers.address(s), Handles.record(s));
+        Pointers.scalarShape(c), Pointers.address(c), Pointers.scalarRecord(c), Pointers.storage(s),
+        Pointers.scalarShape(s), Pointers.address(s), Pointers.scalarRecord(s));
     if (began != 0) TracedCall.end(began, "cublasCrot", outcome, new Object[] {handle, n, x, incx,
         y, incy, c, s});
     return outcome;
@@ -2216,8 +2222,9 @@ public final class Cublas {
     int outcome = cublasCrot_v2_64_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.deviceAddress(x, "cublasCrot_v2_64", "x"), Handles.record(x), incx,
         Pointers.deviceAddress(y, "cublasCrot_v2_64", "y"), Handles.record(y), incy,
-        Pointers.storage(c), Pointers.shape(c), Pointers.address(c), Handles.record(c),
-        Pointers.storage(s), Pointers.shape(s), Pointers.address(s), Handles.record(s));
+        Pointers.storage(c), Pointers.scalarShape(c), Pointers.address(c), Pointers.scalarRecord(c),
+        Pointers.storage(s), Pointers.scalarShape(s), Pointers.address(s),
+        Pointers.scalarRecord(s));
     if (began != 0) TracedCall.end(began, "cublasCrot_v2_64", outcome, new Object[] {handle, n, x,
         incx, y, incy, c, s});
     return outcome;
@@ -2239,8 +2246,8 @@ public final class Cublas {
     int outcome = cublasCsrot_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.deviceAddress(x, "cublasCsrot", "x"), Handles.record(x), incx,
         Pointers.deviceAddress(y, "cublasCsrot", "y"), Handles.record(y), incy, Pointers.storage(c),
-        Pointers.shape(c), Pointers.address(c), Handles.record(c), Pointers.storage(s),
-        Pointers.shape(s), Pointers.address(s), Handles.record(s));
+        Pointers.scalarShape(c), Pointers.address(c), Pointers.scalarRecord(c), Pointers.storage(s),
+        Pointers.scalarShape(s), Pointers.address(s), Pointers.scalarRecord(s));
     if (began != 0) TracedCall.end(began, "cublasCsrot", outcome, new Object[] {handle, n, x, incx,
         y, incy, c, s});
     return outcome;
@@ -2262,8 +2269,9 @@ public final class Cublas {
     int outcome = cublasCsrot_v2_64_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.deviceAddress(x, "cublasCsrot_v2_64", "x"), Handles.record(x), incx,
         Pointers.deviceAddress(y, "cublasCsrot_v2_64", "y"), Handles.record(y), incy,
-        Pointers.storage(c), Pointers.shape(c), Pointers.address(c), Handles.record(c),
-        Pointers.storage(s), Pointers.shape(s), Pointers.address(s), Handles.record(s));
+        Pointers.storage(c), Pointers.scalarShape(c), Pointers.address(c), Pointers.scalarRecord(c),
+        Pointers.storage(s), Pointers.scalarShape(s), Pointers.address(s),
+        Pointers.scalarRecord(s));
     if (began != 0) TracedCall.end(began, "cublasCsrot_v2_64", outcome, new Object[] {handle, n, x,
         incx, y, incy, c, s});
     return outcome;
@@ -2285,8 +2293,8 @@ public final class Cublas {
     int outcome = cublasZrot_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.deviceAddress(x, "cublasZrot", "x"), Handles.record(x), incx,
         Pointers.deviceAddress(y, "cublasZrot", "y"), Handles.record(y), incy, Pointers.storage(c),
-        Pointers.shape(c), Pointers.address(c), Handles.record(c), Pointers.storage(s),
-        Pointers.shape(s), Pointers.address(s), Handles.record(s));
+        Pointers.scalarShape(c), Pointers.address(c), Pointers.scalarRecord(c), Pointers.storage(s),
+        Pointers.scalarShape(s), Pointers.address(s), Pointers.scalarRecord(s));
     if (began != 0) TracedCall.end(began, "cublasZrot", outcome, new Object[] {handle, n, x, incx,
         y, incy, c, s});
     return outcome;
@@ -2308,8 +2316,9 @@ public final class Cublas {
     int outcome = cublasZrot_v2_64_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.deviceAddress(x, "cublasZrot_v2_64", "x"), Handles.record(x), incx,
         Pointers.deviceAddress(y, "cublasZrot_v2_64", "y"), Handles.record(y), incy,
-        Pointers.storage(c), Pointers.shape(c), Pointers.address(c), Handles.record(c),
-        Pointers.storage(s), Pointers.shape(s), Pointers.address(s), Handles.record(s));
+        Pointers.storage(c), Pointers.scalarShape(c), Pointers.address(c), Pointers.scalarRecord(c),
+        Pointers.storage(s), Pointers.scalarShape(s), Pointers.address(s),
+        Pointers.scalarRecord(s));
     if (began != 0) TracedCall.end(began, "cublasZrot_v2_64", outcome, new Object[] {handle, n, x,
         incx, y, incy, c, s});
     return outcome;
@@ -2331,8 +2340,8 @@ public final class Cublas {
     int outcome = cublasZdrot_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.deviceAddress(x, "cublasZdrot", "x"), Handles.record(x), incx,
         Pointers.deviceAddress(y, "cublasZdrot", "y"), Handles.record(y), incy, Pointers.storage(c),
-        Pointers.shape(c), Pointers.address(c), Handles.record(c), Pointers.storage(s),
-        Pointers.shape(s), Pointers.address(s), Handles.record(s));
+        Pointers.scalarShape(c), Pointers.address(c), Pointers.scalarRecord(c), Pointers.storage(s),
+        Pointers.scalarShape(s), Pointers.address(s), Pointers.scalarRecord(s));
     if (began != 0) TracedCall.end(began, "cublasZdrot", outcome, new Object[] {handle, n, x, incx,
         y, incy, c, s});
     return outcome;
@@ -2354,8 +2363,9 @@ public final class Cublas {
     int outcome = cublasZdrot_v2_64_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.deviceAddress(x, "cublasZdrot_v2_64", "x"), Handles.record(x), incx,
         Pointers.deviceAddress(y, "cublasZdrot_v2_64", "y"), Handles.record(y), incy,
-        Pointers.storage(c), Pointers.shape(c), Pointers.address(c), Handles.record(c),
-        Pointers.storage(s), Pointers.shape(s), Pointers.address(s), Handles.record(s));
+        Pointers.storage(c), Pointers.scalarShape(c), Pointers.address(c), Pointers.scalarRecord(c),
+        Pointers.storage(s), Pointers.scalarShape(s), Pointers.address(s),
+        Pointers.scalarRecord(s));
     if (began != 0) TracedCall.end(began, "cublasZdrot_v2_64", outcome, new Object[] {handle, n, x,
         incx, y, incy, c, s});
     return outcome;
@@ -2377,9 +2387,9 @@ public final class Cublas {
     int outcome = cublasRotEx_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.deviceAddress(x, "cublasRotEx", "x"), Handles.record(x), xType, incx,
         Pointers.deviceAddress(y, "cublasRotEx", "y"), Handles.record(y), yType, incy,
-        Pointers.storage(c), Pointers.shape(c), Pointers.address(c), Handles.record(c),
-        Pointers.storage(s), Pointers.shape(s), Pointers.address(s), Handles.record(s), csType,
-        executiontype);
+        Pointers.storage(c), Pointers.scalarShape(c), Pointers.address(c), Pointers.scalarRecord(c),
+        Pointers.storage(s), Pointers.scalarShape(s), Pointers.address(s), Pointers.scalarRecord(s),
+        csType, executiontype);
     if (began != 0) TracedCall.end(began, "cublasRotEx", outcome, new Object[] {handle, n, x, xType,
         incx, y, yType, incy, c, s, csType, executiontype});
     return outcome;
@@ -2402,9 +2412,9 @@ public final class Cublas {
     int outcome = cublasRotEx_64_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.deviceAddress(x, "cublasRotEx_64", "x"), Handles.record(x), xType, incx,
         Pointers.deviceAddress(y, "cublasRotEx_64", "y"), Handles.record(y), yType, incy,
-        Pointers.storage(c), Pointers.shape(c), Pointers.address(c), Handles.record(c),
-        Pointers.storage(s), Pointers.shape(s), Pointers.address(s), Handles.record(s), csType,
-        executiontype);
+        Pointers.storage(c), Pointers.scalarShape(c), Pointers.address(c), Pointers.scalarRecord(c),
+        Pointers.storage(s), Pointers.scalarShape(s), Pointers.address(s), Pointers.scalarRecord(s),
+        csType, executiontype);
     if (began != 0) TracedCall.end(began, "cublasRotEx_64", outcome, new Object[] {handle, n, x,
         xType, incx, y, yType, incy, c, s, csType, executiontype});
     return outcome;
@@ -2544,8 +2554,8 @@ public final class Cublas {
     int outcome = cublasSrotm_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.deviceAddress(x, "cublasSrotm", "x"), Handles.record(x), incx,
         Pointers.deviceAddress(y, "cublasSrotm", "y"), Handles.record(y), incy,
-        Pointers.storage(param), Pointers.shape(param), Pointers.address(param),
-        Handles.record(param));
+        Pointers.storage(param), Pointers.scalarShape(param), Pointers.address(param),
+        Pointers.scalarRecord(param));
     if (began != 0) TracedCall.end(began, "cublasSrotm", outcome, new Object[] {handle, n, x, incx,
         y, incy, param});
     return outcome;
@@ -2565,8 +2575,8 @@ public final class Cublas {
     int outcome = cublasSrotm_v2_64_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.deviceAddress(x, "cublasSrotm_v2_64", "x"), Handles.record(x), incx,
         Pointers.deviceAddress(y, "cublasSrotm_v2_64", "y"), Handles.record(y), incy,
-        Pointers.storage(param), Pointers.shape(param), Pointers.address(param),
-        Handles.record(param));
+        Pointers.storage(param), Pointers.scalarShape(param), Pointers.address(param),
+        Pointers.scalarRecord(param));
     if (began != 0) TracedCall.end(began, "cublasSrotm_v2_64", outcome, new Object[] {handle, n, x,
         incx, y, incy, param});
     return outcome;
@@ -2586,8 +2596,8 @@ public final class Cublas {
     int outcome = cublasDrotm_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.deviceAddress(x, "cublasDrotm", "x"), Handles.record(x), incx,
         Pointers.deviceAddress(y, "cublasDrotm", "y"), Handles.record(y), incy,
-        Pointers.storage(param), Pointers.shape(param), Pointers.address(param),
-        Handles.record(param));
+        Pointers.storage(param), Pointers.scalarShape(param), Pointers.address(param),
+        Pointers.scalarRecord(param));
     if (began != 0) TracedCall.end(began, "cublasDrotm", outcome, new Object[] {handle, n, x, incx,
         y, incy, param});
     return outcome;
@@ -2607,8 +2617,8 @@ public final class Cublas {
     int outcome = cublasDrotm_v2_64_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.deviceAddress(x, "cublasDrotm_v2_64", "x"), Handles.record(x), incx,
         Pointers.deviceAddress(y, "cublasDrotm_v2_64", "y"), Handles.record(y), incy,
-        Pointers.storage(param), Pointers.shape(param), Pointers.address(param),
-        Handles.record(param));
+        Pointers.storage(param), Pointers.scalarShape(param), Pointers.address(param),
+        Pointers.scalarRecord(param));
     if (began != 0) TracedCall.end(began, "cublasDrotm_v2_64", outcome, new Object[] {handle, n, x,
         incx, y, incy, param});
     return outcome;
@@ -2628,8 +2638,8 @@ public final class Cublas {
     int outcome = cublasRotmEx_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.deviceAddress(x, "cublasRotmEx", "x"), Handles.record(x), xType, incx,
         Pointers.deviceAddress(y, "cublasRotmEx", "y"), Handles.record(y), yType, incy,
-        Pointers.storage(param), Pointers.shape(param), Pointers.address(param),
-        Handles.record(param), paramType, executiontype);
+        Pointers.storage(param), Pointers.scalarShape(param), Pointers.address(param),
+        Pointers.scalarRecord(param), paramType, executiontype);
     if (began != 0) TracedCall.end(began, "cublasRotmEx", outcome, new Object[] {handle, n, x,
         xType, incx, y, yType, incy, param, paramType, executiontype});
     return outcome;
@@ -2650,8 +2660,8 @@ public final class Cublas {
     int outcome = cublasRotmEx_64_call(Handles.address(handle), Handles.record(handle), n,
         Pointers.deviceAddress(x, "cublasRotmEx_64", "x"), Handles.record(x), xType, incx,
         Pointers.deviceAddress(y, "cublasRotmEx_64", "y"), Handles.record(y), yType, incy,
-        Pointers.storage(param), Pointers.shape(param), Pointers.address(param),
-        Handles.record(param), paramType, executiontype);
+        Pointers.storage(param), Pointers.scalarShape(param), Pointers.address(param),
+        Pointers.scalarRecord(param), paramType, executiontype);
     if (began != 0) TracedCall.end(began, "cublasRotmEx_64", outcome, new Object[] {handle, n, x,
         xType, incx, y, yType, incy, param, paramType, executiontype});
     return outcome;
@@ -2675,9 +2685,9 @@ public final class Cublas {
         Pointers.storage(d1), Pointers.shape(d1), Pointers.address(d1), Handles.record(d1),
         Pointers.storage(d2), Pointers.shape(d2), Pointers.address(d2), Handles.record(d2),
         Pointers.storage(x1), Pointers.shape(x1), Pointers.address(x1), Handles.record(x1),
-        Pointers.storage(y1), Pointers.shape(y1), Pointers.address(y1), Handles.record(y1),
-        Pointers.storage(param), Pointers.shape(param), Pointers.address(param),
-        Handles.record(param));
+        Pointers.storage(y1), Pointers.scalarShape(y1), Pointers.address(y1),
+        Pointers.scalarRecord(y1), Pointers.storage(param), Pointers.shape(param),
+        Pointers.address(param), Handles.record(param));
     if (began != 0) TracedCall.end(began, "cublasSrotmg", outcome, new Object[] {handle, d1, d2, x1,
         y1, param});
     return outcome;
@@ -2703,9 +2713,9 @@ public final class Cublas {
         Pointers.storage(d1), Pointers.shape(d1), Pointers.address(d1), Handles.record(d1),
         Pointers.storage(d2), Pointers.shape(d2), Pointers.address(d2), Handles.record(d2),
         Pointers.storage(x1), Pointers.shape(x1), Pointers.address(x1), Handles.record(x1),
-        Pointers.storage(y1), Pointers.shape(y1), Pointers.address(y1), Handles.record(y1),
-        Pointers.storage(param), Pointers.shape(param), Pointers.address(param),
-        Handles.record(param));
+        Pointers.storage(y1), Pointers.scalarShape(y1), Pointers.address(y1),
+        Pointers.scalarRecord(y1), Pointers.storage(param), Pointers.shape(param),
+        Pointers.address(param), Handles.record(param));
     if (began != 0) TracedCall.end(began, "cublasDrotmg", outcome, new Object[] {handle, d1, d2, x1,
         y1, param});
     return outcome;
@@ -2732,9 +2742,9 @@ public final class Cublas {
         Pointers.storage(d1), Pointers.shape(d1), Pointers.address(d1), Handles.record(d1), d1Type,
         Pointers.storage(d2), Pointers.shape(d2), Pointers.address(d2), Handles.record(d2), d2Type,
         Pointers.storage(x1), Pointers.shape(x1), Pointers.address(x1), Handles.record(x1), x1Type,
-        Pointers.storage(y1), Pointers.shape(y1), Pointers.address(y1), Handles.record(y1), y1Type,
-        Pointers.storage(param), Pointers.shape(param), Pointers.address(param),
-        Handles.record(param), paramType, executiontype);
+        Pointers.storage(y1), Pointers.scalarShape(y1), Pointers.address(y1),
+        Pointers.scalarRecord(y1), y1Type, Pointers.storage(param), Pointers.shape(param),
+        Pointers.address(param), Handles.record(param), paramType, executiontype);
     if (began != 0) TracedCall.end(began, "cublasRotmgEx", outcome, new Object[] {handle, d1,
         d1Type, d2, d2Type, x1, x1Type, y1, y1Type, param, paramType, executiontype});
     return outcome;
@@ -2758,11 +2768,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasSgemv", "y");
     long began = Trace.begin();
     int outcome = cublasSgemv_call(Handles.address(handle), Handles.record(handle), trans, m, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasSgemv", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(x, "cublasSgemv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(y, "cublasSgemv", "y"), Handles.record(y), incy);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasSgemv", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(x, "cublasSgemv", "x"), Handles.record(x),
+        incx, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasSgemv", "y"),
+        Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasSgemv", outcome, new Object[] {handle, trans, m, n,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -2784,12 +2795,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasSgemv_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasSgemv_v2_64_call(Handles.address(handle), Handles.record(handle), trans, m,
-        n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasSgemv_v2_64", "A"),
+        n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasSgemv_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(x, "cublasSgemv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y, "cublasSgemv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(x), incx, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cublasSgemv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasSgemv_v2_64", outcome, new Object[] {handle, trans,
         m, n, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -2811,11 +2822,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasDgemv", "y");
     long began = Trace.begin();
     int outcome = cublasDgemv_call(Handles.address(handle), Handles.record(handle), trans, m, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasDgemv", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(x, "cublasDgemv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(y, "cublasDgemv", "y"), Handles.record(y), incy);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasDgemv", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(x, "cublasDgemv", "x"), Handles.record(x),
+        incx, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasDgemv", "y"),
+        Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasDgemv", outcome, new Object[] {handle, trans, m, n,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -2837,12 +2849,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasDgemv_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasDgemv_v2_64_call(Handles.address(handle), Handles.record(handle), trans, m,
-        n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasDgemv_v2_64", "A"),
+        n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasDgemv_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(x, "cublasDgemv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y, "cublasDgemv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(x), incx, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cublasDgemv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasDgemv_v2_64", outcome, new Object[] {handle, trans,
         m, n, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -2864,11 +2876,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasCgemv", "y");
     long began = Trace.begin();
     int outcome = cublasCgemv_call(Handles.address(handle), Handles.record(handle), trans, m, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCgemv", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(x, "cublasCgemv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(y, "cublasCgemv", "y"), Handles.record(y), incy);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCgemv", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(x, "cublasCgemv", "x"), Handles.record(x),
+        incx, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasCgemv", "y"),
+        Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasCgemv", outcome, new Object[] {handle, trans, m, n,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -2890,12 +2903,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasCgemv_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasCgemv_v2_64_call(Handles.address(handle), Handles.record(handle), trans, m,
-        n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCgemv_v2_64", "A"),
+        n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCgemv_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(x, "cublasCgemv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y, "cublasCgemv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(x), incx, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cublasCgemv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasCgemv_v2_64", outcome, new Object[] {handle, trans,
         m, n, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -2917,11 +2930,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasZgemv", "y");
     long began = Trace.begin();
     int outcome = cublasZgemv_call(Handles.address(handle), Handles.record(handle), trans, m, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZgemv", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(x, "cublasZgemv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(y, "cublasZgemv", "y"), Handles.record(y), incy);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZgemv", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(x, "cublasZgemv", "x"), Handles.record(x),
+        incx, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasZgemv", "y"),
+        Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasZgemv", outcome, new Object[] {handle, trans, m, n,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -2943,12 +2957,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasZgemv_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasZgemv_v2_64_call(Handles.address(handle), Handles.record(handle), trans, m,
-        n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZgemv_v2_64", "A"),
+        n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZgemv_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(x, "cublasZgemv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y, "cublasZgemv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(x), incx, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cublasZgemv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasZgemv_v2_64", outcome, new Object[] {handle, trans,
         m, n, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -2970,11 +2984,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasSgbmv", "y");
     long began = Trace.begin();
     int outcome = cublasSgbmv_call(Handles.address(handle), Handles.record(handle), trans, m, n, kl,
-        ku, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasSgbmv", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(x, "cublasSgbmv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(y, "cublasSgbmv", "y"), Handles.record(y), incy);
+        ku, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasSgbmv", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(x, "cublasSgbmv", "x"), Handles.record(x),
+        incx, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasSgbmv", "y"),
+        Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasSgbmv", outcome, new Object[] {handle, trans, m, n,
         kl, ku, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -2997,12 +3012,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasSgbmv_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasSgbmv_v2_64_call(Handles.address(handle), Handles.record(handle), trans, m,
-        n, kl, ku, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasSgbmv_v2_64", "A"),
+        n, kl, ku, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasSgbmv_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(x, "cublasSgbmv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y, "cublasSgbmv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(x), incx, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cublasSgbmv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasSgbmv_v2_64", outcome, new Object[] {handle, trans,
         m, n, kl, ku, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -3024,11 +3039,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasDgbmv", "y");
     long began = Trace.begin();
     int outcome = cublasDgbmv_call(Handles.address(handle), Handles.record(handle), trans, m, n, kl,
-        ku, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasDgbmv", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(x, "cublasDgbmv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(y, "cublasDgbmv", "y"), Handles.record(y), incy);
+        ku, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasDgbmv", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(x, "cublasDgbmv", "x"), Handles.record(x),
+        incx, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasDgbmv", "y"),
+        Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasDgbmv", outcome, new Object[] {handle, trans, m, n,
         kl, ku, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -3051,12 +3067,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasDgbmv_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasDgbmv_v2_64_call(Handles.address(handle), Handles.record(handle), trans, m,
-        n, kl, ku, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasDgbmv_v2_64", "A"),
+        n, kl, ku, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasDgbmv_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(x, "cublasDgbmv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y, "cublasDgbmv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(x), incx, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cublasDgbmv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasDgbmv_v2_64", outcome, new Object[] {handle, trans,
         m, n, kl, ku, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -3078,11 +3094,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasCgbmv", "y");
     long began = Trace.begin();
     int outcome = cublasCgbmv_call(Handles.address(handle), Handles.record(handle), trans, m, n, kl,
-        ku, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCgbmv", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(x, "cublasCgbmv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(y, "cublasCgbmv", "y"), Handles.record(y), incy);
+        ku, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCgbmv", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(x, "cublasCgbmv", "x"), Handles.record(x),
+        incx, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasCgbmv", "y"),
+        Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasCgbmv", outcome, new Object[] {handle, trans, m, n,
         kl, ku, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -3105,12 +3122,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasCgbmv_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasCgbmv_v2_64_call(Handles.address(handle), Handles.record(handle), trans, m,
-        n, kl, ku, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCgbmv_v2_64", "A"),
+        n, kl, ku, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCgbmv_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(x, "cublasCgbmv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y, "cublasCgbmv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(x), incx, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cublasCgbmv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasCgbmv_v2_64", outcome, new Object[] {handle, trans,
         m, n, kl, ku, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -3132,11 +3149,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasZgbmv", "y");
     long began = Trace.begin();
     int outcome = cublasZgbmv_call(Handles.address(handle), Handles.record(handle), trans, m, n, kl,
-        ku, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZgbmv", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(x, "cublasZgbmv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(y, "cublasZgbmv", "y"), Handles.record(y), incy);
+        ku, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZgbmv", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(x, "cublasZgbmv", "x"), Handles.record(x),
+        incx, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasZgbmv", "y"),
+        Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasZgbmv", outcome, new Object[] {handle, trans, m, n,
         kl, ku, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -3159,12 +3177,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasZgbmv_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasZgbmv_v2_64_call(Handles.address(handle), Handles.record(handle), trans, m,
-        n, kl, ku, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZgbmv_v2_64", "A"),
+        n, kl, ku, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZgbmv_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(x, "cublasZgbmv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y, "cublasZgbmv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(x), incx, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cublasZgbmv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasZgbmv_v2_64", outcome, new Object[] {handle, trans,
         m, n, kl, ku, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4050,11 +4068,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasSsymv", "y");
     long began = Trace.begin();
     int outcome = cublasSsymv_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasSsymv", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(x, "cublasSsymv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(y, "cublasSsymv", "y"), Handles.record(y), incy);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasSsymv", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(x, "cublasSsymv", "x"), Handles.record(x),
+        incx, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasSsymv", "y"),
+        Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasSsymv", outcome, new Object[] {handle, uplo, n,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4076,12 +4095,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasSsymv_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasSsymv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasSsymv_v2_64", "A"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasSsymv_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(x, "cublasSsymv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y, "cublasSsymv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(x), incx, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cublasSsymv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasSsymv_v2_64", outcome, new Object[] {handle, uplo,
         n, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4103,11 +4122,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasDsymv", "y");
     long began = Trace.begin();
     int outcome = cublasDsymv_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasDsymv", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(x, "cublasDsymv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(y, "cublasDsymv", "y"), Handles.record(y), incy);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasDsymv", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(x, "cublasDsymv", "x"), Handles.record(x),
+        incx, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasDsymv", "y"),
+        Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasDsymv", outcome, new Object[] {handle, uplo, n,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4129,12 +4149,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasDsymv_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasDsymv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasDsymv_v2_64", "A"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasDsymv_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(x, "cublasDsymv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y, "cublasDsymv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(x), incx, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cublasDsymv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasDsymv_v2_64", outcome, new Object[] {handle, uplo,
         n, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4156,11 +4176,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasCsymv", "y");
     long began = Trace.begin();
     int outcome = cublasCsymv_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCsymv", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(x, "cublasCsymv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(y, "cublasCsymv", "y"), Handles.record(y), incy);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCsymv", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(x, "cublasCsymv", "x"), Handles.record(x),
+        incx, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasCsymv", "y"),
+        Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasCsymv", outcome, new Object[] {handle, uplo, n,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4182,12 +4203,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasCsymv_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasCsymv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCsymv_v2_64", "A"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCsymv_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(x, "cublasCsymv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y, "cublasCsymv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(x), incx, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cublasCsymv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasCsymv_v2_64", outcome, new Object[] {handle, uplo,
         n, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4209,11 +4230,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasZsymv", "y");
     long began = Trace.begin();
     int outcome = cublasZsymv_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZsymv", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(x, "cublasZsymv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(y, "cublasZsymv", "y"), Handles.record(y), incy);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZsymv", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(x, "cublasZsymv", "x"), Handles.record(x),
+        incx, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasZsymv", "y"),
+        Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasZsymv", outcome, new Object[] {handle, uplo, n,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4235,12 +4257,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasZsymv_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasZsymv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZsymv_v2_64", "A"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZsymv_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(x, "cublasZsymv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y, "cublasZsymv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(x), incx, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cublasZsymv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasZsymv_v2_64", outcome, new Object[] {handle, uplo,
         n, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4262,11 +4284,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasChemv", "y");
     long began = Trace.begin();
     int outcome = cublasChemv_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasChemv", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(x, "cublasChemv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(y, "cublasChemv", "y"), Handles.record(y), incy);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasChemv", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(x, "cublasChemv", "x"), Handles.record(x),
+        incx, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasChemv", "y"),
+        Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasChemv", outcome, new Object[] {handle, uplo, n,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4288,12 +4311,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasChemv_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasChemv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasChemv_v2_64", "A"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasChemv_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(x, "cublasChemv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y, "cublasChemv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(x), incx, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cublasChemv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasChemv_v2_64", outcome, new Object[] {handle, uplo,
         n, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4315,11 +4338,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasZhemv", "y");
     long began = Trace.begin();
     int outcome = cublasZhemv_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZhemv", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(x, "cublasZhemv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(y, "cublasZhemv", "y"), Handles.record(y), incy);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZhemv", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(x, "cublasZhemv", "x"), Handles.record(x),
+        incx, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasZhemv", "y"),
+        Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasZhemv", outcome, new Object[] {handle, uplo, n,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4341,12 +4365,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasZhemv_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasZhemv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZhemv_v2_64", "A"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZhemv_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(x, "cublasZhemv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y, "cublasZhemv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(x), incx, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cublasZhemv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasZhemv_v2_64", outcome, new Object[] {handle, uplo,
         n, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4368,11 +4392,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasSsbmv", "y");
     long began = Trace.begin();
     int outcome = cublasSsbmv_call(Handles.address(handle), Handles.record(handle), uplo, n, k,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasSsbmv", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(x, "cublasSsbmv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(y, "cublasSsbmv", "y"), Handles.record(y), incy);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasSsbmv", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(x, "cublasSsbmv", "x"), Handles.record(x),
+        incx, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasSsbmv", "y"),
+        Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasSsbmv", outcome, new Object[] {handle, uplo, n, k,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4394,12 +4419,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasSsbmv_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasSsbmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasSsbmv_v2_64", "A"),
+        k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasSsbmv_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(x, "cublasSsbmv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y, "cublasSsbmv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(x), incx, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cublasSsbmv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasSsbmv_v2_64", outcome, new Object[] {handle, uplo,
         n, k, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4421,11 +4446,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasDsbmv", "y");
     long began = Trace.begin();
     int outcome = cublasDsbmv_call(Handles.address(handle), Handles.record(handle), uplo, n, k,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasDsbmv", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(x, "cublasDsbmv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(y, "cublasDsbmv", "y"), Handles.record(y), incy);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasDsbmv", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(x, "cublasDsbmv", "x"), Handles.record(x),
+        incx, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasDsbmv", "y"),
+        Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasDsbmv", outcome, new Object[] {handle, uplo, n, k,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4447,12 +4473,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasDsbmv_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasDsbmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasDsbmv_v2_64", "A"),
+        k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasDsbmv_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(x, "cublasDsbmv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y, "cublasDsbmv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(x), incx, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cublasDsbmv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasDsbmv_v2_64", outcome, new Object[] {handle, uplo,
         n, k, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4474,11 +4500,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasChbmv", "y");
     long began = Trace.begin();
     int outcome = cublasChbmv_call(Handles.address(handle), Handles.record(handle), uplo, n, k,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasChbmv", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(x, "cublasChbmv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(y, "cublasChbmv", "y"), Handles.record(y), incy);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasChbmv", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(x, "cublasChbmv", "x"), Handles.record(x),
+        incx, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasChbmv", "y"),
+        Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasChbmv", outcome, new Object[] {handle, uplo, n, k,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4500,12 +4527,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasChbmv_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasChbmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasChbmv_v2_64", "A"),
+        k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasChbmv_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(x, "cublasChbmv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y, "cublasChbmv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(x), incx, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cublasChbmv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasChbmv_v2_64", outcome, new Object[] {handle, uplo,
         n, k, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4527,11 +4554,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasZhbmv", "y");
     long began = Trace.begin();
     int outcome = cublasZhbmv_call(Handles.address(handle), Handles.record(handle), uplo, n, k,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZhbmv", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(x, "cublasZhbmv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(y, "cublasZhbmv", "y"), Handles.record(y), incy);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZhbmv", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(x, "cublasZhbmv", "x"), Handles.record(x),
+        incx, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasZhbmv", "y"),
+        Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasZhbmv", outcome, new Object[] {handle, uplo, n, k,
         alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4553,12 +4581,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasZhbmv_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasZhbmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZhbmv_v2_64", "A"),
+        k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZhbmv_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(x, "cublasZhbmv_v2_64", "x"),
-        Handles.record(x), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y, "cublasZhbmv_v2_64",
-        "y"), Handles.record(y), incy);
+        Handles.record(x), incx, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cublasZhbmv_v2_64", "y"), Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasZhbmv_v2_64", outcome, new Object[] {handle, uplo,
         n, k, alpha, A, lda, x, incx, beta, y, incy});
     return outcome;
@@ -4580,11 +4608,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasSspmv", "y");
     long began = Trace.begin();
     int outcome = cublasSspmv_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(AP, "cublasSspmv", "AP"), Handles.record(AP),
-        Pointers.deviceAddress(x, "cublasSspmv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(y, "cublasSspmv", "y"), Handles.record(y), incy);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(AP, "cublasSspmv", "AP"),
+        Handles.record(AP), Pointers.deviceAddress(x, "cublasSspmv", "x"), Handles.record(x), incx,
+        Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasSspmv", "y"),
+        Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasSspmv", outcome, new Object[] {handle, uplo, n,
         alpha, AP, x, incx, beta, y, incy});
     return outcome;
@@ -4605,11 +4634,11 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasSspmv_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasSspmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(AP, "cublasSspmv_v2_64", "AP"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(AP, "cublasSspmv_v2_64", "AP"),
         Handles.record(AP), Pointers.deviceAddress(x, "cublasSspmv_v2_64", "x"), Handles.record(x),
-        incx, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(y, "cublasSspmv_v2_64", "y"),
+        incx, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasSspmv_v2_64", "y"),
         Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasSspmv_v2_64", outcome, new Object[] {handle, uplo,
         n, alpha, AP, x, incx, beta, y, incy});
@@ -4632,11 +4661,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasDspmv", "y");
     long began = Trace.begin();
     int outcome = cublasDspmv_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(AP, "cublasDspmv", "AP"), Handles.record(AP),
-        Pointers.deviceAddress(x, "cublasDspmv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(y, "cublasDspmv", "y"), Handles.record(y), incy);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(AP, "cublasDspmv", "AP"),
+        Handles.record(AP), Pointers.deviceAddress(x, "cublasDspmv", "x"), Handles.record(x), incx,
+        Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasDspmv", "y"),
+        Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasDspmv", outcome, new Object[] {handle, uplo, n,
         alpha, AP, x, incx, beta, y, incy});
     return outcome;
@@ -4657,11 +4687,11 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasDspmv_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasDspmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(AP, "cublasDspmv_v2_64", "AP"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(AP, "cublasDspmv_v2_64", "AP"),
         Handles.record(AP), Pointers.deviceAddress(x, "cublasDspmv_v2_64", "x"), Handles.record(x),
-        incx, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(y, "cublasDspmv_v2_64", "y"),
+        incx, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasDspmv_v2_64", "y"),
         Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasDspmv_v2_64", outcome, new Object[] {handle, uplo,
         n, alpha, AP, x, incx, beta, y, incy});
@@ -4684,11 +4714,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasChpmv", "y");
     long began = Trace.begin();
     int outcome = cublasChpmv_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(AP, "cublasChpmv", "AP"), Handles.record(AP),
-        Pointers.deviceAddress(x, "cublasChpmv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(y, "cublasChpmv", "y"), Handles.record(y), incy);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(AP, "cublasChpmv", "AP"),
+        Handles.record(AP), Pointers.deviceAddress(x, "cublasChpmv", "x"), Handles.record(x), incx,
+        Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasChpmv", "y"),
+        Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasChpmv", outcome, new Object[] {handle, uplo, n,
         alpha, AP, x, incx, beta, y, incy});
     return outcome;
@@ -4709,11 +4740,11 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasChpmv_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasChpmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(AP, "cublasChpmv_v2_64", "AP"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(AP, "cublasChpmv_v2_64", "AP"),
         Handles.record(AP), Pointers.deviceAddress(x, "cublasChpmv_v2_64", "x"), Handles.record(x),
-        incx, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(y, "cublasChpmv_v2_64", "y"),
+        incx, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasChpmv_v2_64", "y"),
         Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasChpmv_v2_64", outcome, new Object[] {handle, uplo,
         n, alpha, AP, x, incx, beta, y, incy});
@@ -4736,11 +4767,12 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasZhpmv", "y");
     long began = Trace.begin();
     int outcome = cublasZhpmv_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(AP, "cublasZhpmv", "AP"), Handles.record(AP),
-        Pointers.deviceAddress(x, "cublasZhpmv", "x"), Handles.record(x), incx,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(y, "cublasZhpmv", "y"), Handles.record(y), incy);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(AP, "cublasZhpmv", "AP"),
+        Handles.record(AP), Pointers.deviceAddress(x, "cublasZhpmv", "x"), Handles.record(x), incx,
+        Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasZhpmv", "y"),
+        Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasZhpmv", outcome, new Object[] {handle, uplo, n,
         alpha, AP, x, incx, beta, y, incy});
     return outcome;
@@ -4761,11 +4793,11 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasZhpmv_v2_64", "y");
     long began = Trace.begin();
     int outcome = cublasZhpmv_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(AP, "cublasZhpmv_v2_64", "AP"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(AP, "cublasZhpmv_v2_64", "AP"),
         Handles.record(AP), Pointers.deviceAddress(x, "cublasZhpmv_v2_64", "x"), Handles.record(x),
-        incx, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(y, "cublasZhpmv_v2_64", "y"),
+        incx, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasZhpmv_v2_64", "y"),
         Handles.record(y), incy);
     if (began != 0) TracedCall.end(began, "cublasZhpmv_v2_64", outcome, new Object[] {handle, uplo,
         n, alpha, AP, x, incx, beta, y, incy});
@@ -4787,10 +4819,10 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasSger", "A");
     long began = Trace.begin();
     int outcome = cublasSger_call(Handles.address(handle), Handles.record(handle), m, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasSger", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(y, "cublasSger", "y"), Handles.record(y), incy,
-        Pointers.deviceAddress(A, "cublasSger", "A"), Handles.record(A), lda);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasSger", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(y, "cublasSger", "y"), Handles.record(y),
+        incy, Pointers.deviceAddress(A, "cublasSger", "A"), Handles.record(A), lda);
     if (began != 0) TracedCall.end(began, "cublasSger", outcome, new Object[] {handle, m, n, alpha,
         x, incx, y, incy, A, lda});
     return outcome;
@@ -4810,8 +4842,8 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasSger_v2_64", "A");
     long began = Trace.begin();
     int outcome = cublasSger_v2_64_call(Handles.address(handle), Handles.record(handle), m, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasSger_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasSger_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(y, "cublasSger_v2_64", "y"),
         Handles.record(y), incy, Pointers.deviceAddress(A, "cublasSger_v2_64", "A"),
         Handles.record(A), lda);
@@ -4834,10 +4866,10 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasDger", "A");
     long began = Trace.begin();
     int outcome = cublasDger_call(Handles.address(handle), Handles.record(handle), m, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasDger", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(y, "cublasDger", "y"), Handles.record(y), incy,
-        Pointers.deviceAddress(A, "cublasDger", "A"), Handles.record(A), lda);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasDger", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(y, "cublasDger", "y"), Handles.record(y),
+        incy, Pointers.deviceAddress(A, "cublasDger", "A"), Handles.record(A), lda);
     if (began != 0) TracedCall.end(began, "cublasDger", outcome, new Object[] {handle, m, n, alpha,
         x, incx, y, incy, A, lda});
     return outcome;
@@ -4857,8 +4889,8 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasDger_v2_64", "A");
     long began = Trace.begin();
     int outcome = cublasDger_v2_64_call(Handles.address(handle), Handles.record(handle), m, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasDger_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasDger_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(y, "cublasDger_v2_64", "y"),
         Handles.record(y), incy, Pointers.deviceAddress(A, "cublasDger_v2_64", "A"),
         Handles.record(A), lda);
@@ -4881,10 +4913,10 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasCgeru", "A");
     long began = Trace.begin();
     int outcome = cublasCgeru_call(Handles.address(handle), Handles.record(handle), m, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasCgeru", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(y, "cublasCgeru", "y"), Handles.record(y), incy,
-        Pointers.deviceAddress(A, "cublasCgeru", "A"), Handles.record(A), lda);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasCgeru", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(y, "cublasCgeru", "y"), Handles.record(y),
+        incy, Pointers.deviceAddress(A, "cublasCgeru", "A"), Handles.record(A), lda);
     if (began != 0) TracedCall.end(began, "cublasCgeru", outcome, new Object[] {handle, m, n, alpha,
         x, incx, y, incy, A, lda});
     return outcome;
@@ -4904,8 +4936,8 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasCgeru_v2_64", "A");
     long began = Trace.begin();
     int outcome = cublasCgeru_v2_64_call(Handles.address(handle), Handles.record(handle), m, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasCgeru_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasCgeru_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(y, "cublasCgeru_v2_64", "y"),
         Handles.record(y), incy, Pointers.deviceAddress(A, "cublasCgeru_v2_64", "A"),
         Handles.record(A), lda);
@@ -4928,10 +4960,10 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasCgerc", "A");
     long began = Trace.begin();
     int outcome = cublasCgerc_call(Handles.address(handle), Handles.record(handle), m, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasCgerc", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(y, "cublasCgerc", "y"), Handles.record(y), incy,
-        Pointers.deviceAddress(A, "cublasCgerc", "A"), Handles.record(A), lda);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasCgerc", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(y, "cublasCgerc", "y"), Handles.record(y),
+        incy, Pointers.deviceAddress(A, "cublasCgerc", "A"), Handles.record(A), lda);
     if (began != 0) TracedCall.end(began, "cublasCgerc", outcome, new Object[] {handle, m, n, alpha,
         x, incx, y, incy, A, lda});
     return outcome;
@@ -4951,8 +4983,8 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasCgerc_v2_64", "A");
     long began = Trace.begin();
     int outcome = cublasCgerc_v2_64_call(Handles.address(handle), Handles.record(handle), m, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasCgerc_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasCgerc_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(y, "cublasCgerc_v2_64", "y"),
         Handles.record(y), incy, Pointers.deviceAddress(A, "cublasCgerc_v2_64", "A"),
         Handles.record(A), lda);
@@ -4975,10 +5007,10 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasZgeru", "A");
     long began = Trace.begin();
     int outcome = cublasZgeru_call(Handles.address(handle), Handles.record(handle), m, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasZgeru", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(y, "cublasZgeru", "y"), Handles.record(y), incy,
-        Pointers.deviceAddress(A, "cublasZgeru", "A"), Handles.record(A), lda);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasZgeru", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(y, "cublasZgeru", "y"), Handles.record(y),
+        incy, Pointers.deviceAddress(A, "cublasZgeru", "A"), Handles.record(A), lda);
     if (began != 0) TracedCall.end(began, "cublasZgeru", outcome, new Object[] {handle, m, n, alpha,
         x, incx, y, incy, A, lda});
     return outcome;
@@ -4998,8 +5030,8 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasZgeru_v2_64", "A");
     long began = Trace.begin();
     int outcome = cublasZgeru_v2_64_call(Handles.address(handle), Handles.record(handle), m, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasZgeru_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasZgeru_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(y, "cublasZgeru_v2_64", "y"),
         Handles.record(y), incy, Pointers.deviceAddress(A, "cublasZgeru_v2_64", "A"),
         Handles.record(A), lda);
@@ -5022,10 +5054,10 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasZgerc", "A");
     long began = Trace.begin();
     int outcome = cublasZgerc_call(Handles.address(handle), Handles.record(handle), m, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasZgerc", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(y, "cublasZgerc", "y"), Handles.record(y), incy,
-        Pointers.deviceAddress(A, "cublasZgerc", "A"), Handles.record(A), lda);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasZgerc", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(y, "cublasZgerc", "y"), Handles.record(y),
+        incy, Pointers.deviceAddress(A, "cublasZgerc", "A"), Handles.record(A), lda);
     if (began != 0) TracedCall.end(began, "cublasZgerc", outcome, new Object[] {handle, m, n, alpha,
         x, incx, y, incy, A, lda});
     return outcome;
@@ -5045,8 +5077,8 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasZgerc_v2_64", "A");
     long began = Trace.begin();
     int outcome = cublasZgerc_v2_64_call(Handles.address(handle), Handles.record(handle), m, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasZgerc_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasZgerc_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(y, "cublasZgerc_v2_64", "y"),
         Handles.record(y), incy, Pointers.deviceAddress(A, "cublasZgerc_v2_64", "A"),
         Handles.record(A), lda);
@@ -5068,9 +5100,10 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasSsyr", "A");
     long began = Trace.begin();
     int outcome = cublasSsyr_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasSsyr", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(A, "cublasSsyr", "A"), Handles.record(A), lda);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasSsyr", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(A, "cublasSsyr", "A"), Handles.record(A),
+        lda);
     if (began != 0) TracedCall.end(began, "cublasSsyr", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, A, lda});
     return outcome;
@@ -5088,8 +5121,8 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasSsyr_v2_64", "A");
     long began = Trace.begin();
     int outcome = cublasSsyr_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasSsyr_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasSsyr_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(A, "cublasSsyr_v2_64", "A"),
         Handles.record(A), lda);
     if (began != 0) TracedCall.end(began, "cublasSsyr_v2_64", outcome, new Object[] {handle, uplo,
@@ -5109,9 +5142,10 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasDsyr", "A");
     long began = Trace.begin();
     int outcome = cublasDsyr_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasDsyr", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(A, "cublasDsyr", "A"), Handles.record(A), lda);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasDsyr", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(A, "cublasDsyr", "A"), Handles.record(A),
+        lda);
     if (began != 0) TracedCall.end(began, "cublasDsyr", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, A, lda});
     return outcome;
@@ -5129,8 +5163,8 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasDsyr_v2_64", "A");
     long began = Trace.begin();
     int outcome = cublasDsyr_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasDsyr_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasDsyr_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(A, "cublasDsyr_v2_64", "A"),
         Handles.record(A), lda);
     if (began != 0) TracedCall.end(began, "cublasDsyr_v2_64", outcome, new Object[] {handle, uplo,
@@ -5150,9 +5184,10 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasCsyr", "A");
     long began = Trace.begin();
     int outcome = cublasCsyr_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasCsyr", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(A, "cublasCsyr", "A"), Handles.record(A), lda);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasCsyr", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(A, "cublasCsyr", "A"), Handles.record(A),
+        lda);
     if (began != 0) TracedCall.end(began, "cublasCsyr", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, A, lda});
     return outcome;
@@ -5170,8 +5205,8 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasCsyr_v2_64", "A");
     long began = Trace.begin();
     int outcome = cublasCsyr_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasCsyr_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasCsyr_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(A, "cublasCsyr_v2_64", "A"),
         Handles.record(A), lda);
     if (began != 0) TracedCall.end(began, "cublasCsyr_v2_64", outcome, new Object[] {handle, uplo,
@@ -5191,9 +5226,10 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasZsyr", "A");
     long began = Trace.begin();
     int outcome = cublasZsyr_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasZsyr", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(A, "cublasZsyr", "A"), Handles.record(A), lda);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasZsyr", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(A, "cublasZsyr", "A"), Handles.record(A),
+        lda);
     if (began != 0) TracedCall.end(began, "cublasZsyr", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, A, lda});
     return outcome;
@@ -5211,8 +5247,8 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasZsyr_v2_64", "A");
     long began = Trace.begin();
     int outcome = cublasZsyr_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasZsyr_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasZsyr_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(A, "cublasZsyr_v2_64", "A"),
         Handles.record(A), lda);
     if (began != 0) TracedCall.end(began, "cublasZsyr_v2_64", outcome, new Object[] {handle, uplo,
@@ -5232,9 +5268,10 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasCher", "A");
     long began = Trace.begin();
     int outcome = cublasCher_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasCher", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(A, "cublasCher", "A"), Handles.record(A), lda);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasCher", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(A, "cublasCher", "A"), Handles.record(A),
+        lda);
     if (began != 0) TracedCall.end(began, "cublasCher", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, A, lda});
     return outcome;
@@ -5252,8 +5289,8 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasCher_v2_64", "A");
     long began = Trace.begin();
     int outcome = cublasCher_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasCher_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasCher_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(A, "cublasCher_v2_64", "A"),
         Handles.record(A), lda);
     if (began != 0) TracedCall.end(began, "cublasCher_v2_64", outcome, new Object[] {handle, uplo,
@@ -5273,9 +5310,10 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasZher", "A");
     long began = Trace.begin();
     int outcome = cublasZher_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasZher", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(A, "cublasZher", "A"), Handles.record(A), lda);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasZher", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(A, "cublasZher", "A"), Handles.record(A),
+        lda);
     if (began != 0) TracedCall.end(began, "cublasZher", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, A, lda});
     return outcome;
@@ -5293,8 +5331,8 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasZher_v2_64", "A");
     long began = Trace.begin();
     int outcome = cublasZher_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasZher_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasZher_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(A, "cublasZher_v2_64", "A"),
         Handles.record(A), lda);
     if (began != 0) TracedCall.end(began, "cublasZher_v2_64", outcome, new Object[] {handle, uplo,
@@ -5314,9 +5352,10 @@ public final class Cublas {
     Failures.requireArgument(AP, "cublasSspr", "AP");
     long began = Trace.begin();
     int outcome = cublasSspr_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasSspr", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(AP, "cublasSspr", "AP"), Handles.record(AP));
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasSspr", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(AP, "cublasSspr", "AP"),
+        Handles.record(AP));
     if (began != 0) TracedCall.end(began, "cublasSspr", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, AP});
     return outcome;
@@ -5334,8 +5373,8 @@ public final class Cublas {
     Failures.requireArgument(AP, "cublasSspr_v2_64", "AP");
     long began = Trace.begin();
     int outcome = cublasSspr_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasSspr_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasSspr_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(AP, "cublasSspr_v2_64", "AP"),
         Handles.record(AP));
     if (began != 0) TracedCall.end(began, "cublasSspr_v2_64", outcome, new Object[] {handle, uplo,
@@ -5355,9 +5394,10 @@ public final class Cublas {
     Failures.requireArgument(AP, "cublasDspr", "AP");
     long began = Trace.begin();
     int outcome = cublasDspr_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasDspr", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(AP, "cublasDspr", "AP"), Handles.record(AP));
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasDspr", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(AP, "cublasDspr", "AP"),
+        Handles.record(AP));
     if (began != 0) TracedCall.end(began, "cublasDspr", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, AP});
     return outcome;
@@ -5375,8 +5415,8 @@ public final class Cublas {
     Failures.requireArgument(AP, "cublasDspr_v2_64", "AP");
     long began = Trace.begin();
     int outcome = cublasDspr_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasDspr_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasDspr_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(AP, "cublasDspr_v2_64", "AP"),
         Handles.record(AP));
     if (began != 0) TracedCall.end(began, "cublasDspr_v2_64", outcome, new Object[] {handle, uplo,
@@ -5396,9 +5436,10 @@ public final class Cublas {
     Failures.requireArgument(AP, "cublasChpr", "AP");
     long began = Trace.begin();
     int outcome = cublasChpr_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasChpr", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(AP, "cublasChpr", "AP"), Handles.record(AP));
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasChpr", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(AP, "cublasChpr", "AP"),
+        Handles.record(AP));
     if (began != 0) TracedCall.end(began, "cublasChpr", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, AP});
     return outcome;
@@ -5416,8 +5457,8 @@ public final class Cublas {
     Failures.requireArgument(AP, "cublasChpr_v2_64", "AP");
     long began = Trace.begin();
     int outcome = cublasChpr_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasChpr_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasChpr_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(AP, "cublasChpr_v2_64", "AP"),
         Handles.record(AP));
     if (began != 0) TracedCall.end(began, "cublasChpr_v2_64", outcome, new Object[] {handle, uplo,
@@ -5437,9 +5478,10 @@ public final class Cublas {
     Failures.requireArgument(AP, "cublasZhpr", "AP");
     long began = Trace.begin();
     int outcome = cublasZhpr_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasZhpr", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(AP, "cublasZhpr", "AP"), Handles.record(AP));
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasZhpr", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(AP, "cublasZhpr", "AP"),
+        Handles.record(AP));
     if (began != 0) TracedCall.end(began, "cublasZhpr", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, AP});
     return outcome;
@@ -5457,8 +5499,8 @@ public final class Cublas {
     Failures.requireArgument(AP, "cublasZhpr_v2_64", "AP");
     long began = Trace.begin();
     int outcome = cublasZhpr_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasZhpr_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasZhpr_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(AP, "cublasZhpr_v2_64", "AP"),
         Handles.record(AP));
     if (began != 0) TracedCall.end(began, "cublasZhpr_v2_64", outcome, new Object[] {handle, uplo,
@@ -5479,10 +5521,10 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasSsyr2", "A");
     long began = Trace.begin();
     int outcome = cublasSsyr2_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasSsyr2", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(y, "cublasSsyr2", "y"), Handles.record(y), incy,
-        Pointers.deviceAddress(A, "cublasSsyr2", "A"), Handles.record(A), lda);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasSsyr2", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(y, "cublasSsyr2", "y"), Handles.record(y),
+        incy, Pointers.deviceAddress(A, "cublasSsyr2", "A"), Handles.record(A), lda);
     if (began != 0) TracedCall.end(began, "cublasSsyr2", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, y, incy, A, lda});
     return outcome;
@@ -5502,8 +5544,8 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasSsyr2_v2_64", "A");
     long began = Trace.begin();
     int outcome = cublasSsyr2_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasSsyr2_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasSsyr2_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(y, "cublasSsyr2_v2_64", "y"),
         Handles.record(y), incy, Pointers.deviceAddress(A, "cublasSsyr2_v2_64", "A"),
         Handles.record(A), lda);
@@ -5526,10 +5568,10 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasDsyr2", "A");
     long began = Trace.begin();
     int outcome = cublasDsyr2_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasDsyr2", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(y, "cublasDsyr2", "y"), Handles.record(y), incy,
-        Pointers.deviceAddress(A, "cublasDsyr2", "A"), Handles.record(A), lda);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasDsyr2", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(y, "cublasDsyr2", "y"), Handles.record(y),
+        incy, Pointers.deviceAddress(A, "cublasDsyr2", "A"), Handles.record(A), lda);
     if (began != 0) TracedCall.end(began, "cublasDsyr2", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, y, incy, A, lda});
     return outcome;
@@ -5549,8 +5591,8 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasDsyr2_v2_64", "A");
     long began = Trace.begin();
     int outcome = cublasDsyr2_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasDsyr2_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasDsyr2_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(y, "cublasDsyr2_v2_64", "y"),
         Handles.record(y), incy, Pointers.deviceAddress(A, "cublasDsyr2_v2_64", "A"),
         Handles.record(A), lda);
@@ -5573,10 +5615,10 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasCsyr2", "A");
     long began = Trace.begin();
     int outcome = cublasCsyr2_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasCsyr2", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(y, "cublasCsyr2", "y"), Handles.record(y), incy,
-        Pointers.deviceAddress(A, "cublasCsyr2", "A"), Handles.record(A), lda);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasCsyr2", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(y, "cublasCsyr2", "y"), Handles.record(y),
+        incy, Pointers.deviceAddress(A, "cublasCsyr2", "A"), Handles.record(A), lda);
     if (began != 0) TracedCall.end(began, "cublasCsyr2", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, y, incy, A, lda});
     return outcome;
@@ -5596,8 +5638,8 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasCsyr2_v2_64", "A");
     long began = Trace.begin();
     int outcome = cublasCsyr2_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasCsyr2_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasCsyr2_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(y, "cublasCsyr2_v2_64", "y"),
         Handles.record(y), incy, Pointers.deviceAddress(A, "cublasCsyr2_v2_64", "A"),
         Handles.record(A), lda);
@@ -5620,10 +5662,10 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasZsyr2", "A");
     long began = Trace.begin();
     int outcome = cublasZsyr2_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasZsyr2", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(y, "cublasZsyr2", "y"), Handles.record(y), incy,
-        Pointers.deviceAddress(A, "cublasZsyr2", "A"), Handles.record(A), lda);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasZsyr2", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(y, "cublasZsyr2", "y"), Handles.record(y),
+        incy, Pointers.deviceAddress(A, "cublasZsyr2", "A"), Handles.record(A), lda);
     if (began != 0) TracedCall.end(began, "cublasZsyr2", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, y, incy, A, lda});
     return outcome;
@@ -5643,8 +5685,8 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasZsyr2_v2_64", "A");
     long began = Trace.begin();
     int outcome = cublasZsyr2_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasZsyr2_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasZsyr2_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(y, "cublasZsyr2_v2_64", "y"),
         Handles.record(y), incy, Pointers.deviceAddress(A, "cublasZsyr2_v2_64", "A"),
         Handles.record(A), lda);
@@ -5667,10 +5709,10 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasCher2", "A");
     long began = Trace.begin();
     int outcome = cublasCher2_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasCher2", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(y, "cublasCher2", "y"), Handles.record(y), incy,
-        Pointers.deviceAddress(A, "cublasCher2", "A"), Handles.record(A), lda);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasCher2", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(y, "cublasCher2", "y"), Handles.record(y),
+        incy, Pointers.deviceAddress(A, "cublasCher2", "A"), Handles.record(A), lda);
     if (began != 0) TracedCall.end(began, "cublasCher2", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, y, incy, A, lda});
     return outcome;
@@ -5690,8 +5732,8 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasCher2_v2_64", "A");
     long began = Trace.begin();
     int outcome = cublasCher2_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasCher2_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasCher2_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(y, "cublasCher2_v2_64", "y"),
         Handles.record(y), incy, Pointers.deviceAddress(A, "cublasCher2_v2_64", "A"),
         Handles.record(A), lda);
@@ -5714,10 +5756,10 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasZher2", "A");
     long began = Trace.begin();
     int outcome = cublasZher2_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasZher2", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(y, "cublasZher2", "y"), Handles.record(y), incy,
-        Pointers.deviceAddress(A, "cublasZher2", "A"), Handles.record(A), lda);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasZher2", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(y, "cublasZher2", "y"), Handles.record(y),
+        incy, Pointers.deviceAddress(A, "cublasZher2", "A"), Handles.record(A), lda);
     if (began != 0) TracedCall.end(began, "cublasZher2", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, y, incy, A, lda});
     return outcome;
@@ -5737,8 +5779,8 @@ public final class Cublas {
     Failures.requireArgument(A, "cublasZher2_v2_64", "A");
     long began = Trace.begin();
     int outcome = cublasZher2_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasZher2_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasZher2_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(y, "cublasZher2_v2_64", "y"),
         Handles.record(y), incy, Pointers.deviceAddress(A, "cublasZher2_v2_64", "A"),
         Handles.record(A), lda);
@@ -5761,10 +5803,10 @@ public final class Cublas {
     Failures.requireArgument(AP, "cublasSspr2", "AP");
     long began = Trace.begin();
     int outcome = cublasSspr2_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasSspr2", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(y, "cublasSspr2", "y"), Handles.record(y), incy,
-        Pointers.deviceAddress(AP, "cublasSspr2", "AP"), Handles.record(AP));
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasSspr2", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(y, "cublasSspr2", "y"), Handles.record(y),
+        incy, Pointers.deviceAddress(AP, "cublasSspr2", "AP"), Handles.record(AP));
     if (began != 0) TracedCall.end(began, "cublasSspr2", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, y, incy, AP});
     return outcome;
@@ -5784,8 +5826,8 @@ public final class Cublas {
     Failures.requireArgument(AP, "cublasSspr2_v2_64", "AP");
     long began = Trace.begin();
     int outcome = cublasSspr2_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasSspr2_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasSspr2_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(y, "cublasSspr2_v2_64", "y"),
         Handles.record(y), incy, Pointers.deviceAddress(AP, "cublasSspr2_v2_64", "AP"),
         Handles.record(AP));
@@ -5808,10 +5850,10 @@ public final class Cublas {
     Failures.requireArgument(AP, "cublasDspr2", "AP");
     long began = Trace.begin();
     int outcome = cublasDspr2_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasDspr2", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(y, "cublasDspr2", "y"), Handles.record(y), incy,
-        Pointers.deviceAddress(AP, "cublasDspr2", "AP"), Handles.record(AP));
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasDspr2", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(y, "cublasDspr2", "y"), Handles.record(y),
+        incy, Pointers.deviceAddress(AP, "cublasDspr2", "AP"), Handles.record(AP));
     if (began != 0) TracedCall.end(began, "cublasDspr2", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, y, incy, AP});
     return outcome;
@@ -5831,8 +5873,8 @@ public final class Cublas {
     Failures.requireArgument(AP, "cublasDspr2_v2_64", "AP");
     long began = Trace.begin();
     int outcome = cublasDspr2_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasDspr2_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasDspr2_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(y, "cublasDspr2_v2_64", "y"),
         Handles.record(y), incy, Pointers.deviceAddress(AP, "cublasDspr2_v2_64", "AP"),
         Handles.record(AP));
@@ -5855,10 +5897,10 @@ public final class Cublas {
     Failures.requireArgument(AP, "cublasChpr2", "AP");
     long began = Trace.begin();
     int outcome = cublasChpr2_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasChpr2", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(y, "cublasChpr2", "y"), Handles.record(y), incy,
-        Pointers.deviceAddress(AP, "cublasChpr2", "AP"), Handles.record(AP));
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasChpr2", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(y, "cublasChpr2", "y"), Handles.record(y),
+        incy, Pointers.deviceAddress(AP, "cublasChpr2", "AP"), Handles.record(AP));
     if (began != 0) TracedCall.end(began, "cublasChpr2", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, y, incy, AP});
     return outcome;
@@ -5878,8 +5920,8 @@ public final class Cublas {
     Failures.requireArgument(AP, "cublasChpr2_v2_64", "AP");
     long began = Trace.begin();
     int outcome = cublasChpr2_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasChpr2_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasChpr2_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(y, "cublasChpr2_v2_64", "y"),
         Handles.record(y), incy, Pointers.deviceAddress(AP, "cublasChpr2_v2_64", "AP"),
         Handles.record(AP));
@@ -5902,10 +5944,10 @@ public final class Cublas {
     Failures.requireArgument(AP, "cublasZhpr2", "AP");
     long began = Trace.begin();
     int outcome = cublasZhpr2_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasZhpr2", "x"), Handles.record(x),
-        incx, Pointers.deviceAddress(y, "cublasZhpr2", "y"), Handles.record(y), incy,
-        Pointers.deviceAddress(AP, "cublasZhpr2", "AP"), Handles.record(AP));
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasZhpr2", "x"),
+        Handles.record(x), incx, Pointers.deviceAddress(y, "cublasZhpr2", "y"), Handles.record(y),
+        incy, Pointers.deviceAddress(AP, "cublasZhpr2", "AP"), Handles.record(AP));
     if (began != 0) TracedCall.end(began, "cublasZhpr2", outcome, new Object[] {handle, uplo, n,
         alpha, x, incx, y, incy, AP});
     return outcome;
@@ -5925,8 +5967,8 @@ public final class Cublas {
     Failures.requireArgument(AP, "cublasZhpr2_v2_64", "AP");
     long began = Trace.begin();
     int outcome = cublasZhpr2_v2_64_call(Handles.address(handle), Handles.record(handle), uplo, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(x, "cublasZhpr2_v2_64", "x"),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(x, "cublasZhpr2_v2_64", "x"),
         Handles.record(x), incx, Pointers.deviceAddress(y, "cublasZhpr2_v2_64", "y"),
         Handles.record(y), incy, Pointers.deviceAddress(AP, "cublasZhpr2_v2_64", "AP"),
         Handles.record(AP));
@@ -5951,11 +5993,11 @@ public final class Cublas {
     Failures.requireArgument(yarray, "cublasSgemvBatched", "yarray");
     long began = Trace.begin();
     int outcome = cublasSgemvBatched_call(Handles.address(handle), Handles.record(handle), trans, m,
-        n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(Aarray, "cublasSgemvBatched", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.deviceAddress(xarray, "cublasSgemvBatched", "xarray"),
-        Handles.record(xarray), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(yarray,
+        n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(Aarray, "cublasSgemvBatched",
+        "Aarray"), Handles.record(Aarray), lda, Pointers.deviceAddress(xarray, "cublasSgemvBatched",
+        "xarray"), Handles.record(xarray), incx, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(yarray,
         "cublasSgemvBatched", "yarray"), Handles.record(yarray), incy, batchCount);
     if (began != 0) TracedCall.end(began, "cublasSgemvBatched", outcome, new Object[] {handle,
         trans, m, n, alpha, Aarray, lda, xarray, incx, beta, yarray, incy, batchCount});
@@ -5980,12 +6022,13 @@ public final class Cublas {
     Failures.requireArgument(yarray, "cublasSgemvBatched_64", "yarray");
     long began = Trace.begin();
     int outcome = cublasSgemvBatched_64_call(Handles.address(handle), Handles.record(handle), trans,
-        m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(Aarray, "cublasSgemvBatched_64", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.deviceAddress(xarray, "cublasSgemvBatched_64",
-        "xarray"), Handles.record(xarray), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(yarray,
-        "cublasSgemvBatched_64", "yarray"), Handles.record(yarray), incy, batchCount);
+        m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(Aarray, "cublasSgemvBatched_64",
+        "Aarray"), Handles.record(Aarray), lda, Pointers.deviceAddress(xarray,
+        "cublasSgemvBatched_64", "xarray"), Handles.record(xarray), incx, Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Pointers.deviceAddress(yarray, "cublasSgemvBatched_64", "yarray"), Handles.record(yarray),
+        incy, batchCount);
     if (began != 0) TracedCall.end(began, "cublasSgemvBatched_64", outcome, new Object[] {handle,
         trans, m, n, alpha, Aarray, lda, xarray, incx, beta, yarray, incy, batchCount});
     return outcome;
@@ -6009,11 +6052,11 @@ public final class Cublas {
     Failures.requireArgument(yarray, "cublasDgemvBatched", "yarray");
     long began = Trace.begin();
     int outcome = cublasDgemvBatched_call(Handles.address(handle), Handles.record(handle), trans, m,
-        n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(Aarray, "cublasDgemvBatched", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.deviceAddress(xarray, "cublasDgemvBatched", "xarray"),
-        Handles.record(xarray), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(yarray,
+        n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(Aarray, "cublasDgemvBatched",
+        "Aarray"), Handles.record(Aarray), lda, Pointers.deviceAddress(xarray, "cublasDgemvBatched",
+        "xarray"), Handles.record(xarray), incx, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(yarray,
         "cublasDgemvBatched", "yarray"), Handles.record(yarray), incy, batchCount);
     if (began != 0) TracedCall.end(began, "cublasDgemvBatched", outcome, new Object[] {handle,
         trans, m, n, alpha, Aarray, lda, xarray, incx, beta, yarray, incy, batchCount});
@@ -6038,12 +6081,13 @@ public final class Cublas {
     Failures.requireArgument(yarray, "cublasDgemvBatched_64", "yarray");
     long began = Trace.begin();
     int outcome = cublasDgemvBatched_64_call(Handles.address(handle), Handles.record(handle), trans,
-        m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(Aarray, "cublasDgemvBatched_64", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.deviceAddress(xarray, "cublasDgemvBatched_64",
-        "xarray"), Handles.record(xarray), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(yarray,
-        "cublasDgemvBatched_64", "yarray"), Handles.record(yarray), incy, batchCount);
+        m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(Aarray, "cublasDgemvBatched_64",
+        "Aarray"), Handles.record(Aarray), lda, Pointers.deviceAddress(xarray,
+        "cublasDgemvBatched_64", "xarray"), Handles.record(xarray), incx, Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Pointers.deviceAddress(yarray, "cublasDgemvBatched_64", "yarray"), Handles.record(yarray),
+        incy, batchCount);
     if (began != 0) TracedCall.end(began, "cublasDgemvBatched_64", outcome, new Object[] {handle,
         trans, m, n, alpha, Aarray, lda, xarray, incx, beta, yarray, incy, batchCount});
     return outcome;
@@ -6067,11 +6111,11 @@ public final class Cublas {
     Failures.requireArgument(yarray, "cublasCgemvBatched", "yarray");
     long began = Trace.begin();
     int outcome = cublasCgemvBatched_call(Handles.address(handle), Handles.record(handle), trans, m,
-        n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(Aarray, "cublasCgemvBatched", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.deviceAddress(xarray, "cublasCgemvBatched", "xarray"),
-        Handles.record(xarray), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(yarray,
+        n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(Aarray, "cublasCgemvBatched",
+        "Aarray"), Handles.record(Aarray), lda, Pointers.deviceAddress(xarray, "cublasCgemvBatched",
+        "xarray"), Handles.record(xarray), incx, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(yarray,
         "cublasCgemvBatched", "yarray"), Handles.record(yarray), incy, batchCount);
     if (began != 0) TracedCall.end(began, "cublasCgemvBatched", outcome, new Object[] {handle,
         trans, m, n, alpha, Aarray, lda, xarray, incx, beta, yarray, incy, batchCount});
@@ -6096,12 +6140,13 @@ public final class Cublas {
     Failures.requireArgument(yarray, "cublasCgemvBatched_64", "yarray");
     long began = Trace.begin();
     int outcome = cublasCgemvBatched_64_call(Handles.address(handle), Handles.record(handle), trans,
-        m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(Aarray, "cublasCgemvBatched_64", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.deviceAddress(xarray, "cublasCgemvBatched_64",
-        "xarray"), Handles.record(xarray), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(yarray,
-        "cublasCgemvBatched_64", "yarray"), Handles.record(yarray), incy, batchCount);
+        m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(Aarray, "cublasCgemvBatched_64",
+        "Aarray"), Handles.record(Aarray), lda, Pointers.deviceAddress(xarray,
+        "cublasCgemvBatched_64", "xarray"), Handles.record(xarray), incx, Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Pointers.deviceAddress(yarray, "cublasCgemvBatched_64", "yarray"), Handles.record(yarray),
+        incy, batchCount);
     if (began != 0) TracedCall.end(began, "cublasCgemvBatched_64", outcome, new Object[] {handle,
         trans, m, n, alpha, Aarray, lda, xarray, incx, beta, yarray, incy, batchCount});
     return outcome;
@@ -6125,11 +6170,11 @@ public final class Cublas {
     Failures.requireArgument(yarray, "cublasZgemvBatched", "yarray");
     long began = Trace.begin();
     int outcome = cublasZgemvBatched_call(Handles.address(handle), Handles.record(handle), trans, m,
-        n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(Aarray, "cublasZgemvBatched", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.deviceAddress(xarray, "cublasZgemvBatched", "xarray"),
-        Handles.record(xarray), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(yarray,
+        n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(Aarray, "cublasZgemvBatched",
+        "Aarray"), Handles.record(Aarray), lda, Pointers.deviceAddress(xarray, "cublasZgemvBatched",
+        "xarray"), Handles.record(xarray), incx, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(yarray,
         "cublasZgemvBatched", "yarray"), Handles.record(yarray), incy, batchCount);
     if (began != 0) TracedCall.end(began, "cublasZgemvBatched", outcome, new Object[] {handle,
         trans, m, n, alpha, Aarray, lda, xarray, incx, beta, yarray, incy, batchCount});
@@ -6154,12 +6199,13 @@ public final class Cublas {
     Failures.requireArgument(yarray, "cublasZgemvBatched_64", "yarray");
     long began = Trace.begin();
     int outcome = cublasZgemvBatched_64_call(Handles.address(handle), Handles.record(handle), trans,
-        m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(Aarray, "cublasZgemvBatched_64", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.deviceAddress(xarray, "cublasZgemvBatched_64",
-        "xarray"), Handles.record(xarray), incx, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(yarray,
-        "cublasZgemvBatched_64", "yarray"), Handles.record(yarray), incy, batchCount);
+        m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(Aarray, "cublasZgemvBatched_64",
+        "Aarray"), Handles.record(Aarray), lda, Pointers.deviceAddress(xarray,
+        "cublasZgemvBatched_64", "xarray"), Handles.record(xarray), incx, Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Pointers.deviceAddress(yarray, "cublasZgemvBatched_64", "yarray"), Handles.record(yarray),
+        incy, batchCount);
     if (began != 0) TracedCall.end(began, "cublasZgemvBatched_64", outcome, new Object[] {handle,
         trans, m, n, alpha, Aarray, lda, xarray, incx, beta, yarray, incy, batchCount});
     return outcome;
@@ -6183,11 +6229,11 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasSgemvStridedBatched", "y");
     long began = Trace.begin();
     int outcome = cublasSgemvStridedBatched_call(Handles.address(handle), Handles.record(handle),
-        trans, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasSgemvStridedBatched", "A"),
+        trans, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasSgemvStridedBatched", "A"),
         Handles.record(A), lda, strideA, Pointers.deviceAddress(x, "cublasSgemvStridedBatched",
-        "x"), Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y,
+        "x"), Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
         "cublasSgemvStridedBatched", "y"), Handles.record(y), incy, stridey, batchCount);
     if (began != 0) TracedCall.end(began, "cublasSgemvStridedBatched", outcome,
         new Object[] {handle, trans, m, n, alpha, A, lda, strideA, x, incx, stridex, beta, y, incy,
@@ -6213,12 +6259,13 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasSgemvStridedBatched_64", "y");
     long began = Trace.begin();
     int outcome = cublasSgemvStridedBatched_64_call(Handles.address(handle), Handles.record(handle),
-        trans, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasSgemvStridedBatched_64", "A"),
-        Handles.record(A), lda, strideA, Pointers.deviceAddress(x, "cublasSgemvStridedBatched_64",
-        "x"), Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y,
-        "cublasSgemvStridedBatched_64", "y"), Handles.record(y), incy, stridey, batchCount);
+        trans, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasSgemvStridedBatched_64",
+        "A"), Handles.record(A), lda, strideA, Pointers.deviceAddress(x,
+        "cublasSgemvStridedBatched_64", "x"), Handles.record(x), incx, stridex,
+        Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasSgemvStridedBatched_64", "y"),
+        Handles.record(y), incy, stridey, batchCount);
     if (began != 0) TracedCall.end(began, "cublasSgemvStridedBatched_64", outcome,
         new Object[] {handle, trans, m, n, alpha, A, lda, strideA, x, incx, stridex, beta, y, incy,
         stridey, batchCount});
@@ -6243,11 +6290,11 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasDgemvStridedBatched", "y");
     long began = Trace.begin();
     int outcome = cublasDgemvStridedBatched_call(Handles.address(handle), Handles.record(handle),
-        trans, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasDgemvStridedBatched", "A"),
+        trans, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasDgemvStridedBatched", "A"),
         Handles.record(A), lda, strideA, Pointers.deviceAddress(x, "cublasDgemvStridedBatched",
-        "x"), Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y,
+        "x"), Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
         "cublasDgemvStridedBatched", "y"), Handles.record(y), incy, stridey, batchCount);
     if (began != 0) TracedCall.end(began, "cublasDgemvStridedBatched", outcome,
         new Object[] {handle, trans, m, n, alpha, A, lda, strideA, x, incx, stridex, beta, y, incy,
@@ -6273,12 +6320,13 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasDgemvStridedBatched_64", "y");
     long began = Trace.begin();
     int outcome = cublasDgemvStridedBatched_64_call(Handles.address(handle), Handles.record(handle),
-        trans, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasDgemvStridedBatched_64", "A"),
-        Handles.record(A), lda, strideA, Pointers.deviceAddress(x, "cublasDgemvStridedBatched_64",
-        "x"), Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y,
-        "cublasDgemvStridedBatched_64", "y"), Handles.record(y), incy, stridey, batchCount);
+        trans, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasDgemvStridedBatched_64",
+        "A"), Handles.record(A), lda, strideA, Pointers.deviceAddress(x,
+        "cublasDgemvStridedBatched_64", "x"), Handles.record(x), incx, stridex,
+        Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasDgemvStridedBatched_64", "y"),
+        Handles.record(y), incy, stridey, batchCount);
     if (began != 0) TracedCall.end(began, "cublasDgemvStridedBatched_64", outcome,
         new Object[] {handle, trans, m, n, alpha, A, lda, strideA, x, incx, stridex, beta, y, incy,
         stridey, batchCount});
@@ -6303,11 +6351,11 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasCgemvStridedBatched", "y");
     long began = Trace.begin();
     int outcome = cublasCgemvStridedBatched_call(Handles.address(handle), Handles.record(handle),
-        trans, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCgemvStridedBatched", "A"),
+        trans, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCgemvStridedBatched", "A"),
         Handles.record(A), lda, strideA, Pointers.deviceAddress(x, "cublasCgemvStridedBatched",
-        "x"), Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y,
+        "x"), Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
         "cublasCgemvStridedBatched", "y"), Handles.record(y), incy, stridey, batchCount);
     if (began != 0) TracedCall.end(began, "cublasCgemvStridedBatched", outcome,
         new Object[] {handle, trans, m, n, alpha, A, lda, strideA, x, incx, stridex, beta, y, incy,
@@ -6333,12 +6381,13 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasCgemvStridedBatched_64", "y");
     long began = Trace.begin();
     int outcome = cublasCgemvStridedBatched_64_call(Handles.address(handle), Handles.record(handle),
-        trans, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCgemvStridedBatched_64", "A"),
-        Handles.record(A), lda, strideA, Pointers.deviceAddress(x, "cublasCgemvStridedBatched_64",
-        "x"), Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y,
-        "cublasCgemvStridedBatched_64", "y"), Handles.record(y), incy, stridey, batchCount);
+        trans, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCgemvStridedBatched_64",
+        "A"), Handles.record(A), lda, strideA, Pointers.deviceAddress(x,
+        "cublasCgemvStridedBatched_64", "x"), Handles.record(x), incx, stridex,
+        Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasCgemvStridedBatched_64", "y"),
+        Handles.record(y), incy, stridey, batchCount);
     if (began != 0) TracedCall.end(began, "cublasCgemvStridedBatched_64", outcome,
         new Object[] {handle, trans, m, n, alpha, A, lda, strideA, x, incx, stridex, beta, y, incy,
         stridey, batchCount});
@@ -6363,11 +6412,11 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasZgemvStridedBatched", "y");
     long began = Trace.begin();
     int outcome = cublasZgemvStridedBatched_call(Handles.address(handle), Handles.record(handle),
-        trans, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZgemvStridedBatched", "A"),
+        trans, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZgemvStridedBatched", "A"),
         Handles.record(A), lda, strideA, Pointers.deviceAddress(x, "cublasZgemvStridedBatched",
-        "x"), Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y,
+        "x"), Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
         "cublasZgemvStridedBatched", "y"), Handles.record(y), incy, stridey, batchCount);
     if (began != 0) TracedCall.end(began, "cublasZgemvStridedBatched", outcome,
         new Object[] {handle, trans, m, n, alpha, A, lda, strideA, x, incx, stridex, beta, y, incy,
@@ -6393,12 +6442,13 @@ public final class Cublas {
     Failures.requireArgument(y, "cublasZgemvStridedBatched_64", "y");
     long began = Trace.begin();
     int outcome = cublasZgemvStridedBatched_64_call(Handles.address(handle), Handles.record(handle),
-        trans, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZgemvStridedBatched_64", "A"),
-        Handles.record(A), lda, strideA, Pointers.deviceAddress(x, "cublasZgemvStridedBatched_64",
-        "x"), Handles.record(x), incx, stridex, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y,
-        "cublasZgemvStridedBatched_64", "y"), Handles.record(y), incy, stridey, batchCount);
+        trans, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZgemvStridedBatched_64",
+        "A"), Handles.record(A), lda, strideA, Pointers.deviceAddress(x,
+        "cublasZgemvStridedBatched_64", "x"), Handles.record(x), incx, stridex,
+        Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(y, "cublasZgemvStridedBatched_64", "y"),
+        Handles.record(y), incy, stridey, batchCount);
     if (began != 0) TracedCall.end(began, "cublasZgemvStridedBatched_64", outcome,
         new Object[] {handle, trans, m, n, alpha, A, lda, strideA, x, incx, stridex, beta, y, incy,
         stridey, batchCount});
@@ -6422,11 +6472,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasSgemm", "C");
     long began = Trace.begin();
     int outcome = cublasSgemm_call(Handles.address(handle), Handles.record(handle), transa, transb,
-        m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasSgemm", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasSgemm", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasSgemm", "C"), Handles.record(C), ldc);
+        m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasSgemm", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasSgemm", "B"), Handles.record(B),
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasSgemm", "C"),
+        Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasSgemm", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -6449,12 +6500,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasSgemm_v2_64", "C");
     long began = Trace.begin();
     int outcome = cublasSgemm_v2_64_call(Handles.address(handle), Handles.record(handle), transa,
-        transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasSgemm_v2_64", "A"),
-        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasSgemm_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C, "cublasSgemm_v2_64",
-        "C"), Handles.record(C), ldc);
+        transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
+        "cublasSgemm_v2_64", "A"), Handles.record(A), lda, Pointers.deviceAddress(B,
+        "cublasSgemm_v2_64", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Pointers.deviceAddress(C, "cublasSgemm_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasSgemm_v2_64", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -6476,11 +6527,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasDgemm", "C");
     long began = Trace.begin();
     int outcome = cublasDgemm_call(Handles.address(handle), Handles.record(handle), transa, transb,
-        m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasDgemm", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasDgemm", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasDgemm", "C"), Handles.record(C), ldc);
+        m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasDgemm", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasDgemm", "B"), Handles.record(B),
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasDgemm", "C"),
+        Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasDgemm", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -6503,12 +6555,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasDgemm_v2_64", "C");
     long began = Trace.begin();
     int outcome = cublasDgemm_v2_64_call(Handles.address(handle), Handles.record(handle), transa,
-        transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasDgemm_v2_64", "A"),
-        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasDgemm_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C, "cublasDgemm_v2_64",
-        "C"), Handles.record(C), ldc);
+        transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
+        "cublasDgemm_v2_64", "A"), Handles.record(A), lda, Pointers.deviceAddress(B,
+        "cublasDgemm_v2_64", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Pointers.deviceAddress(C, "cublasDgemm_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasDgemm_v2_64", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -6530,11 +6582,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCgemm", "C");
     long began = Trace.begin();
     int outcome = cublasCgemm_call(Handles.address(handle), Handles.record(handle), transa, transb,
-        m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCgemm", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasCgemm", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasCgemm", "C"), Handles.record(C), ldc);
+        m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCgemm", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasCgemm", "B"), Handles.record(B),
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasCgemm", "C"),
+        Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasCgemm", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -6557,12 +6610,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCgemm_v2_64", "C");
     long began = Trace.begin();
     int outcome = cublasCgemm_v2_64_call(Handles.address(handle), Handles.record(handle), transa,
-        transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCgemm_v2_64", "A"),
-        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasCgemm_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C, "cublasCgemm_v2_64",
-        "C"), Handles.record(C), ldc);
+        transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
+        "cublasCgemm_v2_64", "A"), Handles.record(A), lda, Pointers.deviceAddress(B,
+        "cublasCgemm_v2_64", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Pointers.deviceAddress(C, "cublasCgemm_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasCgemm_v2_64", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -6584,11 +6637,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCgemm3m", "C");
     long began = Trace.begin();
     int outcome = cublasCgemm3m_call(Handles.address(handle), Handles.record(handle), transa,
-        transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCgemm3m", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasCgemm3m", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasCgemm3m", "C"), Handles.record(C), ldc);
+        transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
+        "cublasCgemm3m", "A"), Handles.record(A), lda, Pointers.deviceAddress(B, "cublasCgemm3m",
+        "B"), Handles.record(B), ldb, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasCgemm3m", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasCgemm3m", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -6611,12 +6665,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCgemm3m_64", "C");
     long began = Trace.begin();
     int outcome = cublasCgemm3m_64_call(Handles.address(handle), Handles.record(handle), transa,
-        transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCgemm3m_64", "A"),
-        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasCgemm3m_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C, "cublasCgemm3m_64",
-        "C"), Handles.record(C), ldc);
+        transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
+        "cublasCgemm3m_64", "A"), Handles.record(A), lda, Pointers.deviceAddress(B,
+        "cublasCgemm3m_64", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Pointers.deviceAddress(C, "cublasCgemm3m_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasCgemm3m_64", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -6639,12 +6693,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCgemm3mEx", "C");
     long began = Trace.begin();
     int outcome = cublasCgemm3mEx_call(Handles.address(handle), Handles.record(handle), transa,
-        transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCgemm3mEx", "A"), Handles.record(A),
-        Atype, lda, Pointers.deviceAddress(B, "cublasCgemm3mEx", "B"), Handles.record(B), Btype,
-        ldb, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(C, "cublasCgemm3mEx", "C"), Handles.record(C),
-        Ctype, ldc);
+        transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
+        "cublasCgemm3mEx", "A"), Handles.record(A), Atype, lda, Pointers.deviceAddress(B,
+        "cublasCgemm3mEx", "B"), Handles.record(B), Btype, ldb, Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Pointers.deviceAddress(C, "cublasCgemm3mEx", "C"), Handles.record(C), Ctype, ldc);
     if (began != 0) TracedCall.end(began, "cublasCgemm3mEx", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb, beta, C, Ctype, ldc});
     return outcome;
@@ -6668,12 +6722,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCgemm3mEx_64", "C");
     long began = Trace.begin();
     int outcome = cublasCgemm3mEx_64_call(Handles.address(handle), Handles.record(handle), transa,
-        transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCgemm3mEx_64", "A"),
-        Handles.record(A), Atype, lda, Pointers.deviceAddress(B, "cublasCgemm3mEx_64", "B"),
-        Handles.record(B), Btype, ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C,
-        "cublasCgemm3mEx_64", "C"), Handles.record(C), Ctype, ldc);
+        transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
+        "cublasCgemm3mEx_64", "A"), Handles.record(A), Atype, lda, Pointers.deviceAddress(B,
+        "cublasCgemm3mEx_64", "B"), Handles.record(B), Btype, ldb, Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Pointers.deviceAddress(C, "cublasCgemm3mEx_64", "C"), Handles.record(C), Ctype, ldc);
     if (began != 0) TracedCall.end(began, "cublasCgemm3mEx_64", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb, beta, C, Ctype, ldc});
     return outcome;
@@ -6696,11 +6750,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZgemm", "C");
     long began = Trace.begin();
     int outcome = cublasZgemm_call(Handles.address(handle), Handles.record(handle), transa, transb,
-        m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZgemm", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasZgemm", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasZgemm", "C"), Handles.record(C), ldc);
+        m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZgemm", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasZgemm", "B"), Handles.record(B),
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasZgemm", "C"),
+        Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasZgemm", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -6723,12 +6778,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZgemm_v2_64", "C");
     long began = Trace.begin();
     int outcome = cublasZgemm_v2_64_call(Handles.address(handle), Handles.record(handle), transa,
-        transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZgemm_v2_64", "A"),
-        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasZgemm_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C, "cublasZgemm_v2_64",
-        "C"), Handles.record(C), ldc);
+        transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
+        "cublasZgemm_v2_64", "A"), Handles.record(A), lda, Pointers.deviceAddress(B,
+        "cublasZgemm_v2_64", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Pointers.deviceAddress(C, "cublasZgemm_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasZgemm_v2_64", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -6750,11 +6805,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZgemm3m", "C");
     long began = Trace.begin();
     int outcome = cublasZgemm3m_call(Handles.address(handle), Handles.record(handle), transa,
-        transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZgemm3m", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasZgemm3m", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasZgemm3m", "C"), Handles.record(C), ldc);
+        transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
+        "cublasZgemm3m", "A"), Handles.record(A), lda, Pointers.deviceAddress(B, "cublasZgemm3m",
+        "B"), Handles.record(B), ldb, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasZgemm3m", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasZgemm3m", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -6777,12 +6833,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZgemm3m_64", "C");
     long began = Trace.begin();
     int outcome = cublasZgemm3m_64_call(Handles.address(handle), Handles.record(handle), transa,
-        transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZgemm3m_64", "A"),
-        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasZgemm3m_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C, "cublasZgemm3m_64",
-        "C"), Handles.record(C), ldc);
+        transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
+        "cublasZgemm3m_64", "A"), Handles.record(A), lda, Pointers.deviceAddress(B,
+        "cublasZgemm3m_64", "B"), Handles.record(B), ldb, Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Pointers.deviceAddress(C, "cublasZgemm3m_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasZgemm3m_64", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -6805,10 +6861,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasSgemmEx", "C");
     long began = Trace.begin();
     int outcome = cublasSgemmEx_call(Handles.address(handle), Handles.record(handle), transa,
-        transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasSgemmEx", "A"), Handles.record(A),
-        Atype, lda, Pointers.deviceAddress(B, "cublasSgemmEx", "B"), Handles.record(B), Btype, ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
+        "cublasSgemmEx", "A"), Handles.record(A), Atype, lda, Pointers.deviceAddress(B,
+        "cublasSgemmEx", "B"), Handles.record(B), Btype, ldb, Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
         Pointers.deviceAddress(C, "cublasSgemmEx", "C"), Handles.record(C), Ctype, ldc);
     if (began != 0) TracedCall.end(began, "cublasSgemmEx", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb, beta, C, Ctype, ldc});
@@ -6833,12 +6890,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasSgemmEx_64", "C");
     long began = Trace.begin();
     int outcome = cublasSgemmEx_64_call(Handles.address(handle), Handles.record(handle), transa,
-        transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasSgemmEx_64", "A"),
-        Handles.record(A), Atype, lda, Pointers.deviceAddress(B, "cublasSgemmEx_64", "B"),
-        Handles.record(B), Btype, ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C, "cublasSgemmEx_64",
-        "C"), Handles.record(C), Ctype, ldc);
+        transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
+        "cublasSgemmEx_64", "A"), Handles.record(A), Atype, lda, Pointers.deviceAddress(B,
+        "cublasSgemmEx_64", "B"), Handles.record(B), Btype, ldb, Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Pointers.deviceAddress(C, "cublasSgemmEx_64", "C"), Handles.record(C), Ctype, ldc);
     if (began != 0) TracedCall.end(began, "cublasSgemmEx_64", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb, beta, C, Ctype, ldc});
     return outcome;
@@ -6863,12 +6920,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasGemmEx", "C");
     long began = Trace.begin();
     int outcome = cublasGemmEx_call(Handles.address(handle), Handles.record(handle), transa, transb,
-        m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasGemmEx", "A"), Handles.record(A),
-        Atype, lda, Pointers.deviceAddress(B, "cublasGemmEx", "B"), Handles.record(B), Btype, ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasGemmEx", "C"), Handles.record(C), Ctype, ldc, computeType,
-        algo);
+        m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasGemmEx", "A"),
+        Handles.record(A), Atype, lda, Pointers.deviceAddress(B, "cublasGemmEx", "B"),
+        Handles.record(B), Btype, ldb, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasGemmEx", "C"), Handles.record(C), Ctype, ldc, computeType, algo);
     if (began != 0) TracedCall.end(began, "cublasGemmEx", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb, beta, C, Ctype, ldc, computeType,
         algo});
@@ -6894,12 +6951,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasGemmEx_new", "C");
     long began = Trace.begin();
     int outcome = cublasGemmEx_new(Handles.address(handle), Handles.record(handle), transa, transb,
-        m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasGemmEx", "A"), Handles.record(A),
-        Atype, lda, Pointers.deviceAddress(B, "cublasGemmEx", "B"), Handles.record(B), Btype, ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasGemmEx", "C"), Handles.record(C), Ctype, ldc, computeType,
-        algo);
+        m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasGemmEx", "A"),
+        Handles.record(A), Atype, lda, Pointers.deviceAddress(B, "cublasGemmEx", "B"),
+        Handles.record(B), Btype, ldb, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasGemmEx", "C"), Handles.record(C), Ctype, ldc, computeType, algo);
     if (began != 0) TracedCall.end(began, "cublasGemmEx_new", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb, beta, C, Ctype, ldc, computeType,
         algo});
@@ -6924,12 +6981,13 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasGemmEx_64_new", "C");
     long began = Trace.begin();
     int outcome = cublasGemmEx_64_call(Handles.address(handle), Handles.record(handle), transa,
-        transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasGemmEx_64", "A"), Handles.record(A),
-        Atype, lda, Pointers.deviceAddress(B, "cublasGemmEx_64", "B"), Handles.record(B), Btype,
-        ldb, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(C, "cublasGemmEx_64", "C"), Handles.record(C),
-        Ctype, ldc, computeType, algo);
+        transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
+        "cublasGemmEx_64", "A"), Handles.record(A), Atype, lda, Pointers.deviceAddress(B,
+        "cublasGemmEx_64", "B"), Handles.record(B), Btype, ldb, Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Pointers.deviceAddress(C, "cublasGemmEx_64", "C"), Handles.record(C), Ctype, ldc,
+        computeType, algo);
     if (began != 0) TracedCall.end(began, "cublasGemmEx_64_new", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb, beta, C, Ctype, ldc,
         computeType, algo});
@@ -6954,10 +7012,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCgemmEx", "C");
     long began = Trace.begin();
     int outcome = cublasCgemmEx_call(Handles.address(handle), Handles.record(handle), transa,
-        transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCgemmEx", "A"), Handles.record(A),
-        Atype, lda, Pointers.deviceAddress(B, "cublasCgemmEx", "B"), Handles.record(B), Btype, ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
+        "cublasCgemmEx", "A"), Handles.record(A), Atype, lda, Pointers.deviceAddress(B,
+        "cublasCgemmEx", "B"), Handles.record(B), Btype, ldb, Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
         Pointers.deviceAddress(C, "cublasCgemmEx", "C"), Handles.record(C), Ctype, ldc);
     if (began != 0) TracedCall.end(began, "cublasCgemmEx", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb, beta, C, Ctype, ldc});
@@ -6982,12 +7041,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCgemmEx_64", "C");
     long began = Trace.begin();
     int outcome = cublasCgemmEx_64_call(Handles.address(handle), Handles.record(handle), transa,
-        transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCgemmEx_64", "A"),
-        Handles.record(A), Atype, lda, Pointers.deviceAddress(B, "cublasCgemmEx_64", "B"),
-        Handles.record(B), Btype, ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C, "cublasCgemmEx_64",
-        "C"), Handles.record(C), Ctype, ldc);
+        transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
+        "cublasCgemmEx_64", "A"), Handles.record(A), Atype, lda, Pointers.deviceAddress(B,
+        "cublasCgemmEx_64", "B"), Handles.record(B), Btype, ldb, Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Pointers.deviceAddress(C, "cublasCgemmEx_64", "C"), Handles.record(C), Ctype, ldc);
     if (began != 0) TracedCall.end(began, "cublasCgemmEx_64", outcome, new Object[] {handle, transa,
         transb, m, n, k, alpha, A, Atype, lda, B, Btype, ldb, beta, C, Ctype, ldc});
     return outcome;
@@ -7009,11 +7068,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasSsyrk", "C");
     long began = Trace.begin();
     int outcome = cublasSsyrk_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
-        k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasSsyrk", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(C, "cublasSsyrk", "C"), Handles.record(C),
-        ldc);
+        k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasSsyrk", "A"),
+        Handles.record(A), lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasSsyrk", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasSsyrk", outcome, new Object[] {handle, uplo, trans,
         n, k, alpha, A, lda, beta, C, ldc});
     return outcome;
@@ -7034,11 +7093,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasSsyrk_v2_64", "C");
     long began = Trace.begin();
     int outcome = cublasSsyrk_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasSsyrk_v2_64", "A"),
-        Handles.record(A), lda, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C, "cublasSsyrk_v2_64",
-        "C"), Handles.record(C), ldc);
+        trans, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasSsyrk_v2_64", "A"),
+        Handles.record(A), lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasSsyrk_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasSsyrk_v2_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, beta, C, ldc});
     return outcome;
@@ -7059,11 +7118,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasDsyrk", "C");
     long began = Trace.begin();
     int outcome = cublasDsyrk_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
-        k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasDsyrk", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(C, "cublasDsyrk", "C"), Handles.record(C),
-        ldc);
+        k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasDsyrk", "A"),
+        Handles.record(A), lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasDsyrk", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasDsyrk", outcome, new Object[] {handle, uplo, trans,
         n, k, alpha, A, lda, beta, C, ldc});
     return outcome;
@@ -7084,11 +7143,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasDsyrk_v2_64", "C");
     long began = Trace.begin();
     int outcome = cublasDsyrk_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasDsyrk_v2_64", "A"),
-        Handles.record(A), lda, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C, "cublasDsyrk_v2_64",
-        "C"), Handles.record(C), ldc);
+        trans, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasDsyrk_v2_64", "A"),
+        Handles.record(A), lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasDsyrk_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasDsyrk_v2_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, beta, C, ldc});
     return outcome;
@@ -7109,11 +7168,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCsyrk", "C");
     long began = Trace.begin();
     int outcome = cublasCsyrk_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
-        k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCsyrk", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(C, "cublasCsyrk", "C"), Handles.record(C),
-        ldc);
+        k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCsyrk", "A"),
+        Handles.record(A), lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasCsyrk", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasCsyrk", outcome, new Object[] {handle, uplo, trans,
         n, k, alpha, A, lda, beta, C, ldc});
     return outcome;
@@ -7134,11 +7193,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCsyrk_v2_64", "C");
     long began = Trace.begin();
     int outcome = cublasCsyrk_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCsyrk_v2_64", "A"),
-        Handles.record(A), lda, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C, "cublasCsyrk_v2_64",
-        "C"), Handles.record(C), ldc);
+        trans, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCsyrk_v2_64", "A"),
+        Handles.record(A), lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasCsyrk_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasCsyrk_v2_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, beta, C, ldc});
     return outcome;
@@ -7159,11 +7218,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZsyrk", "C");
     long began = Trace.begin();
     int outcome = cublasZsyrk_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
-        k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZsyrk", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(C, "cublasZsyrk", "C"), Handles.record(C),
-        ldc);
+        k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZsyrk", "A"),
+        Handles.record(A), lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasZsyrk", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasZsyrk", outcome, new Object[] {handle, uplo, trans,
         n, k, alpha, A, lda, beta, C, ldc});
     return outcome;
@@ -7184,11 +7243,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZsyrk_v2_64", "C");
     long began = Trace.begin();
     int outcome = cublasZsyrk_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZsyrk_v2_64", "A"),
-        Handles.record(A), lda, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C, "cublasZsyrk_v2_64",
-        "C"), Handles.record(C), ldc);
+        trans, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZsyrk_v2_64", "A"),
+        Handles.record(A), lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasZsyrk_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasZsyrk_v2_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, beta, C, ldc});
     return outcome;
@@ -7209,11 +7268,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCsyrkEx", "C");
     long began = Trace.begin();
     int outcome = cublasCsyrkEx_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCsyrkEx", "A"), Handles.record(A),
-        Atype, lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(C, "cublasCsyrkEx", "C"), Handles.record(C),
-        Ctype, ldc);
+        n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCsyrkEx", "A"),
+        Handles.record(A), Atype, lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasCsyrkEx", "C"), Handles.record(C), Ctype, ldc);
     if (began != 0) TracedCall.end(began, "cublasCsyrkEx", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, Atype, lda, beta, C, Ctype, ldc});
     return outcome;
@@ -7234,11 +7293,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCsyrkEx_64", "C");
     long began = Trace.begin();
     int outcome = cublasCsyrkEx_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCsyrkEx_64", "A"),
-        Handles.record(A), Atype, lda, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C, "cublasCsyrkEx_64",
-        "C"), Handles.record(C), Ctype, ldc);
+        trans, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCsyrkEx_64", "A"),
+        Handles.record(A), Atype, lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasCsyrkEx_64", "C"), Handles.record(C), Ctype, ldc);
     if (began != 0) TracedCall.end(began, "cublasCsyrkEx_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, Atype, lda, beta, C, Ctype, ldc});
     return outcome;
@@ -7259,11 +7318,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCsyrk3mEx", "C");
     long began = Trace.begin();
     int outcome = cublasCsyrk3mEx_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCsyrk3mEx", "A"), Handles.record(A),
-        Atype, lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(C, "cublasCsyrk3mEx", "C"), Handles.record(C),
-        Ctype, ldc);
+        n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCsyrk3mEx", "A"),
+        Handles.record(A), Atype, lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasCsyrk3mEx", "C"), Handles.record(C), Ctype, ldc);
     if (began != 0) TracedCall.end(began, "cublasCsyrk3mEx", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, Atype, lda, beta, C, Ctype, ldc});
     return outcome;
@@ -7284,10 +7343,10 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCsyrk3mEx_64", "C");
     long began = Trace.begin();
     int outcome = cublasCsyrk3mEx_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCsyrk3mEx_64", "A"),
-        Handles.record(A), Atype, lda, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C,
+        trans, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCsyrk3mEx_64", "A"),
+        Handles.record(A), Atype, lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
         "cublasCsyrk3mEx_64", "C"), Handles.record(C), Ctype, ldc);
     if (began != 0) TracedCall.end(began, "cublasCsyrk3mEx_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, Atype, lda, beta, C, Ctype, ldc});
@@ -7309,11 +7368,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCherk", "C");
     long began = Trace.begin();
     int outcome = cublasCherk_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
-        k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCherk", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(C, "cublasCherk", "C"), Handles.record(C),
-        ldc);
+        k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCherk", "A"),
+        Handles.record(A), lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasCherk", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasCherk", outcome, new Object[] {handle, uplo, trans,
         n, k, alpha, A, lda, beta, C, ldc});
     return outcome;
@@ -7334,11 +7393,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCherk_v2_64", "C");
     long began = Trace.begin();
     int outcome = cublasCherk_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCherk_v2_64", "A"),
-        Handles.record(A), lda, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C, "cublasCherk_v2_64",
-        "C"), Handles.record(C), ldc);
+        trans, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCherk_v2_64", "A"),
+        Handles.record(A), lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasCherk_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasCherk_v2_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, beta, C, ldc});
     return outcome;
@@ -7359,11 +7418,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZherk", "C");
     long began = Trace.begin();
     int outcome = cublasZherk_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
-        k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZherk", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(C, "cublasZherk", "C"), Handles.record(C),
-        ldc);
+        k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZherk", "A"),
+        Handles.record(A), lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasZherk", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasZherk", outcome, new Object[] {handle, uplo, trans,
         n, k, alpha, A, lda, beta, C, ldc});
     return outcome;
@@ -7384,11 +7443,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZherk_v2_64", "C");
     long began = Trace.begin();
     int outcome = cublasZherk_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZherk_v2_64", "A"),
-        Handles.record(A), lda, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C, "cublasZherk_v2_64",
-        "C"), Handles.record(C), ldc);
+        trans, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZherk_v2_64", "A"),
+        Handles.record(A), lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasZherk_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasZherk_v2_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, beta, C, ldc});
     return outcome;
@@ -7409,11 +7468,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCherkEx", "C");
     long began = Trace.begin();
     int outcome = cublasCherkEx_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCherkEx", "A"), Handles.record(A),
-        Atype, lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(C, "cublasCherkEx", "C"), Handles.record(C),
-        Ctype, ldc);
+        n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCherkEx", "A"),
+        Handles.record(A), Atype, lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasCherkEx", "C"), Handles.record(C), Ctype, ldc);
     if (began != 0) TracedCall.end(began, "cublasCherkEx", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, Atype, lda, beta, C, Ctype, ldc});
     return outcome;
@@ -7434,11 +7493,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCherkEx_64", "C");
     long began = Trace.begin();
     int outcome = cublasCherkEx_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCherkEx_64", "A"),
-        Handles.record(A), Atype, lda, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C, "cublasCherkEx_64",
-        "C"), Handles.record(C), Ctype, ldc);
+        trans, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCherkEx_64", "A"),
+        Handles.record(A), Atype, lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasCherkEx_64", "C"), Handles.record(C), Ctype, ldc);
     if (began != 0) TracedCall.end(began, "cublasCherkEx_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, Atype, lda, beta, C, Ctype, ldc});
     return outcome;
@@ -7459,11 +7518,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCherk3mEx", "C");
     long began = Trace.begin();
     int outcome = cublasCherk3mEx_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCherk3mEx", "A"), Handles.record(A),
-        Atype, lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(C, "cublasCherk3mEx", "C"), Handles.record(C),
-        Ctype, ldc);
+        n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCherk3mEx", "A"),
+        Handles.record(A), Atype, lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasCherk3mEx", "C"), Handles.record(C), Ctype, ldc);
     if (began != 0) TracedCall.end(began, "cublasCherk3mEx", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, Atype, lda, beta, C, Ctype, ldc});
     return outcome;
@@ -7484,10 +7543,10 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCherk3mEx_64", "C");
     long began = Trace.begin();
     int outcome = cublasCherk3mEx_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCherk3mEx_64", "A"),
-        Handles.record(A), Atype, lda, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C,
+        trans, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCherk3mEx_64", "A"),
+        Handles.record(A), Atype, lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
         "cublasCherk3mEx_64", "C"), Handles.record(C), Ctype, ldc);
     if (began != 0) TracedCall.end(began, "cublasCherk3mEx_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, Atype, lda, beta, C, Ctype, ldc});
@@ -7510,11 +7569,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasSsyr2k", "C");
     long began = Trace.begin();
     int outcome = cublasSsyr2k_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
-        k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasSsyr2k", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasSsyr2k", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasSsyr2k", "C"), Handles.record(C), ldc);
+        k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasSsyr2k", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasSsyr2k", "B"), Handles.record(B),
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasSsyr2k", "C"),
+        Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasSsyr2k", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7536,11 +7596,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasSsyr2k_v2_64", "C");
     long began = Trace.begin();
     int outcome = cublasSsyr2k_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasSsyr2k_v2_64", "A"),
+        trans, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasSsyr2k_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(B, "cublasSsyr2k_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C,
+        Handles.record(B), ldb, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
         "cublasSsyr2k_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasSsyr2k_v2_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
@@ -7563,11 +7623,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasDsyr2k", "C");
     long began = Trace.begin();
     int outcome = cublasDsyr2k_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
-        k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasDsyr2k", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasDsyr2k", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasDsyr2k", "C"), Handles.record(C), ldc);
+        k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasDsyr2k", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasDsyr2k", "B"), Handles.record(B),
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasDsyr2k", "C"),
+        Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasDsyr2k", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7589,11 +7650,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasDsyr2k_v2_64", "C");
     long began = Trace.begin();
     int outcome = cublasDsyr2k_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasDsyr2k_v2_64", "A"),
+        trans, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasDsyr2k_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(B, "cublasDsyr2k_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C,
+        Handles.record(B), ldb, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
         "cublasDsyr2k_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasDsyr2k_v2_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
@@ -7616,11 +7677,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCsyr2k", "C");
     long began = Trace.begin();
     int outcome = cublasCsyr2k_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
-        k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCsyr2k", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasCsyr2k", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasCsyr2k", "C"), Handles.record(C), ldc);
+        k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCsyr2k", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasCsyr2k", "B"), Handles.record(B),
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasCsyr2k", "C"),
+        Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasCsyr2k", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7642,11 +7704,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCsyr2k_v2_64", "C");
     long began = Trace.begin();
     int outcome = cublasCsyr2k_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCsyr2k_v2_64", "A"),
+        trans, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCsyr2k_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(B, "cublasCsyr2k_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C,
+        Handles.record(B), ldb, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
         "cublasCsyr2k_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasCsyr2k_v2_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
@@ -7669,11 +7731,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZsyr2k", "C");
     long began = Trace.begin();
     int outcome = cublasZsyr2k_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
-        k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZsyr2k", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasZsyr2k", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasZsyr2k", "C"), Handles.record(C), ldc);
+        k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZsyr2k", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasZsyr2k", "B"), Handles.record(B),
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasZsyr2k", "C"),
+        Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasZsyr2k", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7695,11 +7758,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZsyr2k_v2_64", "C");
     long began = Trace.begin();
     int outcome = cublasZsyr2k_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZsyr2k_v2_64", "A"),
+        trans, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZsyr2k_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(B, "cublasZsyr2k_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C,
+        Handles.record(B), ldb, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
         "cublasZsyr2k_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasZsyr2k_v2_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
@@ -7722,11 +7785,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCher2k", "C");
     long began = Trace.begin();
     int outcome = cublasCher2k_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
-        k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCher2k", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasCher2k", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasCher2k", "C"), Handles.record(C), ldc);
+        k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCher2k", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasCher2k", "B"), Handles.record(B),
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasCher2k", "C"),
+        Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasCher2k", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7748,11 +7812,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCher2k_v2_64", "C");
     long began = Trace.begin();
     int outcome = cublasCher2k_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCher2k_v2_64", "A"),
+        trans, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCher2k_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(B, "cublasCher2k_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C,
+        Handles.record(B), ldb, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
         "cublasCher2k_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasCher2k_v2_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
@@ -7775,11 +7839,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZher2k", "C");
     long began = Trace.begin();
     int outcome = cublasZher2k_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
-        k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZher2k", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasZher2k", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasZher2k", "C"), Handles.record(C), ldc);
+        k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZher2k", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasZher2k", "B"), Handles.record(B),
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasZher2k", "C"),
+        Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasZher2k", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7801,11 +7866,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZher2k_v2_64", "C");
     long began = Trace.begin();
     int outcome = cublasZher2k_v2_64_call(Handles.address(handle), Handles.record(handle), uplo,
-        trans, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZher2k_v2_64", "A"),
+        trans, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZher2k_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(B, "cublasZher2k_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C,
+        Handles.record(B), ldb, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
         "cublasZher2k_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasZher2k_v2_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
@@ -7828,11 +7893,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasSsyrkx", "C");
     long began = Trace.begin();
     int outcome = cublasSsyrkx_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
-        k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasSsyrkx", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasSsyrkx", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasSsyrkx", "C"), Handles.record(C), ldc);
+        k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasSsyrkx", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasSsyrkx", "B"), Handles.record(B),
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasSsyrkx", "C"),
+        Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasSsyrkx", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7854,11 +7920,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasSsyrkx_64", "C");
     long began = Trace.begin();
     int outcome = cublasSsyrkx_64_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasSsyrkx_64", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasSsyrkx_64", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasSsyrkx_64", "C"), Handles.record(C), ldc);
+        n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasSsyrkx_64", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasSsyrkx_64", "B"),
+        Handles.record(B), ldb, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasSsyrkx_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasSsyrkx_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7880,11 +7947,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasDsyrkx", "C");
     long began = Trace.begin();
     int outcome = cublasDsyrkx_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
-        k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasDsyrkx", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasDsyrkx", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasDsyrkx", "C"), Handles.record(C), ldc);
+        k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasDsyrkx", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasDsyrkx", "B"), Handles.record(B),
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasDsyrkx", "C"),
+        Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasDsyrkx", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7906,11 +7974,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasDsyrkx_64", "C");
     long began = Trace.begin();
     int outcome = cublasDsyrkx_64_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasDsyrkx_64", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasDsyrkx_64", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasDsyrkx_64", "C"), Handles.record(C), ldc);
+        n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasDsyrkx_64", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasDsyrkx_64", "B"),
+        Handles.record(B), ldb, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasDsyrkx_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasDsyrkx_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7932,11 +8001,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCsyrkx", "C");
     long began = Trace.begin();
     int outcome = cublasCsyrkx_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
-        k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCsyrkx", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasCsyrkx", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasCsyrkx", "C"), Handles.record(C), ldc);
+        k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCsyrkx", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasCsyrkx", "B"), Handles.record(B),
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasCsyrkx", "C"),
+        Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasCsyrkx", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7958,11 +8028,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCsyrkx_64", "C");
     long began = Trace.begin();
     int outcome = cublasCsyrkx_64_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCsyrkx_64", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasCsyrkx_64", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasCsyrkx_64", "C"), Handles.record(C), ldc);
+        n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCsyrkx_64", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasCsyrkx_64", "B"),
+        Handles.record(B), ldb, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasCsyrkx_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasCsyrkx_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -7984,11 +8055,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZsyrkx", "C");
     long began = Trace.begin();
     int outcome = cublasZsyrkx_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
-        k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZsyrkx", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasZsyrkx", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasZsyrkx", "C"), Handles.record(C), ldc);
+        k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZsyrkx", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasZsyrkx", "B"), Handles.record(B),
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasZsyrkx", "C"),
+        Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasZsyrkx", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8010,11 +8082,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZsyrkx_64", "C");
     long began = Trace.begin();
     int outcome = cublasZsyrkx_64_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZsyrkx_64", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasZsyrkx_64", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasZsyrkx_64", "C"), Handles.record(C), ldc);
+        n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZsyrkx_64", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasZsyrkx_64", "B"),
+        Handles.record(B), ldb, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasZsyrkx_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasZsyrkx_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8036,11 +8109,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCherkx", "C");
     long began = Trace.begin();
     int outcome = cublasCherkx_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
-        k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCherkx", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasCherkx", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasCherkx", "C"), Handles.record(C), ldc);
+        k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCherkx", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasCherkx", "B"), Handles.record(B),
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasCherkx", "C"),
+        Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasCherkx", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8062,11 +8136,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCherkx_64", "C");
     long began = Trace.begin();
     int outcome = cublasCherkx_64_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCherkx_64", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasCherkx_64", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasCherkx_64", "C"), Handles.record(C), ldc);
+        n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCherkx_64", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasCherkx_64", "B"),
+        Handles.record(B), ldb, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasCherkx_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasCherkx_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8088,11 +8163,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZherkx", "C");
     long began = Trace.begin();
     int outcome = cublasZherkx_call(Handles.address(handle), Handles.record(handle), uplo, trans, n,
-        k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZherkx", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasZherkx", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasZherkx", "C"), Handles.record(C), ldc);
+        k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZherkx", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasZherkx", "B"), Handles.record(B),
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasZherkx", "C"),
+        Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasZherkx", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8114,11 +8190,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZherkx_64", "C");
     long began = Trace.begin();
     int outcome = cublasZherkx_64_call(Handles.address(handle), Handles.record(handle), uplo, trans,
-        n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZherkx_64", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasZherkx_64", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasZherkx_64", "C"), Handles.record(C), ldc);
+        n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZherkx_64", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasZherkx_64", "B"),
+        Handles.record(B), ldb, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasZherkx_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasZherkx_64", outcome, new Object[] {handle, uplo,
         trans, n, k, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8140,11 +8217,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasSsymm", "C");
     long began = Trace.begin();
     int outcome = cublasSsymm_call(Handles.address(handle), Handles.record(handle), side, uplo, m,
-        n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasSsymm", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasSsymm", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasSsymm", "C"), Handles.record(C), ldc);
+        n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasSsymm", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasSsymm", "B"), Handles.record(B),
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasSsymm", "C"),
+        Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasSsymm", outcome, new Object[] {handle, side, uplo,
         m, n, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8166,12 +8244,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasSsymm_v2_64", "C");
     long began = Trace.begin();
     int outcome = cublasSsymm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
-        uplo, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasSsymm_v2_64", "A"),
+        uplo, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasSsymm_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(B, "cublasSsymm_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C, "cublasSsymm_v2_64",
-        "C"), Handles.record(C), ldc);
+        Handles.record(B), ldb, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasSsymm_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasSsymm_v2_64", outcome, new Object[] {handle, side,
         uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8193,11 +8271,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasDsymm", "C");
     long began = Trace.begin();
     int outcome = cublasDsymm_call(Handles.address(handle), Handles.record(handle), side, uplo, m,
-        n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasDsymm", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasDsymm", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasDsymm", "C"), Handles.record(C), ldc);
+        n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasDsymm", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasDsymm", "B"), Handles.record(B),
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasDsymm", "C"),
+        Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasDsymm", outcome, new Object[] {handle, side, uplo,
         m, n, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8219,12 +8298,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasDsymm_v2_64", "C");
     long began = Trace.begin();
     int outcome = cublasDsymm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
-        uplo, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasDsymm_v2_64", "A"),
+        uplo, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasDsymm_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(B, "cublasDsymm_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C, "cublasDsymm_v2_64",
-        "C"), Handles.record(C), ldc);
+        Handles.record(B), ldb, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasDsymm_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasDsymm_v2_64", outcome, new Object[] {handle, side,
         uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8246,11 +8325,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCsymm", "C");
     long began = Trace.begin();
     int outcome = cublasCsymm_call(Handles.address(handle), Handles.record(handle), side, uplo, m,
-        n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCsymm", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasCsymm", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasCsymm", "C"), Handles.record(C), ldc);
+        n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCsymm", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasCsymm", "B"), Handles.record(B),
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasCsymm", "C"),
+        Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasCsymm", outcome, new Object[] {handle, side, uplo,
         m, n, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8272,12 +8352,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCsymm_v2_64", "C");
     long began = Trace.begin();
     int outcome = cublasCsymm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
-        uplo, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCsymm_v2_64", "A"),
+        uplo, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCsymm_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(B, "cublasCsymm_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C, "cublasCsymm_v2_64",
-        "C"), Handles.record(C), ldc);
+        Handles.record(B), ldb, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasCsymm_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasCsymm_v2_64", outcome, new Object[] {handle, side,
         uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8299,11 +8379,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZsymm", "C");
     long began = Trace.begin();
     int outcome = cublasZsymm_call(Handles.address(handle), Handles.record(handle), side, uplo, m,
-        n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZsymm", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasZsymm", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasZsymm", "C"), Handles.record(C), ldc);
+        n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZsymm", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasZsymm", "B"), Handles.record(B),
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasZsymm", "C"),
+        Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasZsymm", outcome, new Object[] {handle, side, uplo,
         m, n, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8325,12 +8406,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZsymm_v2_64", "C");
     long began = Trace.begin();
     int outcome = cublasZsymm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
-        uplo, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZsymm_v2_64", "A"),
+        uplo, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZsymm_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(B, "cublasZsymm_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C, "cublasZsymm_v2_64",
-        "C"), Handles.record(C), ldc);
+        Handles.record(B), ldb, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasZsymm_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasZsymm_v2_64", outcome, new Object[] {handle, side,
         uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8352,11 +8433,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasChemm", "C");
     long began = Trace.begin();
     int outcome = cublasChemm_call(Handles.address(handle), Handles.record(handle), side, uplo, m,
-        n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasChemm", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasChemm", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasChemm", "C"), Handles.record(C), ldc);
+        n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasChemm", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasChemm", "B"), Handles.record(B),
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasChemm", "C"),
+        Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasChemm", outcome, new Object[] {handle, side, uplo,
         m, n, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8378,12 +8460,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasChemm_v2_64", "C");
     long began = Trace.begin();
     int outcome = cublasChemm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
-        uplo, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasChemm_v2_64", "A"),
+        uplo, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasChemm_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(B, "cublasChemm_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C, "cublasChemm_v2_64",
-        "C"), Handles.record(C), ldc);
+        Handles.record(B), ldb, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasChemm_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasChemm_v2_64", outcome, new Object[] {handle, side,
         uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8405,11 +8487,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZhemm", "C");
     long began = Trace.begin();
     int outcome = cublasZhemm_call(Handles.address(handle), Handles.record(handle), side, uplo, m,
-        n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZhemm", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasZhemm", "B"), Handles.record(B), ldb,
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(C, "cublasZhemm", "C"), Handles.record(C), ldc);
+        n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZhemm", "A"),
+        Handles.record(A), lda, Pointers.deviceAddress(B, "cublasZhemm", "B"), Handles.record(B),
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasZhemm", "C"),
+        Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasZhemm", outcome, new Object[] {handle, side, uplo,
         m, n, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8431,12 +8514,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZhemm_v2_64", "C");
     long began = Trace.begin();
     int outcome = cublasZhemm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
-        uplo, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZhemm_v2_64", "A"),
+        uplo, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZhemm_v2_64", "A"),
         Handles.record(A), lda, Pointers.deviceAddress(B, "cublasZhemm_v2_64", "B"),
-        Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C, "cublasZhemm_v2_64",
-        "C"), Handles.record(C), ldc);
+        Handles.record(B), ldb, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cublasZhemm_v2_64", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasZhemm_v2_64", outcome, new Object[] {handle, side,
         uplo, m, n, alpha, A, lda, B, ldb, beta, C, ldc});
     return outcome;
@@ -8456,9 +8539,10 @@ public final class Cublas {
     Failures.requireArgument(B, "cublasStrsm", "B");
     long began = Trace.begin();
     int outcome = cublasStrsm_call(Handles.address(handle), Handles.record(handle), side, uplo,
-        trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasStrsm", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasStrsm", "B"), Handles.record(B), ldb);
+        trans, diag, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
+        "cublasStrsm", "A"), Handles.record(A), lda, Pointers.deviceAddress(B, "cublasStrsm", "B"),
+        Handles.record(B), ldb);
     if (began != 0) TracedCall.end(began, "cublasStrsm", outcome, new Object[] {handle, side, uplo,
         trans, diag, m, n, alpha, A, lda, B, ldb});
     return outcome;
@@ -8477,8 +8561,8 @@ public final class Cublas {
     Failures.requireArgument(B, "cublasStrsm_v2_64", "B");
     long began = Trace.begin();
     int outcome = cublasStrsm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
-        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(A,
+        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
         "cublasStrsm_v2_64", "A"), Handles.record(A), lda, Pointers.deviceAddress(B,
         "cublasStrsm_v2_64", "B"), Handles.record(B), ldb);
     if (began != 0) TracedCall.end(began, "cublasStrsm_v2_64", outcome, new Object[] {handle, side,
@@ -8499,9 +8583,10 @@ public final class Cublas {
     Failures.requireArgument(B, "cublasDtrsm", "B");
     long began = Trace.begin();
     int outcome = cublasDtrsm_call(Handles.address(handle), Handles.record(handle), side, uplo,
-        trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasDtrsm", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasDtrsm", "B"), Handles.record(B), ldb);
+        trans, diag, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
+        "cublasDtrsm", "A"), Handles.record(A), lda, Pointers.deviceAddress(B, "cublasDtrsm", "B"),
+        Handles.record(B), ldb);
     if (began != 0) TracedCall.end(began, "cublasDtrsm", outcome, new Object[] {handle, side, uplo,
         trans, diag, m, n, alpha, A, lda, B, ldb});
     return outcome;
@@ -8520,8 +8605,8 @@ public final class Cublas {
     Failures.requireArgument(B, "cublasDtrsm_v2_64", "B");
     long began = Trace.begin();
     int outcome = cublasDtrsm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
-        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(A,
+        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
         "cublasDtrsm_v2_64", "A"), Handles.record(A), lda, Pointers.deviceAddress(B,
         "cublasDtrsm_v2_64", "B"), Handles.record(B), ldb);
     if (began != 0) TracedCall.end(began, "cublasDtrsm_v2_64", outcome, new Object[] {handle, side,
@@ -8542,9 +8627,10 @@ public final class Cublas {
     Failures.requireArgument(B, "cublasCtrsm", "B");
     long began = Trace.begin();
     int outcome = cublasCtrsm_call(Handles.address(handle), Handles.record(handle), side, uplo,
-        trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCtrsm", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasCtrsm", "B"), Handles.record(B), ldb);
+        trans, diag, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
+        "cublasCtrsm", "A"), Handles.record(A), lda, Pointers.deviceAddress(B, "cublasCtrsm", "B"),
+        Handles.record(B), ldb);
     if (began != 0) TracedCall.end(began, "cublasCtrsm", outcome, new Object[] {handle, side, uplo,
         trans, diag, m, n, alpha, A, lda, B, ldb});
     return outcome;
@@ -8563,8 +8649,8 @@ public final class Cublas {
     Failures.requireArgument(B, "cublasCtrsm_v2_64", "B");
     long began = Trace.begin();
     int outcome = cublasCtrsm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
-        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(A,
+        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
         "cublasCtrsm_v2_64", "A"), Handles.record(A), lda, Pointers.deviceAddress(B,
         "cublasCtrsm_v2_64", "B"), Handles.record(B), ldb);
     if (began != 0) TracedCall.end(began, "cublasCtrsm_v2_64", outcome, new Object[] {handle, side,
@@ -8585,9 +8671,10 @@ public final class Cublas {
     Failures.requireArgument(B, "cublasZtrsm", "B");
     long began = Trace.begin();
     int outcome = cublasZtrsm_call(Handles.address(handle), Handles.record(handle), side, uplo,
-        trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZtrsm", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasZtrsm", "B"), Handles.record(B), ldb);
+        trans, diag, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
+        "cublasZtrsm", "A"), Handles.record(A), lda, Pointers.deviceAddress(B, "cublasZtrsm", "B"),
+        Handles.record(B), ldb);
     if (began != 0) TracedCall.end(began, "cublasZtrsm", outcome, new Object[] {handle, side, uplo,
         trans, diag, m, n, alpha, A, lda, B, ldb});
     return outcome;
@@ -8606,8 +8693,8 @@ public final class Cublas {
     Failures.requireArgument(B, "cublasZtrsm_v2_64", "B");
     long began = Trace.begin();
     int outcome = cublasZtrsm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
-        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(A,
+        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
         "cublasZtrsm_v2_64", "A"), Handles.record(A), lda, Pointers.deviceAddress(B,
         "cublasZtrsm_v2_64", "B"), Handles.record(B), ldb);
     if (began != 0) TracedCall.end(began, "cublasZtrsm_v2_64", outcome, new Object[] {handle, side,
@@ -8629,10 +8716,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasStrmm", "C");
     long began = Trace.begin();
     int outcome = cublasStrmm_call(Handles.address(handle), Handles.record(handle), side, uplo,
-        trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasStrmm", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasStrmm", "B"), Handles.record(B), ldb,
-        Pointers.deviceAddress(C, "cublasStrmm", "C"), Handles.record(C), ldc);
+        trans, diag, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
+        "cublasStrmm", "A"), Handles.record(A), lda, Pointers.deviceAddress(B, "cublasStrmm", "B"),
+        Handles.record(B), ldb, Pointers.deviceAddress(C, "cublasStrmm", "C"), Handles.record(C),
+        ldc);
     if (began != 0) TracedCall.end(began, "cublasStrmm", outcome, new Object[] {handle, side, uplo,
         trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc});
     return outcome;
@@ -8653,8 +8741,8 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasStrmm_v2_64", "C");
     long began = Trace.begin();
     int outcome = cublasStrmm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
-        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(A,
+        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
         "cublasStrmm_v2_64", "A"), Handles.record(A), lda, Pointers.deviceAddress(B,
         "cublasStrmm_v2_64", "B"), Handles.record(B), ldb, Pointers.deviceAddress(C,
         "cublasStrmm_v2_64", "C"), Handles.record(C), ldc);
@@ -8677,10 +8765,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasDtrmm", "C");
     long began = Trace.begin();
     int outcome = cublasDtrmm_call(Handles.address(handle), Handles.record(handle), side, uplo,
-        trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasDtrmm", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasDtrmm", "B"), Handles.record(B), ldb,
-        Pointers.deviceAddress(C, "cublasDtrmm", "C"), Handles.record(C), ldc);
+        trans, diag, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
+        "cublasDtrmm", "A"), Handles.record(A), lda, Pointers.deviceAddress(B, "cublasDtrmm", "B"),
+        Handles.record(B), ldb, Pointers.deviceAddress(C, "cublasDtrmm", "C"), Handles.record(C),
+        ldc);
     if (began != 0) TracedCall.end(began, "cublasDtrmm", outcome, new Object[] {handle, side, uplo,
         trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc});
     return outcome;
@@ -8701,8 +8790,8 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasDtrmm_v2_64", "C");
     long began = Trace.begin();
     int outcome = cublasDtrmm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
-        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(A,
+        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
         "cublasDtrmm_v2_64", "A"), Handles.record(A), lda, Pointers.deviceAddress(B,
         "cublasDtrmm_v2_64", "B"), Handles.record(B), ldb, Pointers.deviceAddress(C,
         "cublasDtrmm_v2_64", "C"), Handles.record(C), ldc);
@@ -8725,10 +8814,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCtrmm", "C");
     long began = Trace.begin();
     int outcome = cublasCtrmm_call(Handles.address(handle), Handles.record(handle), side, uplo,
-        trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCtrmm", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasCtrmm", "B"), Handles.record(B), ldb,
-        Pointers.deviceAddress(C, "cublasCtrmm", "C"), Handles.record(C), ldc);
+        trans, diag, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
+        "cublasCtrmm", "A"), Handles.record(A), lda, Pointers.deviceAddress(B, "cublasCtrmm", "B"),
+        Handles.record(B), ldb, Pointers.deviceAddress(C, "cublasCtrmm", "C"), Handles.record(C),
+        ldc);
     if (began != 0) TracedCall.end(began, "cublasCtrmm", outcome, new Object[] {handle, side, uplo,
         trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc});
     return outcome;
@@ -8749,8 +8839,8 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCtrmm_v2_64", "C");
     long began = Trace.begin();
     int outcome = cublasCtrmm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
-        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(A,
+        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
         "cublasCtrmm_v2_64", "A"), Handles.record(A), lda, Pointers.deviceAddress(B,
         "cublasCtrmm_v2_64", "B"), Handles.record(B), ldb, Pointers.deviceAddress(C,
         "cublasCtrmm_v2_64", "C"), Handles.record(C), ldc);
@@ -8773,10 +8863,11 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZtrmm", "C");
     long began = Trace.begin();
     int outcome = cublasZtrmm_call(Handles.address(handle), Handles.record(handle), side, uplo,
-        trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZtrmm", "A"), Handles.record(A),
-        lda, Pointers.deviceAddress(B, "cublasZtrmm", "B"), Handles.record(B), ldb,
-        Pointers.deviceAddress(C, "cublasZtrmm", "C"), Handles.record(C), ldc);
+        trans, diag, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
+        "cublasZtrmm", "A"), Handles.record(A), lda, Pointers.deviceAddress(B, "cublasZtrmm", "B"),
+        Handles.record(B), ldb, Pointers.deviceAddress(C, "cublasZtrmm", "C"), Handles.record(C),
+        ldc);
     if (began != 0) TracedCall.end(began, "cublasZtrmm", outcome, new Object[] {handle, side, uplo,
         trans, diag, m, n, alpha, A, lda, B, ldb, C, ldc});
     return outcome;
@@ -8797,8 +8888,8 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZtrmm_v2_64", "C");
     long began = Trace.begin();
     int outcome = cublasZtrmm_v2_64_call(Handles.address(handle), Handles.record(handle), side,
-        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(A,
+        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
         "cublasZtrmm_v2_64", "A"), Handles.record(A), lda, Pointers.deviceAddress(B,
         "cublasZtrmm_v2_64", "B"), Handles.record(B), ldb, Pointers.deviceAddress(C,
         "cublasZtrmm_v2_64", "C"), Handles.record(C), ldc);
@@ -8823,12 +8914,13 @@ public final class Cublas {
     Failures.requireArgument(Carray, "cublasSgemmBatched", "Carray");
     long began = Trace.begin();
     int outcome = cublasSgemmBatched_call(Handles.address(handle), Handles.record(handle), transa,
-        transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(Aarray, "cublasSgemmBatched", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.deviceAddress(Barray, "cublasSgemmBatched", "Barray"),
-        Handles.record(Barray), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(Carray,
-        "cublasSgemmBatched", "Carray"), Handles.record(Carray), ldc, batchCount);
+        transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(Aarray,
+        "cublasSgemmBatched", "Aarray"), Handles.record(Aarray), lda, Pointers.deviceAddress(Barray,
+        "cublasSgemmBatched", "Barray"), Handles.record(Barray), ldb, Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Pointers.deviceAddress(Carray, "cublasSgemmBatched", "Carray"), Handles.record(Carray), ldc,
+        batchCount);
     if (began != 0) TracedCall.end(began, "cublasSgemmBatched", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount});
     return outcome;
@@ -8852,13 +8944,13 @@ public final class Cublas {
     Failures.requireArgument(Carray, "cublasSgemmBatched_64", "Carray");
     long began = Trace.begin();
     int outcome = cublasSgemmBatched_64_call(Handles.address(handle), Handles.record(handle),
-        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(Aarray,
+        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(Aarray,
         "cublasSgemmBatched_64", "Aarray"), Handles.record(Aarray), lda,
         Pointers.deviceAddress(Barray, "cublasSgemmBatched_64", "Barray"), Handles.record(Barray),
-        ldb, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(Carray, "cublasSgemmBatched_64", "Carray"),
-        Handles.record(Carray), ldc, batchCount);
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(Carray, "cublasSgemmBatched_64",
+        "Carray"), Handles.record(Carray), ldc, batchCount);
     if (began != 0) TracedCall.end(began, "cublasSgemmBatched_64", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount});
     return outcome;
@@ -8882,12 +8974,13 @@ public final class Cublas {
     Failures.requireArgument(Carray, "cublasDgemmBatched", "Carray");
     long began = Trace.begin();
     int outcome = cublasDgemmBatched_call(Handles.address(handle), Handles.record(handle), transa,
-        transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(Aarray, "cublasDgemmBatched", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.deviceAddress(Barray, "cublasDgemmBatched", "Barray"),
-        Handles.record(Barray), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(Carray,
-        "cublasDgemmBatched", "Carray"), Handles.record(Carray), ldc, batchCount);
+        transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(Aarray,
+        "cublasDgemmBatched", "Aarray"), Handles.record(Aarray), lda, Pointers.deviceAddress(Barray,
+        "cublasDgemmBatched", "Barray"), Handles.record(Barray), ldb, Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Pointers.deviceAddress(Carray, "cublasDgemmBatched", "Carray"), Handles.record(Carray), ldc,
+        batchCount);
     if (began != 0) TracedCall.end(began, "cublasDgemmBatched", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount});
     return outcome;
@@ -8911,13 +9004,13 @@ public final class Cublas {
     Failures.requireArgument(Carray, "cublasDgemmBatched_64", "Carray");
     long began = Trace.begin();
     int outcome = cublasDgemmBatched_64_call(Handles.address(handle), Handles.record(handle),
-        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(Aarray,
+        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(Aarray,
         "cublasDgemmBatched_64", "Aarray"), Handles.record(Aarray), lda,
         Pointers.deviceAddress(Barray, "cublasDgemmBatched_64", "Barray"), Handles.record(Barray),
-        ldb, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(Carray, "cublasDgemmBatched_64", "Carray"),
-        Handles.record(Carray), ldc, batchCount);
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(Carray, "cublasDgemmBatched_64",
+        "Carray"), Handles.record(Carray), ldc, batchCount);
     if (began != 0) TracedCall.end(began, "cublasDgemmBatched_64", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount});
     return outcome;
@@ -8941,12 +9034,13 @@ public final class Cublas {
     Failures.requireArgument(Carray, "cublasCgemmBatched", "Carray");
     long began = Trace.begin();
     int outcome = cublasCgemmBatched_call(Handles.address(handle), Handles.record(handle), transa,
-        transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(Aarray, "cublasCgemmBatched", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.deviceAddress(Barray, "cublasCgemmBatched", "Barray"),
-        Handles.record(Barray), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(Carray,
-        "cublasCgemmBatched", "Carray"), Handles.record(Carray), ldc, batchCount);
+        transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(Aarray,
+        "cublasCgemmBatched", "Aarray"), Handles.record(Aarray), lda, Pointers.deviceAddress(Barray,
+        "cublasCgemmBatched", "Barray"), Handles.record(Barray), ldb, Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Pointers.deviceAddress(Carray, "cublasCgemmBatched", "Carray"), Handles.record(Carray), ldc,
+        batchCount);
     if (began != 0) TracedCall.end(began, "cublasCgemmBatched", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount});
     return outcome;
@@ -8970,13 +9064,13 @@ public final class Cublas {
     Failures.requireArgument(Carray, "cublasCgemmBatched_64", "Carray");
     long began = Trace.begin();
     int outcome = cublasCgemmBatched_64_call(Handles.address(handle), Handles.record(handle),
-        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(Aarray,
+        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(Aarray,
         "cublasCgemmBatched_64", "Aarray"), Handles.record(Aarray), lda,
         Pointers.deviceAddress(Barray, "cublasCgemmBatched_64", "Barray"), Handles.record(Barray),
-        ldb, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(Carray, "cublasCgemmBatched_64", "Carray"),
-        Handles.record(Carray), ldc, batchCount);
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(Carray, "cublasCgemmBatched_64",
+        "Carray"), Handles.record(Carray), ldc, batchCount);
     if (began != 0) TracedCall.end(began, "cublasCgemmBatched_64", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount});
     return outcome;
@@ -9000,12 +9094,13 @@ public final class Cublas {
     Failures.requireArgument(Carray, "cublasCgemm3mBatched", "Carray");
     long began = Trace.begin();
     int outcome = cublasCgemm3mBatched_call(Handles.address(handle), Handles.record(handle), transa,
-        transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(Aarray, "cublasCgemm3mBatched", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.deviceAddress(Barray, "cublasCgemm3mBatched",
-        "Barray"), Handles.record(Barray), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(Carray,
-        "cublasCgemm3mBatched", "Carray"), Handles.record(Carray), ldc, batchCount);
+        transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(Aarray,
+        "cublasCgemm3mBatched", "Aarray"), Handles.record(Aarray), lda,
+        Pointers.deviceAddress(Barray, "cublasCgemm3mBatched", "Barray"), Handles.record(Barray),
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(Carray, "cublasCgemm3mBatched",
+        "Carray"), Handles.record(Carray), ldc, batchCount);
     if (began != 0) TracedCall.end(began, "cublasCgemm3mBatched", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount});
     return outcome;
@@ -9029,13 +9124,13 @@ public final class Cublas {
     Failures.requireArgument(Carray, "cublasCgemm3mBatched_64", "Carray");
     long began = Trace.begin();
     int outcome = cublasCgemm3mBatched_64_call(Handles.address(handle), Handles.record(handle),
-        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(Aarray,
+        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(Aarray,
         "cublasCgemm3mBatched_64", "Aarray"), Handles.record(Aarray), lda,
         Pointers.deviceAddress(Barray, "cublasCgemm3mBatched_64", "Barray"), Handles.record(Barray),
-        ldb, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(Carray, "cublasCgemm3mBatched_64", "Carray"),
-        Handles.record(Carray), ldc, batchCount);
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(Carray, "cublasCgemm3mBatched_64",
+        "Carray"), Handles.record(Carray), ldc, batchCount);
     if (began != 0) TracedCall.end(began, "cublasCgemm3mBatched_64", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount});
     return outcome;
@@ -9059,12 +9154,13 @@ public final class Cublas {
     Failures.requireArgument(Carray, "cublasZgemmBatched", "Carray");
     long began = Trace.begin();
     int outcome = cublasZgemmBatched_call(Handles.address(handle), Handles.record(handle), transa,
-        transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(Aarray, "cublasZgemmBatched", "Aarray"),
-        Handles.record(Aarray), lda, Pointers.deviceAddress(Barray, "cublasZgemmBatched", "Barray"),
-        Handles.record(Barray), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(Carray,
-        "cublasZgemmBatched", "Carray"), Handles.record(Carray), ldc, batchCount);
+        transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(Aarray,
+        "cublasZgemmBatched", "Aarray"), Handles.record(Aarray), lda, Pointers.deviceAddress(Barray,
+        "cublasZgemmBatched", "Barray"), Handles.record(Barray), ldb, Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Pointers.deviceAddress(Carray, "cublasZgemmBatched", "Carray"), Handles.record(Carray), ldc,
+        batchCount);
     if (began != 0) TracedCall.end(began, "cublasZgemmBatched", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount});
     return outcome;
@@ -9088,13 +9184,13 @@ public final class Cublas {
     Failures.requireArgument(Carray, "cublasZgemmBatched_64", "Carray");
     long began = Trace.begin();
     int outcome = cublasZgemmBatched_64_call(Handles.address(handle), Handles.record(handle),
-        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(Aarray,
+        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(Aarray,
         "cublasZgemmBatched_64", "Aarray"), Handles.record(Aarray), lda,
         Pointers.deviceAddress(Barray, "cublasZgemmBatched_64", "Barray"), Handles.record(Barray),
-        ldb, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(Carray, "cublasZgemmBatched_64", "Carray"),
-        Handles.record(Carray), ldc, batchCount);
+        ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(Carray, "cublasZgemmBatched_64",
+        "Carray"), Handles.record(Carray), ldc, batchCount);
     if (began != 0) TracedCall.end(began, "cublasZgemmBatched_64", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, Aarray, lda, Barray, ldb, beta, Carray, ldc, batchCount});
     return outcome;
@@ -9118,12 +9214,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasSgemmStridedBatched", "C");
     long began = Trace.begin();
     int outcome = cublasSgemmStridedBatched_call(Handles.address(handle), Handles.record(handle),
-        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(A,
+        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
         "cublasSgemmStridedBatched", "A"), Handles.record(A), lda, strideA,
         Pointers.deviceAddress(B, "cublasSgemmStridedBatched", "B"), Handles.record(B), ldb,
-        strideB, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(C, "cublasSgemmStridedBatched", "C"),
+        strideB, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasSgemmStridedBatched", "C"),
         Handles.record(C), ldc, strideC, batchCount);
     if (began != 0) TracedCall.end(began, "cublasSgemmStridedBatched", outcome,
         new Object[] {handle, transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB,
@@ -9149,12 +9245,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasSgemmStridedBatched_64", "C");
     long began = Trace.begin();
     int outcome = cublasSgemmStridedBatched_64_call(Handles.address(handle), Handles.record(handle),
-        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(A,
+        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
         "cublasSgemmStridedBatched_64", "A"), Handles.record(A), lda, strideA,
         Pointers.deviceAddress(B, "cublasSgemmStridedBatched_64", "B"), Handles.record(B), ldb,
-        strideB, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(C, "cublasSgemmStridedBatched_64", "C"),
+        strideB, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasSgemmStridedBatched_64", "C"),
         Handles.record(C), ldc, strideC, batchCount);
     if (began != 0) TracedCall.end(began, "cublasSgemmStridedBatched_64", outcome,
         new Object[] {handle, transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB,
@@ -9180,12 +9276,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasDgemmStridedBatched", "C");
     long began = Trace.begin();
     int outcome = cublasDgemmStridedBatched_call(Handles.address(handle), Handles.record(handle),
-        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(A,
+        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
         "cublasDgemmStridedBatched", "A"), Handles.record(A), lda, strideA,
         Pointers.deviceAddress(B, "cublasDgemmStridedBatched", "B"), Handles.record(B), ldb,
-        strideB, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(C, "cublasDgemmStridedBatched", "C"),
+        strideB, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasDgemmStridedBatched", "C"),
         Handles.record(C), ldc, strideC, batchCount);
     if (began != 0) TracedCall.end(began, "cublasDgemmStridedBatched", outcome,
         new Object[] {handle, transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB,
@@ -9211,12 +9307,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasDgemmStridedBatched_64", "C");
     long began = Trace.begin();
     int outcome = cublasDgemmStridedBatched_64_call(Handles.address(handle), Handles.record(handle),
-        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(A,
+        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
         "cublasDgemmStridedBatched_64", "A"), Handles.record(A), lda, strideA,
         Pointers.deviceAddress(B, "cublasDgemmStridedBatched_64", "B"), Handles.record(B), ldb,
-        strideB, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(C, "cublasDgemmStridedBatched_64", "C"),
+        strideB, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasDgemmStridedBatched_64", "C"),
         Handles.record(C), ldc, strideC, batchCount);
     if (began != 0) TracedCall.end(began, "cublasDgemmStridedBatched_64", outcome,
         new Object[] {handle, transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB,
@@ -9242,12 +9338,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCgemmStridedBatched", "C");
     long began = Trace.begin();
     int outcome = cublasCgemmStridedBatched_call(Handles.address(handle), Handles.record(handle),
-        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(A,
+        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
         "cublasCgemmStridedBatched", "A"), Handles.record(A), lda, strideA,
         Pointers.deviceAddress(B, "cublasCgemmStridedBatched", "B"), Handles.record(B), ldb,
-        strideB, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(C, "cublasCgemmStridedBatched", "C"),
+        strideB, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasCgemmStridedBatched", "C"),
         Handles.record(C), ldc, strideC, batchCount);
     if (began != 0) TracedCall.end(began, "cublasCgemmStridedBatched", outcome,
         new Object[] {handle, transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB,
@@ -9273,12 +9369,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCgemmStridedBatched_64", "C");
     long began = Trace.begin();
     int outcome = cublasCgemmStridedBatched_64_call(Handles.address(handle), Handles.record(handle),
-        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(A,
+        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
         "cublasCgemmStridedBatched_64", "A"), Handles.record(A), lda, strideA,
         Pointers.deviceAddress(B, "cublasCgemmStridedBatched_64", "B"), Handles.record(B), ldb,
-        strideB, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(C, "cublasCgemmStridedBatched_64", "C"),
+        strideB, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasCgemmStridedBatched_64", "C"),
         Handles.record(C), ldc, strideC, batchCount);
     if (began != 0) TracedCall.end(began, "cublasCgemmStridedBatched_64", outcome,
         new Object[] {handle, transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB,
@@ -9304,12 +9400,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCgemm3mStridedBatched", "C");
     long began = Trace.begin();
     int outcome = cublasCgemm3mStridedBatched_call(Handles.address(handle), Handles.record(handle),
-        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(A,
+        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
         "cublasCgemm3mStridedBatched", "A"), Handles.record(A), lda, strideA,
         Pointers.deviceAddress(B, "cublasCgemm3mStridedBatched", "B"), Handles.record(B), ldb,
-        strideB, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(C, "cublasCgemm3mStridedBatched", "C"),
+        strideB, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasCgemm3mStridedBatched", "C"),
         Handles.record(C), ldc, strideC, batchCount);
     if (began != 0) TracedCall.end(began, "cublasCgemm3mStridedBatched", outcome,
         new Object[] {handle, transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB,
@@ -9336,11 +9432,11 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasCgemm3mStridedBatched_64_call(Handles.address(handle),
         Handles.record(handle), transa, transb, m, n, k, Pointers.storage(alpha),
-        Pointers.shape(alpha), Pointers.address(alpha), Handles.record(alpha),
+        Pointers.scalarShape(alpha), Pointers.address(alpha), Pointers.scalarRecord(alpha),
         Pointers.deviceAddress(A, "cublasCgemm3mStridedBatched_64", "A"), Handles.record(A), lda,
         strideA, Pointers.deviceAddress(B, "cublasCgemm3mStridedBatched_64", "B"),
-        Handles.record(B), ldb, strideB, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C,
+        Handles.record(B), ldb, strideB, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
         "cublasCgemm3mStridedBatched_64", "C"), Handles.record(C), ldc, strideC, batchCount);
     if (began != 0) TracedCall.end(began, "cublasCgemm3mStridedBatched_64", outcome,
         new Object[] {handle, transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB,
@@ -9366,12 +9462,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZgemmStridedBatched", "C");
     long began = Trace.begin();
     int outcome = cublasZgemmStridedBatched_call(Handles.address(handle), Handles.record(handle),
-        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(A,
+        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
         "cublasZgemmStridedBatched", "A"), Handles.record(A), lda, strideA,
         Pointers.deviceAddress(B, "cublasZgemmStridedBatched", "B"), Handles.record(B), ldb,
-        strideB, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(C, "cublasZgemmStridedBatched", "C"),
+        strideB, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasZgemmStridedBatched", "C"),
         Handles.record(C), ldc, strideC, batchCount);
     if (began != 0) TracedCall.end(began, "cublasZgemmStridedBatched", outcome,
         new Object[] {handle, transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB,
@@ -9397,12 +9493,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZgemmStridedBatched_64", "C");
     long began = Trace.begin();
     int outcome = cublasZgemmStridedBatched_64_call(Handles.address(handle), Handles.record(handle),
-        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(A,
+        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
         "cublasZgemmStridedBatched_64", "A"), Handles.record(A), lda, strideA,
         Pointers.deviceAddress(B, "cublasZgemmStridedBatched_64", "B"), Handles.record(B), ldb,
-        strideB, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(C, "cublasZgemmStridedBatched_64", "C"),
+        strideB, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasZgemmStridedBatched_64", "C"),
         Handles.record(C), ldc, strideC, batchCount);
     if (began != 0) TracedCall.end(began, "cublasZgemmStridedBatched_64", outcome,
         new Object[] {handle, transa, transb, m, n, k, alpha, A, lda, strideA, B, ldb, strideB,
@@ -9429,13 +9525,13 @@ public final class Cublas {
     Failures.requireArgument(Carray, "cublasGemmBatchedEx", "Carray");
     long began = Trace.begin();
     int outcome = cublasGemmBatchedEx_call(Handles.address(handle), Handles.record(handle), transa,
-        transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(Aarray, "cublasGemmBatchedEx", "Aarray"),
-        Handles.record(Aarray), Atype, lda, Pointers.deviceAddress(Barray, "cublasGemmBatchedEx",
-        "Barray"), Handles.record(Barray), Btype, ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(Carray,
-        "cublasGemmBatchedEx", "Carray"), Handles.record(Carray), Ctype, ldc, batchCount,
-        computeType, algo);
+        transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(Aarray,
+        "cublasGemmBatchedEx", "Aarray"), Handles.record(Aarray), Atype, lda,
+        Pointers.deviceAddress(Barray, "cublasGemmBatchedEx", "Barray"), Handles.record(Barray),
+        Btype, ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(Carray, "cublasGemmBatchedEx",
+        "Carray"), Handles.record(Carray), Ctype, ldc, batchCount, computeType, algo);
     if (began != 0) TracedCall.end(began, "cublasGemmBatchedEx", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, Aarray, Atype, lda, Barray, Btype, ldb, beta, Carray, Ctype,
         ldc, batchCount, computeType, algo});
@@ -9463,13 +9559,13 @@ public final class Cublas {
     Failures.requireArgument(Carray, "cublasGemmBatchedEx_new", "Carray");
     long began = Trace.begin();
     int outcome = cublasGemmBatchedEx_new(Handles.address(handle), Handles.record(handle), transa,
-        transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(Aarray, "cublasGemmBatchedEx", "Aarray"),
-        Handles.record(Aarray), Atype, lda, Pointers.deviceAddress(Barray, "cublasGemmBatchedEx",
-        "Barray"), Handles.record(Barray), Btype, ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(Carray,
-        "cublasGemmBatchedEx", "Carray"), Handles.record(Carray), Ctype, ldc, batchCount,
-        computeType, algo);
+        transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(Aarray,
+        "cublasGemmBatchedEx", "Aarray"), Handles.record(Aarray), Atype, lda,
+        Pointers.deviceAddress(Barray, "cublasGemmBatchedEx", "Barray"), Handles.record(Barray),
+        Btype, ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(Carray, "cublasGemmBatchedEx",
+        "Carray"), Handles.record(Carray), Ctype, ldc, batchCount, computeType, algo);
     if (began != 0) TracedCall.end(began, "cublasGemmBatchedEx_new", outcome, new Object[] {handle,
         transa, transb, m, n, k, alpha, Aarray, Atype, lda, Barray, Btype, ldb, beta, Carray, Ctype,
         ldc, batchCount, computeType, algo});
@@ -9496,13 +9592,13 @@ public final class Cublas {
     Failures.requireArgument(Carray, "cublasGemmBatchedEx_64_new", "Carray");
     long began = Trace.begin();
     int outcome = cublasGemmBatchedEx_64_call(Handles.address(handle), Handles.record(handle),
-        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(Aarray,
+        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(Aarray,
         "cublasGemmBatchedEx_64", "Aarray"), Handles.record(Aarray), Atype, lda,
         Pointers.deviceAddress(Barray, "cublasGemmBatchedEx_64", "Barray"), Handles.record(Barray),
-        Btype, ldb, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(Carray, "cublasGemmBatchedEx_64", "Carray"),
-        Handles.record(Carray), Ctype, ldc, batchCount, computeType, algo);
+        Btype, ldb, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(Carray, "cublasGemmBatchedEx_64",
+        "Carray"), Handles.record(Carray), Ctype, ldc, batchCount, computeType, algo);
     if (began != 0) TracedCall.end(began, "cublasGemmBatchedEx_64_new", outcome,
         new Object[] {handle, transa, transb, m, n, k, alpha, Aarray, Atype, lda, Barray, Btype,
         ldb, beta, Carray, Ctype, ldc, batchCount, computeType, algo});
@@ -9530,12 +9626,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasGemmStridedBatchedEx", "C");
     long began = Trace.begin();
     int outcome = cublasGemmStridedBatchedEx_call(Handles.address(handle), Handles.record(handle),
-        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(A,
+        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
         "cublasGemmStridedBatchedEx", "A"), Handles.record(A), Atype, lda, strideA,
         Pointers.deviceAddress(B, "cublasGemmStridedBatchedEx", "B"), Handles.record(B), Btype, ldb,
-        strideB, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(C, "cublasGemmStridedBatchedEx", "C"),
+        strideB, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasGemmStridedBatchedEx", "C"),
         Handles.record(C), Ctype, ldc, strideC, batchCount, computeType, algo);
     if (began != 0) TracedCall.end(began, "cublasGemmStridedBatchedEx", outcome,
         new Object[] {handle, transa, transb, m, n, k, alpha, A, Atype, lda, strideA, B, Btype, ldb,
@@ -9564,12 +9660,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasGemmStridedBatchedEx_new", "C");
     long began = Trace.begin();
     int outcome = cublasGemmStridedBatchedEx_new(Handles.address(handle), Handles.record(handle),
-        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(A,
+        transa, transb, m, n, k, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
         "cublasGemmStridedBatchedEx", "A"), Handles.record(A), Atype, lda, strideA,
         Pointers.deviceAddress(B, "cublasGemmStridedBatchedEx", "B"), Handles.record(B), Btype, ldb,
-        strideB, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(C, "cublasGemmStridedBatchedEx", "C"),
+        strideB, Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Pointers.deviceAddress(C, "cublasGemmStridedBatchedEx", "C"),
         Handles.record(C), Ctype, ldc, strideC, batchCount, computeType, algo);
     if (began != 0) TracedCall.end(began, "cublasGemmStridedBatchedEx_new", outcome,
         new Object[] {handle, transa, transb, m, n, k, alpha, A, Atype, lda, strideA, B, Btype, ldb,
@@ -9598,11 +9694,11 @@ public final class Cublas {
     long began = Trace.begin();
     int outcome = cublasGemmStridedBatchedEx_64_call(Handles.address(handle),
         Handles.record(handle), transa, transb, m, n, k, Pointers.storage(alpha),
-        Pointers.shape(alpha), Pointers.address(alpha), Handles.record(alpha),
+        Pointers.scalarShape(alpha), Pointers.address(alpha), Pointers.scalarRecord(alpha),
         Pointers.deviceAddress(A, "cublasGemmStridedBatchedEx_64", "A"), Handles.record(A), Atype,
         lda, strideA, Pointers.deviceAddress(B, "cublasGemmStridedBatchedEx_64", "B"),
-        Handles.record(B), Btype, ldb, strideB, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C,
+        Handles.record(B), Btype, ldb, strideB, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
         "cublasGemmStridedBatchedEx_64", "C"), Handles.record(C), Ctype, ldc, strideC, batchCount,
         computeType, algo);
     if (began != 0) TracedCall.end(began, "cublasGemmStridedBatchedEx_64_new", outcome,
@@ -9629,11 +9725,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasSgeam", "C");
     long began = Trace.begin();
     int outcome = cublasSgeam_call(Handles.address(handle), Handles.record(handle), transa, transb,
-        m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasSgeam", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(B, "cublasSgeam", "B"), Handles.record(B), ldb,
-        Pointers.deviceAddress(C, "cublasSgeam", "C"), Handles.record(C), ldc);
+        m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasSgeam", "A"),
+        Handles.record(A), lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(B,
+        "cublasSgeam", "B"), Handles.record(B), ldb, Pointers.deviceAddress(C, "cublasSgeam", "C"),
+        Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasSgeam", outcome, new Object[] {handle, transa,
         transb, m, n, alpha, A, lda, beta, B, ldb, C, ldc});
     return outcome;
@@ -9655,11 +9752,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasSgeam_64", "C");
     long began = Trace.begin();
     int outcome = cublasSgeam_64_call(Handles.address(handle), Handles.record(handle), transa,
-        transb, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasSgeam_64", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(B, "cublasSgeam_64", "B"), Handles.record(B),
-        ldb, Pointers.deviceAddress(C, "cublasSgeam_64", "C"), Handles.record(C), ldc);
+        transb, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasSgeam_64", "A"),
+        Handles.record(A), lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(B,
+        "cublasSgeam_64", "B"), Handles.record(B), ldb, Pointers.deviceAddress(C, "cublasSgeam_64",
+        "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasSgeam_64", outcome, new Object[] {handle, transa,
         transb, m, n, alpha, A, lda, beta, B, ldb, C, ldc});
     return outcome;
@@ -9681,11 +9779,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasDgeam", "C");
     long began = Trace.begin();
     int outcome = cublasDgeam_call(Handles.address(handle), Handles.record(handle), transa, transb,
-        m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasDgeam", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(B, "cublasDgeam", "B"), Handles.record(B), ldb,
-        Pointers.deviceAddress(C, "cublasDgeam", "C"), Handles.record(C), ldc);
+        m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasDgeam", "A"),
+        Handles.record(A), lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(B,
+        "cublasDgeam", "B"), Handles.record(B), ldb, Pointers.deviceAddress(C, "cublasDgeam", "C"),
+        Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasDgeam", outcome, new Object[] {handle, transa,
         transb, m, n, alpha, A, lda, beta, B, ldb, C, ldc});
     return outcome;
@@ -9707,11 +9806,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasDgeam_64", "C");
     long began = Trace.begin();
     int outcome = cublasDgeam_64_call(Handles.address(handle), Handles.record(handle), transa,
-        transb, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasDgeam_64", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(B, "cublasDgeam_64", "B"), Handles.record(B),
-        ldb, Pointers.deviceAddress(C, "cublasDgeam_64", "C"), Handles.record(C), ldc);
+        transb, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasDgeam_64", "A"),
+        Handles.record(A), lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(B,
+        "cublasDgeam_64", "B"), Handles.record(B), ldb, Pointers.deviceAddress(C, "cublasDgeam_64",
+        "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasDgeam_64", outcome, new Object[] {handle, transa,
         transb, m, n, alpha, A, lda, beta, B, ldb, C, ldc});
     return outcome;
@@ -9733,11 +9833,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCgeam", "C");
     long began = Trace.begin();
     int outcome = cublasCgeam_call(Handles.address(handle), Handles.record(handle), transa, transb,
-        m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCgeam", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(B, "cublasCgeam", "B"), Handles.record(B), ldb,
-        Pointers.deviceAddress(C, "cublasCgeam", "C"), Handles.record(C), ldc);
+        m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCgeam", "A"),
+        Handles.record(A), lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(B,
+        "cublasCgeam", "B"), Handles.record(B), ldb, Pointers.deviceAddress(C, "cublasCgeam", "C"),
+        Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasCgeam", outcome, new Object[] {handle, transa,
         transb, m, n, alpha, A, lda, beta, B, ldb, C, ldc});
     return outcome;
@@ -9759,11 +9860,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasCgeam_64", "C");
     long began = Trace.begin();
     int outcome = cublasCgeam_64_call(Handles.address(handle), Handles.record(handle), transa,
-        transb, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasCgeam_64", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(B, "cublasCgeam_64", "B"), Handles.record(B),
-        ldb, Pointers.deviceAddress(C, "cublasCgeam_64", "C"), Handles.record(C), ldc);
+        transb, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasCgeam_64", "A"),
+        Handles.record(A), lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(B,
+        "cublasCgeam_64", "B"), Handles.record(B), ldb, Pointers.deviceAddress(C, "cublasCgeam_64",
+        "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasCgeam_64", outcome, new Object[] {handle, transa,
         transb, m, n, alpha, A, lda, beta, B, ldb, C, ldc});
     return outcome;
@@ -9785,11 +9887,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZgeam", "C");
     long began = Trace.begin();
     int outcome = cublasZgeam_call(Handles.address(handle), Handles.record(handle), transa, transb,
-        m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZgeam", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(B, "cublasZgeam", "B"), Handles.record(B), ldb,
-        Pointers.deviceAddress(C, "cublasZgeam", "C"), Handles.record(C), ldc);
+        m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZgeam", "A"),
+        Handles.record(A), lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(B,
+        "cublasZgeam", "B"), Handles.record(B), ldb, Pointers.deviceAddress(C, "cublasZgeam", "C"),
+        Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasZgeam", outcome, new Object[] {handle, transa,
         transb, m, n, alpha, A, lda, beta, B, ldb, C, ldc});
     return outcome;
@@ -9811,11 +9914,12 @@ public final class Cublas {
     Failures.requireArgument(C, "cublasZgeam_64", "C");
     long began = Trace.begin();
     int outcome = cublasZgeam_64_call(Handles.address(handle), Handles.record(handle), transa,
-        transb, m, n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cublasZgeam_64", "A"), Handles.record(A),
-        lda, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Pointers.deviceAddress(B, "cublasZgeam_64", "B"), Handles.record(B),
-        ldb, Pointers.deviceAddress(C, "cublasZgeam_64", "C"), Handles.record(C), ldc);
+        transb, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cublasZgeam_64", "A"),
+        Handles.record(A), lda, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(B,
+        "cublasZgeam_64", "B"), Handles.record(B), ldb, Pointers.deviceAddress(C, "cublasZgeam_64",
+        "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cublasZgeam_64", outcome, new Object[] {handle, transa,
         transb, m, n, alpha, A, lda, beta, B, ldb, C, ldc});
     return outcome;
@@ -9835,8 +9939,8 @@ public final class Cublas {
     Failures.requireArgument(B, "cublasStrsmBatched", "B");
     long began = Trace.begin();
     int outcome = cublasStrsmBatched_call(Handles.address(handle), Handles.record(handle), side,
-        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(A,
+        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
         "cublasStrsmBatched", "A"), Handles.record(A), lda, Pointers.deviceAddress(B,
         "cublasStrsmBatched", "B"), Handles.record(B), ldb, batchCount);
     if (began != 0) TracedCall.end(began, "cublasStrsmBatched", outcome, new Object[] {handle, side,
@@ -9858,8 +9962,8 @@ public final class Cublas {
     Failures.requireArgument(B, "cublasStrsmBatched_64", "B");
     long began = Trace.begin();
     int outcome = cublasStrsmBatched_64_call(Handles.address(handle), Handles.record(handle), side,
-        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(A,
+        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
         "cublasStrsmBatched_64", "A"), Handles.record(A), lda, Pointers.deviceAddress(B,
         "cublasStrsmBatched_64", "B"), Handles.record(B), ldb, batchCount);
     if (began != 0) TracedCall.end(began, "cublasStrsmBatched_64", outcome, new Object[] {handle,
@@ -9880,8 +9984,8 @@ public final class Cublas {
     Failures.requireArgument(B, "cublasDtrsmBatched", "B");
     long began = Trace.begin();
     int outcome = cublasDtrsmBatched_call(Handles.address(handle), Handles.record(handle), side,
-        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(A,
+        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
         "cublasDtrsmBatched", "A"), Handles.record(A), lda, Pointers.deviceAddress(B,
         "cublasDtrsmBatched", "B"), Handles.record(B), ldb, batchCount);
     if (began != 0) TracedCall.end(began, "cublasDtrsmBatched", outcome, new Object[] {handle, side,
@@ -9903,8 +10007,8 @@ public final class Cublas {
     Failures.requireArgument(B, "cublasDtrsmBatched_64", "B");
     long began = Trace.begin();
     int outcome = cublasDtrsmBatched_64_call(Handles.address(handle), Handles.record(handle), side,
-        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(A,
+        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
         "cublasDtrsmBatched_64", "A"), Handles.record(A), lda, Pointers.deviceAddress(B,
         "cublasDtrsmBatched_64", "B"), Handles.record(B), ldb, batchCount);
     if (began != 0) TracedCall.end(began, "cublasDtrsmBatched_64", outcome, new Object[] {handle,
@@ -9925,8 +10029,8 @@ public final class Cublas {
     Failures.requireArgument(B, "cublasCtrsmBatched", "B");
     long began = Trace.begin();
     int outcome = cublasCtrsmBatched_call(Handles.address(handle), Handles.record(handle), side,
-        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(A,
+        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
         "cublasCtrsmBatched", "A"), Handles.record(A), lda, Pointers.deviceAddress(B,
         "cublasCtrsmBatched", "B"), Handles.record(B), ldb, batchCount);
     if (began != 0) TracedCall.end(began, "cublasCtrsmBatched", outcome, new Object[] {handle, side,
@@ -9948,8 +10052,8 @@ public final class Cublas {
     Failures.requireArgument(B, "cublasCtrsmBatched_64", "B");
     long began = Trace.begin();
     int outcome = cublasCtrsmBatched_64_call(Handles.address(handle), Handles.record(handle), side,
-        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(A,
+        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
         "cublasCtrsmBatched_64", "A"), Handles.record(A), lda, Pointers.deviceAddress(B,
         "cublasCtrsmBatched_64", "B"), Handles.record(B), ldb, batchCount);
     if (began != 0) TracedCall.end(began, "cublasCtrsmBatched_64", outcome, new Object[] {handle,
@@ -9970,8 +10074,8 @@ public final class Cublas {
     Failures.requireArgument(B, "cublasZtrsmBatched", "B");
     long began = Trace.begin();
     int outcome = cublasZtrsmBatched_call(Handles.address(handle), Handles.record(handle), side,
-        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(A,
+        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
         "cublasZtrsmBatched", "A"), Handles.record(A), lda, Pointers.deviceAddress(B,
         "cublasZtrsmBatched", "B"), Handles.record(B), ldb, batchCount);
     if (began != 0) TracedCall.end(began, "cublasZtrsmBatched", outcome, new Object[] {handle, side,
@@ -9993,8 +10097,8 @@ public final class Cublas {
     Failures.requireArgument(B, "cublasZtrsmBatched_64", "B");
     long began = Trace.begin();
     int outcome = cublasZtrsmBatched_64_call(Handles.address(handle), Handles.record(handle), side,
-        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.deviceAddress(A,
+        uplo, trans, diag, m, n, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.deviceAddress(A,
         "cublasZtrsmBatched_64", "A"), Handles.record(A), lda, Pointers.deviceAddress(B,
         "cublasZtrsmBatched_64", "B"), Handles.record(B), ldb, batchCount);
     if (began != 0) TracedCall.end(began, "cublasZtrsmBatched_64", outcome, new Object[] {handle,

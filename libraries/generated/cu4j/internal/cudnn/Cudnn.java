@@ -228,8 +228,8 @@ public final class Cudnn {
     int outcome = cudnnBackendSetAttribute_call(Handles.address(descriptor),
         Handles.record(descriptor), attributeName, attributeType, elementCount,
         arrayOfElements == null ? null : Pointers.storage(arrayOfElements),
-        arrayOfElements == null ? 0 : Pointers.shape(arrayOfElements),
-        Pointers.address(arrayOfElements), Handles.record(arrayOfElements));
+        arrayOfElements == null ? 0 : Pointers.scalarShape(arrayOfElements),
+        Pointers.address(arrayOfElements), Pointers.scalarRecord(arrayOfElements));
     if (began != 0) TracedCall.end(began, "cudnnBackendSetAttribute", outcome,
         new Object[] {descriptor, attributeName, attributeType, elementCount, arrayOfElements});
     return outcome;
@@ -497,12 +497,12 @@ public final class Cudnn {
     Failures.requireArgument(y, "cudnnTransformTensor", "y");
     long began = Trace.begin();
     int outcome = cudnnTransformTensor_call(Handles.address(handle), Handles.record(handle),
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(xDesc), Handles.record(xDesc),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(xDesc), Handles.record(xDesc),
         Pointers.deviceAddress(x, "cudnnTransformTensor", "x"), Handles.record(x),
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Handles.address(yDesc), Handles.record(yDesc), Pointers.deviceAddress(y,
-        "cudnnTransformTensor", "y"), Handles.record(y));
+        Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Handles.address(yDesc), Handles.record(yDesc),
+        Pointers.deviceAddress(y, "cudnnTransformTensor", "y"), Handles.record(y));
     if (began != 0) TracedCall.end(began, "cudnnTransformTensor", outcome, new Object[] {handle,
         alpha, xDesc, x, beta, yDesc, y});
     return outcome;
@@ -528,10 +528,10 @@ public final class Cudnn {
     long began = Trace.begin();
     int outcome = cudnnTransformTensorEx_call(Handles.address(handle), Handles.record(handle),
         Handles.address(transDesc), Handles.record(transDesc), Pointers.storage(alpha),
-        Pointers.shape(alpha), Pointers.address(alpha), Handles.record(alpha),
+        Pointers.scalarShape(alpha), Pointers.address(alpha), Pointers.scalarRecord(alpha),
         Handles.address(srcDesc), Handles.record(srcDesc), Pointers.deviceAddress(srcData,
         "cudnnTransformTensorEx", "srcData"), Handles.record(srcData), Pointers.storage(beta),
-        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
         Handles.address(destDesc), Handles.record(destDesc), Pointers.deviceAddress(destData,
         "cudnnTransformTensorEx", "destData"), Handles.record(destData));
     if (began != 0) TracedCall.end(began, "cudnnTransformTensorEx", outcome, new Object[] {handle,
@@ -557,11 +557,12 @@ public final class Cudnn {
     Failures.requireArgument(C, "cudnnAddTensor", "C");
     long began = Trace.begin();
     int outcome = cudnnAddTensor_call(Handles.address(handle), Handles.record(handle),
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(aDesc), Handles.record(aDesc),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(aDesc), Handles.record(aDesc),
         Pointers.deviceAddress(A, "cudnnAddTensor", "A"), Handles.record(A), Pointers.storage(beta),
-        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Handles.address(cDesc),
-        Handles.record(cDesc), Pointers.deviceAddress(C, "cudnnAddTensor", "C"), Handles.record(C));
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Handles.address(cDesc), Handles.record(cDesc), Pointers.deviceAddress(C, "cudnnAddTensor",
+        "C"), Handles.record(C));
     if (began != 0) TracedCall.end(began, "cudnnAddTensor", outcome, new Object[] {handle, alpha,
         aDesc, A, beta, cDesc, C});
     return outcome;
@@ -644,14 +645,14 @@ public final class Cudnn {
     long began = Trace.begin();
     int outcome = cudnnOpTensor_call(Handles.address(handle), Handles.record(handle),
         Handles.address(opTensorDesc), Handles.record(opTensorDesc), Pointers.storage(alpha1),
-        Pointers.shape(alpha1), Pointers.address(alpha1), Handles.record(alpha1),
+        Pointers.scalarShape(alpha1), Pointers.address(alpha1), Pointers.scalarRecord(alpha1),
         Handles.address(aDesc), Handles.record(aDesc), Pointers.deviceAddress(A, "cudnnOpTensor",
-        "A"), Handles.record(A), Pointers.storage(alpha2), Pointers.shape(alpha2),
-        Pointers.address(alpha2), Handles.record(alpha2), Handles.address(bDesc),
+        "A"), Handles.record(A), Pointers.storage(alpha2), Pointers.scalarShape(alpha2),
+        Pointers.address(alpha2), Pointers.scalarRecord(alpha2), Handles.address(bDesc),
         Handles.record(bDesc), Pointers.deviceAddress(B, "cudnnOpTensor", "B"), Handles.record(B),
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Handles.address(cDesc), Handles.record(cDesc), Pointers.deviceAddress(C, "cudnnOpTensor",
-        "C"), Handles.record(C));
+        Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Handles.address(cDesc), Handles.record(cDesc),
+        Pointers.deviceAddress(C, "cudnnOpTensor", "C"), Handles.record(C));
     if (began != 0) TracedCall.end(began, "cudnnOpTensor", outcome, new Object[] {handle,
         opTensorDesc, alpha1, aDesc, A, alpha2, bDesc, B, beta, cDesc, C});
     return outcome;
@@ -788,11 +789,12 @@ public final class Cudnn {
         Pointers.deviceAddress(indices, "cudnnReduceTensor", "indices"), Handles.record(indices),
         indicesSizeInBytes, Pointers.deviceAddress(workspace, "cudnnReduceTensor", "workspace"),
         Handles.record(workspace), workspaceSizeInBytes, Pointers.storage(alpha),
-        Pointers.shape(alpha), Pointers.address(alpha), Handles.record(alpha),
+        Pointers.scalarShape(alpha), Pointers.address(alpha), Pointers.scalarRecord(alpha),
         Handles.address(aDesc), Handles.record(aDesc), Pointers.deviceAddress(A,
-        "cudnnReduceTensor", "A"), Handles.record(A), Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Handles.address(cDesc), Handles.record(cDesc),
-        Pointers.deviceAddress(C, "cudnnReduceTensor", "C"), Handles.record(C));
+        "cudnnReduceTensor", "A"), Handles.record(A), Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Handles.address(cDesc), Handles.record(cDesc), Pointers.deviceAddress(C,
+        "cudnnReduceTensor", "C"), Handles.record(C));
     if (began != 0) TracedCall.end(began, "cudnnReduceTensor", outcome, new Object[] {handle,
         reduceTensorDesc, indices, indicesSizeInBytes, workspace, workspaceSizeInBytes, alpha,
         aDesc, A, beta, cDesc, C});
@@ -816,8 +818,8 @@ public final class Cudnn {
     long began = Trace.begin();
     int outcome = cudnnSetTensor_call(Handles.address(handle), Handles.record(handle),
         Handles.address(yDesc), Handles.record(yDesc), Pointers.deviceAddress(y, "cudnnSetTensor",
-        "y"), Handles.record(y), Pointers.storage(valuePtr), Pointers.shape(valuePtr),
-        Pointers.address(valuePtr), Handles.record(valuePtr));
+        "y"), Handles.record(y), Pointers.storage(valuePtr), Pointers.scalarShape(valuePtr),
+        Pointers.address(valuePtr), Pointers.scalarRecord(valuePtr));
     if (began != 0) TracedCall.end(began, "cudnnSetTensor", outcome, new Object[] {handle, yDesc, y,
         valuePtr});
     return outcome;
@@ -836,8 +838,8 @@ public final class Cudnn {
     long began = Trace.begin();
     int outcome = cudnnScaleTensor_call(Handles.address(handle), Handles.record(handle),
         Handles.address(yDesc), Handles.record(yDesc), Pointers.deviceAddress(y, "cudnnScaleTensor",
-        "y"), Handles.record(y), Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha));
+        "y"), Handles.record(y), Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha));
     if (began != 0) TracedCall.end(began, "cudnnScaleTensor", outcome, new Object[] {handle, yDesc,
         y, alpha});
     return outcome;
@@ -945,10 +947,10 @@ public final class Cudnn {
     long began = Trace.begin();
     int outcome = cudnnTransformFilter_call(Handles.address(handle), Handles.record(handle),
         Handles.address(transDesc), Handles.record(transDesc), Pointers.storage(alpha),
-        Pointers.shape(alpha), Pointers.address(alpha), Handles.record(alpha),
+        Pointers.scalarShape(alpha), Pointers.address(alpha), Pointers.scalarRecord(alpha),
         Handles.address(srcDesc), Handles.record(srcDesc), Pointers.deviceAddress(srcData,
         "cudnnTransformFilter", "srcData"), Handles.record(srcData), Pointers.storage(beta),
-        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
         Handles.address(destDesc), Handles.record(destDesc), Pointers.deviceAddress(destData,
         "cudnnTransformFilter", "destData"), Handles.record(destData));
     if (began != 0) TracedCall.end(began, "cudnnTransformFilter", outcome, new Object[] {handle,
@@ -988,12 +990,12 @@ public final class Cudnn {
     Failures.requireArgument(y, "cudnnSoftmaxForward", "y");
     long began = Trace.begin();
     int outcome = cudnnSoftmaxForward_call(Handles.address(handle), Handles.record(handle), algo,
-        mode, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(xDesc), Handles.record(xDesc),
+        mode, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(xDesc), Handles.record(xDesc),
         Pointers.deviceAddress(x, "cudnnSoftmaxForward", "x"), Handles.record(x),
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Handles.address(yDesc), Handles.record(yDesc), Pointers.deviceAddress(y,
-        "cudnnSoftmaxForward", "y"), Handles.record(y));
+        Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Handles.address(yDesc), Handles.record(yDesc),
+        Pointers.deviceAddress(y, "cudnnSoftmaxForward", "y"), Handles.record(y));
     if (began != 0) TracedCall.end(began, "cudnnSoftmaxForward", outcome, new Object[] {handle,
         algo, mode, alpha, xDesc, x, beta, yDesc, y});
     return outcome;
@@ -1153,12 +1155,12 @@ public final class Cudnn {
     long began = Trace.begin();
     int outcome = cudnnPoolingForward_call(Handles.address(handle), Handles.record(handle),
         Handles.address(poolingDesc), Handles.record(poolingDesc), Pointers.storage(alpha),
-        Pointers.shape(alpha), Pointers.address(alpha), Handles.record(alpha),
+        Pointers.scalarShape(alpha), Pointers.address(alpha), Pointers.scalarRecord(alpha),
         Handles.address(xDesc), Handles.record(xDesc), Pointers.deviceAddress(x,
         "cudnnPoolingForward", "x"), Handles.record(x), Pointers.storage(beta),
-        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Handles.address(yDesc),
-        Handles.record(yDesc), Pointers.deviceAddress(y, "cudnnPoolingForward", "y"),
-        Handles.record(y));
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Handles.address(yDesc), Handles.record(yDesc), Pointers.deviceAddress(y,
+        "cudnnPoolingForward", "y"), Handles.record(y));
     if (began != 0) TracedCall.end(began, "cudnnPoolingForward", outcome, new Object[] {handle,
         poolingDesc, alpha, xDesc, x, beta, yDesc, y});
     return outcome;
@@ -1268,12 +1270,12 @@ public final class Cudnn {
     long began = Trace.begin();
     int outcome = cudnnActivationForward_call(Handles.address(handle), Handles.record(handle),
         Handles.address(activationDesc), Handles.record(activationDesc), Pointers.storage(alpha),
-        Pointers.shape(alpha), Pointers.address(alpha), Handles.record(alpha),
+        Pointers.scalarShape(alpha), Pointers.address(alpha), Pointers.scalarRecord(alpha),
         Handles.address(xDesc), Handles.record(xDesc), Pointers.deviceAddress(x,
         "cudnnActivationForward", "x"), Handles.record(x), Pointers.storage(beta),
-        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Handles.address(yDesc),
-        Handles.record(yDesc), Pointers.deviceAddress(y, "cudnnActivationForward", "y"),
-        Handles.record(y));
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Handles.address(yDesc), Handles.record(yDesc), Pointers.deviceAddress(y,
+        "cudnnActivationForward", "y"), Handles.record(y));
     if (began != 0) TracedCall.end(began, "cudnnActivationForward", outcome, new Object[] {handle,
         activationDesc, alpha, xDesc, x, beta, yDesc, y});
     return outcome;
@@ -1350,12 +1352,12 @@ public final class Cudnn {
     long began = Trace.begin();
     int outcome = cudnnLRNCrossChannelForward_call(Handles.address(handle), Handles.record(handle),
         Handles.address(normDesc), Handles.record(normDesc), lrnMode, Pointers.storage(alpha),
-        Pointers.shape(alpha), Pointers.address(alpha), Handles.record(alpha),
+        Pointers.scalarShape(alpha), Pointers.address(alpha), Pointers.scalarRecord(alpha),
         Handles.address(xDesc), Handles.record(xDesc), Pointers.deviceAddress(x,
         "cudnnLRNCrossChannelForward", "x"), Handles.record(x), Pointers.storage(beta),
-        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Handles.address(yDesc),
-        Handles.record(yDesc), Pointers.deviceAddress(y, "cudnnLRNCrossChannelForward", "y"),
-        Handles.record(y));
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Handles.address(yDesc), Handles.record(yDesc), Pointers.deviceAddress(y,
+        "cudnnLRNCrossChannelForward", "y"), Handles.record(y));
     if (began != 0) TracedCall.end(began, "cudnnLRNCrossChannelForward", outcome,
         new Object[] {handle, normDesc, lrnMode, alpha, xDesc, x, beta, yDesc, y});
     return outcome;
@@ -1382,16 +1384,16 @@ public final class Cudnn {
     long began = Trace.begin();
     int outcome = cudnnDivisiveNormalizationForward_call(Handles.address(handle),
         Handles.record(handle), Handles.address(normDesc), Handles.record(normDesc), mode,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(xDesc), Handles.record(xDesc),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(xDesc), Handles.record(xDesc),
         Pointers.deviceAddress(x, "cudnnDivisiveNormalizationForward", "x"), Handles.record(x),
         Pointers.deviceAddress(means, "cudnnDivisiveNormalizationForward", "means"),
         Handles.record(means), Pointers.deviceAddress(temp, "cudnnDivisiveNormalizationForward",
         "temp"), Handles.record(temp), Pointers.deviceAddress(temp2,
         "cudnnDivisiveNormalizationForward", "temp2"), Handles.record(temp2),
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Handles.address(yDesc), Handles.record(yDesc), Pointers.deviceAddress(y,
-        "cudnnDivisiveNormalizationForward", "y"), Handles.record(y));
+        Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Handles.address(yDesc), Handles.record(yDesc),
+        Pointers.deviceAddress(y, "cudnnDivisiveNormalizationForward", "y"), Handles.record(y));
     if (began != 0) TracedCall.end(began, "cudnnDivisiveNormalizationForward", outcome,
         new Object[] {handle, normDesc, mode, alpha, xDesc, x, means, temp, temp2, beta, yDesc, y});
     return outcome;
@@ -1441,13 +1443,13 @@ public final class Cudnn {
         "estimatedVariance");
     long began = Trace.begin();
     int outcome = cudnnBatchNormalizationForwardInference_call(Handles.address(handle),
-        Handles.record(handle), mode, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.storage(beta),
-        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Handles.address(xDesc),
-        Handles.record(xDesc), Pointers.deviceAddress(x, "cudnnBatchNormalizationForwardInference",
-        "x"), Handles.record(x), Handles.address(yDesc), Handles.record(yDesc),
-        Pointers.deviceAddress(y, "cudnnBatchNormalizationForwardInference", "y"),
-        Handles.record(y), Handles.address(bnScaleBiasMeanVarDesc),
+        Handles.record(handle), mode, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Handles.address(xDesc), Handles.record(xDesc), Pointers.deviceAddress(x,
+        "cudnnBatchNormalizationForwardInference", "x"), Handles.record(x), Handles.address(yDesc),
+        Handles.record(yDesc), Pointers.deviceAddress(y, "cudnnBatchNormalizationForwardInference",
+        "y"), Handles.record(y), Handles.address(bnScaleBiasMeanVarDesc),
         Handles.record(bnScaleBiasMeanVarDesc), Pointers.deviceAddress(bnScale,
         "cudnnBatchNormalizationForwardInference", "bnScale"), Handles.record(bnScale),
         Pointers.deviceAddress(bnBias, "cudnnBatchNormalizationForwardInference", "bnBias"),
@@ -1514,11 +1516,12 @@ public final class Cudnn {
     Failures.requireArgument(y, "cudnnNormalizationForwardInference", "y");
     long began = Trace.begin();
     int outcome = cudnnNormalizationForwardInference_call(Handles.address(handle),
-        Handles.record(handle), mode, normOps, algo, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.storage(beta),
-        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Handles.address(xDesc),
-        Handles.record(xDesc), Pointers.deviceAddress(x, "cudnnNormalizationForwardInference", "x"),
-        Handles.record(x), Handles.address(normScaleBiasDesc), Handles.record(normScaleBiasDesc),
+        Handles.record(handle), mode, normOps, algo, Pointers.storage(alpha),
+        Pointers.scalarShape(alpha), Pointers.address(alpha), Pointers.scalarRecord(alpha),
+        Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Handles.address(xDesc), Handles.record(xDesc),
+        Pointers.deviceAddress(x, "cudnnNormalizationForwardInference", "x"), Handles.record(x),
+        Handles.address(normScaleBiasDesc), Handles.record(normScaleBiasDesc),
         Pointers.deviceAddress(normScale, "cudnnNormalizationForwardInference", "normScale"),
         Handles.record(normScale), Pointers.deviceAddress(normBias,
         "cudnnNormalizationForwardInference", "normBias"), Handles.record(normBias),
@@ -1622,13 +1625,13 @@ public final class Cudnn {
     long began = Trace.begin();
     int outcome = cudnnSpatialTfSamplerForward_call(Handles.address(handle), Handles.record(handle),
         Handles.address(stDesc), Handles.record(stDesc), Pointers.storage(alpha),
-        Pointers.shape(alpha), Pointers.address(alpha), Handles.record(alpha),
+        Pointers.scalarShape(alpha), Pointers.address(alpha), Pointers.scalarRecord(alpha),
         Handles.address(xDesc), Handles.record(xDesc), Pointers.deviceAddress(x,
         "cudnnSpatialTfSamplerForward", "x"), Handles.record(x), Pointers.deviceAddress(grid,
         "cudnnSpatialTfSamplerForward", "grid"), Handles.record(grid), Pointers.storage(beta),
-        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Handles.address(yDesc),
-        Handles.record(yDesc), Pointers.deviceAddress(y, "cudnnSpatialTfSamplerForward", "y"),
-        Handles.record(y));
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Handles.address(yDesc), Handles.record(yDesc), Pointers.deviceAddress(y,
+        "cudnnSpatialTfSamplerForward", "y"), Handles.record(y));
     if (began != 0) TracedCall.end(began, "cudnnSpatialTfSamplerForward", outcome,
         new Object[] {handle, stDesc, alpha, xDesc, x, grid, beta, yDesc, y});
     return outcome;
@@ -1785,14 +1788,14 @@ public final class Cudnn {
     Failures.requireArgument(dx, "cudnnSoftmaxBackward", "dx");
     long began = Trace.begin();
     int outcome = cudnnSoftmaxBackward_call(Handles.address(handle), Handles.record(handle), algo,
-        mode, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(yDesc), Handles.record(yDesc),
+        mode, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(yDesc), Handles.record(yDesc),
         Pointers.deviceAddress(y, "cudnnSoftmaxBackward", "y"), Handles.record(y),
         Handles.address(dyDesc), Handles.record(dyDesc), Pointers.deviceAddress(dy,
         "cudnnSoftmaxBackward", "dy"), Handles.record(dy), Pointers.storage(beta),
-        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Handles.address(dxDesc),
-        Handles.record(dxDesc), Pointers.deviceAddress(dx, "cudnnSoftmaxBackward", "dx"),
-        Handles.record(dx));
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Handles.address(dxDesc), Handles.record(dxDesc), Pointers.deviceAddress(dx,
+        "cudnnSoftmaxBackward", "dx"), Handles.record(dx));
     if (began != 0) TracedCall.end(began, "cudnnSoftmaxBackward", outcome, new Object[] {handle,
         algo, mode, alpha, yDesc, y, dyDesc, dy, beta, dxDesc, dx});
     return outcome;
@@ -1820,15 +1823,15 @@ public final class Cudnn {
     long began = Trace.begin();
     int outcome = cudnnPoolingBackward_call(Handles.address(handle), Handles.record(handle),
         Handles.address(poolingDesc), Handles.record(poolingDesc), Pointers.storage(alpha),
-        Pointers.shape(alpha), Pointers.address(alpha), Handles.record(alpha),
+        Pointers.scalarShape(alpha), Pointers.address(alpha), Pointers.scalarRecord(alpha),
         Handles.address(yDesc), Handles.record(yDesc), Pointers.deviceAddress(y,
         "cudnnPoolingBackward", "y"), Handles.record(y), Handles.address(dyDesc),
         Handles.record(dyDesc), Pointers.deviceAddress(dy, "cudnnPoolingBackward", "dy"),
         Handles.record(dy), Handles.address(xDesc), Handles.record(xDesc), Pointers.deviceAddress(x,
         "cudnnPoolingBackward", "x"), Handles.record(x), Pointers.storage(beta),
-        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Handles.address(dxDesc),
-        Handles.record(dxDesc), Pointers.deviceAddress(dx, "cudnnPoolingBackward", "dx"),
-        Handles.record(dx));
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Handles.address(dxDesc), Handles.record(dxDesc), Pointers.deviceAddress(dx,
+        "cudnnPoolingBackward", "dx"), Handles.record(dx));
     if (began != 0) TracedCall.end(began, "cudnnPoolingBackward", outcome, new Object[] {handle,
         poolingDesc, alpha, yDesc, y, dyDesc, dy, xDesc, x, beta, dxDesc, dx});
     return outcome;
@@ -1859,15 +1862,15 @@ public final class Cudnn {
     long began = Trace.begin();
     int outcome = cudnnActivationBackward_call(Handles.address(handle), Handles.record(handle),
         Handles.address(activationDesc), Handles.record(activationDesc), Pointers.storage(alpha),
-        Pointers.shape(alpha), Pointers.address(alpha), Handles.record(alpha),
+        Pointers.scalarShape(alpha), Pointers.address(alpha), Pointers.scalarRecord(alpha),
         Handles.address(yDesc), Handles.record(yDesc), Pointers.deviceAddress(y,
         "cudnnActivationBackward", "y"), Handles.record(y), Handles.address(dyDesc),
         Handles.record(dyDesc), Pointers.deviceAddress(dy, "cudnnActivationBackward", "dy"),
         Handles.record(dy), Handles.address(xDesc), Handles.record(xDesc), Pointers.deviceAddress(x,
         "cudnnActivationBackward", "x"), Handles.record(x), Pointers.storage(beta),
-        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Handles.address(dxDesc),
-        Handles.record(dxDesc), Pointers.deviceAddress(dx, "cudnnActivationBackward", "dx"),
-        Handles.record(dx));
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Handles.address(dxDesc), Handles.record(dxDesc), Pointers.deviceAddress(dx,
+        "cudnnActivationBackward", "dx"), Handles.record(dx));
     if (began != 0) TracedCall.end(began, "cudnnActivationBackward", outcome, new Object[] {handle,
         activationDesc, alpha, yDesc, y, dyDesc, dy, xDesc, x, beta, dxDesc, dx});
     return outcome;
@@ -1900,15 +1903,15 @@ public final class Cudnn {
     long began = Trace.begin();
     int outcome = cudnnLRNCrossChannelBackward_call(Handles.address(handle), Handles.record(handle),
         Handles.address(normDesc), Handles.record(normDesc), lrnMode, Pointers.storage(alpha),
-        Pointers.shape(alpha), Pointers.address(alpha), Handles.record(alpha),
+        Pointers.scalarShape(alpha), Pointers.address(alpha), Pointers.scalarRecord(alpha),
         Handles.address(yDesc), Handles.record(yDesc), Pointers.deviceAddress(y,
         "cudnnLRNCrossChannelBackward", "y"), Handles.record(y), Handles.address(dyDesc),
         Handles.record(dyDesc), Pointers.deviceAddress(dy, "cudnnLRNCrossChannelBackward", "dy"),
         Handles.record(dy), Handles.address(xDesc), Handles.record(xDesc), Pointers.deviceAddress(x,
         "cudnnLRNCrossChannelBackward", "x"), Handles.record(x), Pointers.storage(beta),
-        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Handles.address(dxDesc),
-        Handles.record(dxDesc), Pointers.deviceAddress(dx, "cudnnLRNCrossChannelBackward", "dx"),
-        Handles.record(dx));
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Handles.address(dxDesc), Handles.record(dxDesc), Pointers.deviceAddress(dx,
+        "cudnnLRNCrossChannelBackward", "dx"), Handles.record(dx));
     if (began != 0) TracedCall.end(began, "cudnnLRNCrossChannelBackward", outcome,
         new Object[] {handle, normDesc, lrnMode, alpha, yDesc, y, dyDesc, dy, xDesc, x, beta,
         dxDesc, dx});
@@ -1938,17 +1941,18 @@ public final class Cudnn {
     long began = Trace.begin();
     int outcome = cudnnDivisiveNormalizationBackward_call(Handles.address(handle),
         Handles.record(handle), Handles.address(normDesc), Handles.record(normDesc), mode,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(xDesc), Handles.record(xDesc),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(xDesc), Handles.record(xDesc),
         Pointers.deviceAddress(x, "cudnnDivisiveNormalizationBackward", "x"), Handles.record(x),
         Pointers.deviceAddress(means, "cudnnDivisiveNormalizationBackward", "means"),
         Handles.record(means), Pointers.deviceAddress(dy, "cudnnDivisiveNormalizationBackward",
         "dy"), Handles.record(dy), Pointers.deviceAddress(temp,
         "cudnnDivisiveNormalizationBackward", "temp"), Handles.record(temp),
         Pointers.deviceAddress(temp2, "cudnnDivisiveNormalizationBackward", "temp2"),
-        Handles.record(temp2), Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Handles.address(dXdMeansDesc), Handles.record(dXdMeansDesc),
-        Pointers.deviceAddress(dx, "cudnnDivisiveNormalizationBackward", "dx"), Handles.record(dx),
+        Handles.record(temp2), Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Handles.address(dXdMeansDesc),
+        Handles.record(dXdMeansDesc), Pointers.deviceAddress(dx,
+        "cudnnDivisiveNormalizationBackward", "dx"), Handles.record(dx),
         Pointers.deviceAddress(dMeans, "cudnnDivisiveNormalizationBackward", "dMeans"),
         Handles.record(dMeans));
     if (began != 0) TracedCall.end(began, "cudnnDivisiveNormalizationBackward", outcome,
@@ -2056,17 +2060,17 @@ public final class Cudnn {
     Failures.requireArgument(bnBias, "cudnnBatchNormalizationForwardTraining", "bnBias");
     long began = Trace.begin();
     int outcome = cudnnBatchNormalizationForwardTraining_call(Handles.address(handle),
-        Handles.record(handle), mode, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.storage(beta),
-        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Handles.address(xDesc),
-        Handles.record(xDesc), Pointers.deviceAddress(x, "cudnnBatchNormalizationForwardTraining",
-        "x"), Handles.record(x), Handles.address(yDesc), Handles.record(yDesc),
-        Pointers.deviceAddress(y, "cudnnBatchNormalizationForwardTraining", "y"), Handles.record(y),
-        Handles.address(bnScaleBiasMeanVarDesc), Handles.record(bnScaleBiasMeanVarDesc),
-        Pointers.deviceAddress(bnScale, "cudnnBatchNormalizationForwardTraining", "bnScale"),
-        Handles.record(bnScale), Pointers.deviceAddress(bnBias,
-        "cudnnBatchNormalizationForwardTraining", "bnBias"), Handles.record(bnBias),
-        exponentialAverageFactor, Pointers.deviceAddress(resultRunningMean,
+        Handles.record(handle), mode, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Handles.address(xDesc), Handles.record(xDesc), Pointers.deviceAddress(x,
+        "cudnnBatchNormalizationForwardTraining", "x"), Handles.record(x), Handles.address(yDesc),
+        Handles.record(yDesc), Pointers.deviceAddress(y, "cudnnBatchNormalizationForwardTraining",
+        "y"), Handles.record(y), Handles.address(bnScaleBiasMeanVarDesc),
+        Handles.record(bnScaleBiasMeanVarDesc), Pointers.deviceAddress(bnScale,
+        "cudnnBatchNormalizationForwardTraining", "bnScale"), Handles.record(bnScale),
+        Pointers.deviceAddress(bnBias, "cudnnBatchNormalizationForwardTraining", "bnBias"),
+        Handles.record(bnBias), exponentialAverageFactor, Pointers.deviceAddress(resultRunningMean,
         "cudnnBatchNormalizationForwardTraining", "resultRunningMean"),
         Handles.record(resultRunningMean), Pointers.deviceAddress(resultRunningVariance,
         "cudnnBatchNormalizationForwardTraining", "resultRunningVariance"),
@@ -2113,10 +2117,10 @@ public final class Cudnn {
     Failures.requireArgument(bnBias, "cudnnBatchNormalizationForwardTrainingEx", "bnBias");
     long began = Trace.begin();
     int outcome = cudnnBatchNormalizationForwardTrainingEx_call(Handles.address(handle),
-        Handles.record(handle), mode, bnOps, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.storage(beta),
-        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Handles.address(xDesc),
-        Handles.record(xDesc), Pointers.deviceAddress(xData,
+        Handles.record(handle), mode, bnOps, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Handles.address(xDesc), Handles.record(xDesc), Pointers.deviceAddress(xData,
         "cudnnBatchNormalizationForwardTrainingEx", "xData"), Handles.record(xData),
         Handles.address(zDesc), Handles.record(zDesc), Pointers.deviceAddress(zData,
         "cudnnBatchNormalizationForwardTrainingEx", "zData"), Handles.record(zData),
@@ -2185,19 +2189,19 @@ public final class Cudnn {
     long began = Trace.begin();
     int outcome = cudnnBatchNormalizationBackward_call(Handles.address(handle),
         Handles.record(handle), mode, Pointers.storage(alphaDataDiff),
-        Pointers.shape(alphaDataDiff), Pointers.address(alphaDataDiff),
-        Handles.record(alphaDataDiff), Pointers.storage(betaDataDiff), Pointers.shape(betaDataDiff),
-        Pointers.address(betaDataDiff), Handles.record(betaDataDiff),
-        Pointers.storage(alphaParamDiff), Pointers.shape(alphaParamDiff),
-        Pointers.address(alphaParamDiff), Handles.record(alphaParamDiff),
-        Pointers.storage(betaParamDiff), Pointers.shape(betaParamDiff),
-        Pointers.address(betaParamDiff), Handles.record(betaParamDiff), Handles.address(xDesc),
-        Handles.record(xDesc), Pointers.deviceAddress(x, "cudnnBatchNormalizationBackward", "x"),
-        Handles.record(x), Handles.address(dyDesc), Handles.record(dyDesc),
-        Pointers.deviceAddress(dy, "cudnnBatchNormalizationBackward", "dy"), Handles.record(dy),
-        Handles.address(dxDesc), Handles.record(dxDesc), Pointers.deviceAddress(dx,
-        "cudnnBatchNormalizationBackward", "dx"), Handles.record(dx),
-        Handles.address(dBnScaleBiasDesc), Handles.record(dBnScaleBiasDesc),
+        Pointers.scalarShape(alphaDataDiff), Pointers.address(alphaDataDiff),
+        Pointers.scalarRecord(alphaDataDiff), Pointers.storage(betaDataDiff),
+        Pointers.scalarShape(betaDataDiff), Pointers.address(betaDataDiff),
+        Pointers.scalarRecord(betaDataDiff), Pointers.storage(alphaParamDiff),
+        Pointers.scalarShape(alphaParamDiff), Pointers.address(alphaParamDiff),
+        Pointers.scalarRecord(alphaParamDiff), Pointers.storage(betaParamDiff),
+        Pointers.scalarShape(betaParamDiff), Pointers.address(betaParamDiff),
+        Pointers.scalarRecord(betaParamDiff), Handles.address(xDesc), Handles.record(xDesc),
+        Pointers.deviceAddress(x, "cudnnBatchNormalizationBackward", "x"), Handles.record(x),
+        Handles.address(dyDesc), Handles.record(dyDesc), Pointers.deviceAddress(dy,
+        "cudnnBatchNormalizationBackward", "dy"), Handles.record(dy), Handles.address(dxDesc),
+        Handles.record(dxDesc), Pointers.deviceAddress(dx, "cudnnBatchNormalizationBackward", "dx"),
+        Handles.record(dx), Handles.address(dBnScaleBiasDesc), Handles.record(dBnScaleBiasDesc),
         Pointers.deviceAddress(bnScale, "cudnnBatchNormalizationBackward", "bnScale"),
         Handles.record(bnScale), Pointers.deviceAddress(dBnScaleResult,
         "cudnnBatchNormalizationBackward", "dBnScaleResult"), Handles.record(dBnScaleResult),
@@ -2255,15 +2259,16 @@ public final class Cudnn {
     long began = Trace.begin();
     int outcome = cudnnBatchNormalizationBackwardEx_call(Handles.address(handle),
         Handles.record(handle), mode, bnOps, Pointers.storage(alphaDataDiff),
-        Pointers.shape(alphaDataDiff), Pointers.address(alphaDataDiff),
-        Handles.record(alphaDataDiff), Pointers.storage(betaDataDiff), Pointers.shape(betaDataDiff),
-        Pointers.address(betaDataDiff), Handles.record(betaDataDiff),
-        Pointers.storage(alphaParamDiff), Pointers.shape(alphaParamDiff),
-        Pointers.address(alphaParamDiff), Handles.record(alphaParamDiff),
-        Pointers.storage(betaParamDiff), Pointers.shape(betaParamDiff),
-        Pointers.address(betaParamDiff), Handles.record(betaParamDiff), Handles.address(xDesc),
-        Handles.record(xDesc), Pointers.deviceAddress(xData, "cudnnBatchNormalizationBackwardEx",
-        "xData"), Handles.record(xData), Handles.address(yDesc), Handles.record(yDesc),
+        Pointers.scalarShape(alphaDataDiff), Pointers.address(alphaDataDiff),
+        Pointers.scalarRecord(alphaDataDiff), Pointers.storage(betaDataDiff),
+        Pointers.scalarShape(betaDataDiff), Pointers.address(betaDataDiff),
+        Pointers.scalarRecord(betaDataDiff), Pointers.storage(alphaParamDiff),
+        Pointers.scalarShape(alphaParamDiff), Pointers.address(alphaParamDiff),
+        Pointers.scalarRecord(alphaParamDiff), Pointers.storage(betaParamDiff),
+        Pointers.scalarShape(betaParamDiff), Pointers.address(betaParamDiff),
+        Pointers.scalarRecord(betaParamDiff), Handles.address(xDesc), Handles.record(xDesc),
+        Pointers.deviceAddress(xData, "cudnnBatchNormalizationBackwardEx", "xData"),
+        Handles.record(xData), Handles.address(yDesc), Handles.record(yDesc),
         Pointers.deviceAddress(yData, "cudnnBatchNormalizationBackwardEx", "yData"),
         Handles.record(yData), Handles.address(dyDesc), Handles.record(dyDesc),
         Pointers.deviceAddress(dyData, "cudnnBatchNormalizationBackwardEx", "dyData"),
@@ -2426,11 +2431,12 @@ public final class Cudnn {
         "normMeanVarDesc");
     long began = Trace.begin();
     int outcome = cudnnNormalizationForwardTraining_call(Handles.address(handle),
-        Handles.record(handle), mode, normOps, algo, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Pointers.storage(beta),
-        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Handles.address(xDesc),
-        Handles.record(xDesc), Pointers.deviceAddress(xData, "cudnnNormalizationForwardTraining",
-        "xData"), Handles.record(xData), Handles.address(normScaleBiasDesc),
+        Handles.record(handle), mode, normOps, algo, Pointers.storage(alpha),
+        Pointers.scalarShape(alpha), Pointers.address(alpha), Pointers.scalarRecord(alpha),
+        Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Handles.address(xDesc), Handles.record(xDesc),
+        Pointers.deviceAddress(xData, "cudnnNormalizationForwardTraining", "xData"),
+        Handles.record(xData), Handles.address(normScaleBiasDesc),
         Handles.record(normScaleBiasDesc), Pointers.deviceAddress(normScale,
         "cudnnNormalizationForwardTraining", "normScale"), Handles.record(normScale),
         Pointers.deviceAddress(normBias, "cudnnNormalizationForwardTraining", "normBias"),
@@ -2505,21 +2511,22 @@ public final class Cudnn {
     Failures.requireArgument(normMeanVarDesc, "cudnnNormalizationBackward", "normMeanVarDesc");
     long began = Trace.begin();
     int outcome = cudnnNormalizationBackward_call(Handles.address(handle), Handles.record(handle),
-        mode, normOps, algo, Pointers.storage(alphaDataDiff), Pointers.shape(alphaDataDiff),
-        Pointers.address(alphaDataDiff), Handles.record(alphaDataDiff),
-        Pointers.storage(betaDataDiff), Pointers.shape(betaDataDiff),
-        Pointers.address(betaDataDiff), Handles.record(betaDataDiff),
-        Pointers.storage(alphaParamDiff), Pointers.shape(alphaParamDiff),
-        Pointers.address(alphaParamDiff), Handles.record(alphaParamDiff),
-        Pointers.storage(betaParamDiff), Pointers.shape(betaParamDiff),
-        Pointers.address(betaParamDiff), Handles.record(betaParamDiff), Handles.address(xDesc),
-        Handles.record(xDesc), Pointers.deviceAddress(xData, "cudnnNormalizationBackward", "xData"),
-        Handles.record(xData), Handles.address(yDesc), Handles.record(yDesc),
-        Pointers.deviceAddress(yData, "cudnnNormalizationBackward", "yData"), Handles.record(yData),
-        Handles.address(dyDesc), Handles.record(dyDesc), Pointers.deviceAddress(dyData,
-        "cudnnNormalizationBackward", "dyData"), Handles.record(dyData), Handles.address(dzDesc),
-        Handles.record(dzDesc), Pointers.deviceAddress(dzData, "cudnnNormalizationBackward",
-        "dzData"), Handles.record(dzData), Handles.address(dxDesc), Handles.record(dxDesc),
+        mode, normOps, algo, Pointers.storage(alphaDataDiff), Pointers.scalarShape(alphaDataDiff),
+        Pointers.address(alphaDataDiff), Pointers.scalarRecord(alphaDataDiff),
+        Pointers.storage(betaDataDiff), Pointers.scalarShape(betaDataDiff),
+        Pointers.address(betaDataDiff), Pointers.scalarRecord(betaDataDiff),
+        Pointers.storage(alphaParamDiff), Pointers.scalarShape(alphaParamDiff),
+        Pointers.address(alphaParamDiff), Pointers.scalarRecord(alphaParamDiff),
+        Pointers.storage(betaParamDiff), Pointers.scalarShape(betaParamDiff),
+        Pointers.address(betaParamDiff), Pointers.scalarRecord(betaParamDiff),
+        Handles.address(xDesc), Handles.record(xDesc), Pointers.deviceAddress(xData,
+        "cudnnNormalizationBackward", "xData"), Handles.record(xData), Handles.address(yDesc),
+        Handles.record(yDesc), Pointers.deviceAddress(yData, "cudnnNormalizationBackward", "yData"),
+        Handles.record(yData), Handles.address(dyDesc), Handles.record(dyDesc),
+        Pointers.deviceAddress(dyData, "cudnnNormalizationBackward", "dyData"),
+        Handles.record(dyData), Handles.address(dzDesc), Handles.record(dzDesc),
+        Pointers.deviceAddress(dzData, "cudnnNormalizationBackward", "dzData"),
+        Handles.record(dzData), Handles.address(dxDesc), Handles.record(dxDesc),
         Pointers.deviceAddress(dxData, "cudnnNormalizationBackward", "dxData"),
         Handles.record(dxData), Handles.address(dNormScaleBiasDesc),
         Handles.record(dNormScaleBiasDesc), Pointers.deviceAddress(normScaleData,
@@ -2605,19 +2612,19 @@ public final class Cudnn {
     long began = Trace.begin();
     int outcome = cudnnSpatialTfSamplerBackward_call(Handles.address(handle),
         Handles.record(handle), Handles.address(stDesc), Handles.record(stDesc),
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(xDesc), Handles.record(xDesc),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(xDesc), Handles.record(xDesc),
         Pointers.deviceAddress(x, "cudnnSpatialTfSamplerBackward", "x"), Handles.record(x),
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Handles.address(dxDesc), Handles.record(dxDesc), Pointers.deviceAddress(dx,
-        "cudnnSpatialTfSamplerBackward", "dx"), Handles.record(dx), Pointers.storage(alphaDgrid),
-        Pointers.shape(alphaDgrid), Pointers.address(alphaDgrid), Handles.record(alphaDgrid),
-        Handles.address(dyDesc), Handles.record(dyDesc), Pointers.deviceAddress(dy,
-        "cudnnSpatialTfSamplerBackward", "dy"), Handles.record(dy), Pointers.deviceAddress(grid,
-        "cudnnSpatialTfSamplerBackward", "grid"), Handles.record(grid), Pointers.storage(betaDgrid),
-        Pointers.shape(betaDgrid), Pointers.address(betaDgrid), Handles.record(betaDgrid),
-        Pointers.deviceAddress(dgrid, "cudnnSpatialTfSamplerBackward", "dgrid"),
-        Handles.record(dgrid));
+        Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Handles.address(dxDesc), Handles.record(dxDesc),
+        Pointers.deviceAddress(dx, "cudnnSpatialTfSamplerBackward", "dx"), Handles.record(dx),
+        Pointers.storage(alphaDgrid), Pointers.scalarShape(alphaDgrid),
+        Pointers.address(alphaDgrid), Pointers.scalarRecord(alphaDgrid), Handles.address(dyDesc),
+        Handles.record(dyDesc), Pointers.deviceAddress(dy, "cudnnSpatialTfSamplerBackward", "dy"),
+        Handles.record(dy), Pointers.deviceAddress(grid, "cudnnSpatialTfSamplerBackward", "grid"),
+        Handles.record(grid), Pointers.storage(betaDgrid), Pointers.scalarShape(betaDgrid),
+        Pointers.address(betaDgrid), Pointers.scalarRecord(betaDgrid), Pointers.deviceAddress(dgrid,
+        "cudnnSpatialTfSamplerBackward", "dgrid"), Handles.record(dgrid));
     if (began != 0) TracedCall.end(began, "cudnnSpatialTfSamplerBackward", outcome,
         new Object[] {handle, stDesc, alpha, xDesc, x, beta, dxDesc, dx, alphaDgrid, dyDesc, dy,
         grid, betaDgrid, dgrid});
@@ -4093,16 +4100,16 @@ public final class Cudnn {
     Failures.requireArgument(y, "cudnnConvolutionForward", "y");
     long began = Trace.begin();
     int outcome = cudnnConvolutionForward_call(Handles.address(handle), Handles.record(handle),
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(xDesc), Handles.record(xDesc),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(xDesc), Handles.record(xDesc),
         Pointers.deviceAddress(x, "cudnnConvolutionForward", "x"), Handles.record(x),
         Handles.address(wDesc), Handles.record(wDesc), Pointers.deviceAddress(w,
         "cudnnConvolutionForward", "w"), Handles.record(w), Handles.address(convDesc),
         Handles.record(convDesc), algo, Pointers.deviceAddress(workSpace, "cudnnConvolutionForward",
         "workSpace"), Handles.record(workSpace), workSpaceSizeInBytes, Pointers.storage(beta),
-        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Handles.address(yDesc),
-        Handles.record(yDesc), Pointers.deviceAddress(y, "cudnnConvolutionForward", "y"),
-        Handles.record(y));
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Handles.address(yDesc), Handles.record(yDesc), Pointers.deviceAddress(y,
+        "cudnnConvolutionForward", "y"), Handles.record(y));
     if (began != 0) TracedCall.end(began, "cudnnConvolutionForward", outcome, new Object[] {handle,
         alpha, xDesc, x, wDesc, w, convDesc, algo, workSpace, workSpaceSizeInBytes, beta, yDesc,
         y});
@@ -4139,15 +4146,15 @@ public final class Cudnn {
     Failures.requireArgument(y, "cudnnConvolutionBiasActivationForward", "y");
     long began = Trace.begin();
     int outcome = cudnnConvolutionBiasActivationForward_call(Handles.address(handle),
-        Handles.record(handle), Pointers.storage(alpha1), Pointers.shape(alpha1),
-        Pointers.address(alpha1), Handles.record(alpha1), Handles.address(xDesc),
+        Handles.record(handle), Pointers.storage(alpha1), Pointers.scalarShape(alpha1),
+        Pointers.address(alpha1), Pointers.scalarRecord(alpha1), Handles.address(xDesc),
         Handles.record(xDesc), Pointers.deviceAddress(x, "cudnnConvolutionBiasActivationForward",
         "x"), Handles.record(x), Handles.address(wDesc), Handles.record(wDesc),
         Pointers.deviceAddress(w, "cudnnConvolutionBiasActivationForward", "w"), Handles.record(w),
         Handles.address(convDesc), Handles.record(convDesc), algo, Pointers.deviceAddress(workSpace,
         "cudnnConvolutionBiasActivationForward", "workSpace"), Handles.record(workSpace),
-        workSpaceSizeInBytes, Pointers.storage(alpha2), Pointers.shape(alpha2),
-        Pointers.address(alpha2), Handles.record(alpha2), Handles.address(zDesc),
+        workSpaceSizeInBytes, Pointers.storage(alpha2), Pointers.scalarShape(alpha2),
+        Pointers.address(alpha2), Pointers.scalarRecord(alpha2), Handles.address(zDesc),
         Handles.record(zDesc), Pointers.deviceAddress(z, "cudnnConvolutionBiasActivationForward",
         "z"), Handles.record(z), Handles.address(biasDesc), Handles.record(biasDesc),
         Pointers.deviceAddress(bias, "cudnnConvolutionBiasActivationForward", "bias"),
@@ -4305,16 +4312,17 @@ public final class Cudnn {
     Failures.requireArgument(dx, "cudnnConvolutionBackwardData", "dx");
     long began = Trace.begin();
     int outcome = cudnnConvolutionBackwardData_call(Handles.address(handle), Handles.record(handle),
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(wDesc), Handles.record(wDesc),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(wDesc), Handles.record(wDesc),
         Pointers.deviceAddress(w, "cudnnConvolutionBackwardData", "w"), Handles.record(w),
         Handles.address(dyDesc), Handles.record(dyDesc), Pointers.deviceAddress(dy,
         "cudnnConvolutionBackwardData", "dy"), Handles.record(dy), Handles.address(convDesc),
         Handles.record(convDesc), algo, Pointers.deviceAddress(workSpace,
         "cudnnConvolutionBackwardData", "workSpace"), Handles.record(workSpace),
-        workSpaceSizeInBytes, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Handles.address(dxDesc), Handles.record(dxDesc),
-        Pointers.deviceAddress(dx, "cudnnConvolutionBackwardData", "dx"), Handles.record(dx));
+        workSpaceSizeInBytes, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Handles.address(dxDesc),
+        Handles.record(dxDesc), Pointers.deviceAddress(dx, "cudnnConvolutionBackwardData", "dx"),
+        Handles.record(dx));
     if (began != 0) TracedCall.end(began, "cudnnConvolutionBackwardData", outcome,
         new Object[] {handle, alpha, wDesc, w, dyDesc, dy, convDesc, algo, workSpace,
         workSpaceSizeInBytes, beta, dxDesc, dx});
@@ -4525,16 +4533,17 @@ public final class Cudnn {
     Failures.requireArgument(dw, "cudnnConvolutionBackwardFilter", "dw");
     long began = Trace.begin();
     int outcome = cudnnConvolutionBackwardFilter_call(Handles.address(handle),
-        Handles.record(handle), Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Handles.address(xDesc),
+        Handles.record(handle), Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Handles.address(xDesc),
         Handles.record(xDesc), Pointers.deviceAddress(x, "cudnnConvolutionBackwardFilter", "x"),
         Handles.record(x), Handles.address(dyDesc), Handles.record(dyDesc),
         Pointers.deviceAddress(dy, "cudnnConvolutionBackwardFilter", "dy"), Handles.record(dy),
         Handles.address(convDesc), Handles.record(convDesc), algo, Pointers.deviceAddress(workSpace,
         "cudnnConvolutionBackwardFilter", "workSpace"), Handles.record(workSpace),
-        workSpaceSizeInBytes, Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Handles.address(dwDesc), Handles.record(dwDesc),
-        Pointers.deviceAddress(dw, "cudnnConvolutionBackwardFilter", "dw"), Handles.record(dw));
+        workSpaceSizeInBytes, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Handles.address(dwDesc),
+        Handles.record(dwDesc), Pointers.deviceAddress(dw, "cudnnConvolutionBackwardFilter", "dw"),
+        Handles.record(dw));
     if (began != 0) TracedCall.end(began, "cudnnConvolutionBackwardFilter", outcome,
         new Object[] {handle, alpha, xDesc, x, dyDesc, dy, convDesc, algo, workSpace,
         workSpaceSizeInBytes, beta, dwDesc, dw});
@@ -4561,12 +4570,12 @@ public final class Cudnn {
     Failures.requireArgument(db, "cudnnConvolutionBackwardBias", "db");
     long began = Trace.begin();
     int outcome = cudnnConvolutionBackwardBias_call(Handles.address(handle), Handles.record(handle),
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(dyDesc), Handles.record(dyDesc),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(dyDesc), Handles.record(dyDesc),
         Pointers.deviceAddress(dy, "cudnnConvolutionBackwardBias", "dy"), Handles.record(dy),
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Handles.address(dbDesc), Handles.record(dbDesc), Pointers.deviceAddress(db,
-        "cudnnConvolutionBackwardBias", "db"), Handles.record(db));
+        Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Handles.address(dbDesc), Handles.record(dbDesc),
+        Pointers.deviceAddress(db, "cudnnConvolutionBackwardBias", "db"), Handles.record(db));
     if (began != 0) TracedCall.end(began, "cudnnConvolutionBackwardBias", outcome,
         new Object[] {handle, alpha, dyDesc, dy, beta, dbDesc, db});
     return outcome;

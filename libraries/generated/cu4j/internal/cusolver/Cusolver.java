@@ -6889,11 +6889,13 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpXcsrissymHost_call(Handles.address(handle), Handles.record(handle), m,
         nnzA, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrRowPtrA),
-        Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA), Handles.record(csrRowPtrA),
-        Pointers.storage(csrEndPtrA), Pointers.shape(csrEndPtrA), Pointers.address(csrEndPtrA),
-        Handles.record(csrEndPtrA), Pointers.storage(csrColIndA), Pointers.shape(csrColIndA),
-        Pointers.address(csrColIndA), Handles.record(csrColIndA), Pointers.storage(issym),
-        Pointers.shape(issym), Pointers.address(issym), Handles.record(issym));
+        Pointers.scalarShape(csrRowPtrA), Pointers.address(csrRowPtrA),
+        Pointers.scalarRecord(csrRowPtrA), Pointers.storage(csrEndPtrA),
+        Pointers.scalarShape(csrEndPtrA), Pointers.address(csrEndPtrA),
+        Pointers.scalarRecord(csrEndPtrA), Pointers.storage(csrColIndA),
+        Pointers.scalarShape(csrColIndA), Pointers.address(csrColIndA),
+        Pointers.scalarRecord(csrColIndA), Pointers.storage(issym), Pointers.shape(issym),
+        Pointers.address(issym), Handles.record(issym));
     if (began != 0) TracedCall.end(began, "cusolverSpXcsrissymHost", outcome, new Object[] {handle,
         m, nnzA, descrA, csrRowPtrA, csrEndPtrA, csrColIndA, issym});
     return outcome;
@@ -6920,11 +6922,12 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpScsrlsvluHost_call(0, Handles.address(handle), Handles.record(handle),
         n, nnzA, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrValA),
-        Pointers.shape(csrValA), Pointers.address(csrValA), Handles.record(csrValA),
-        Pointers.storage(csrRowPtrA), Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA),
-        Handles.record(csrRowPtrA), Pointers.storage(csrColIndA), Pointers.shape(csrColIndA),
-        Pointers.address(csrColIndA), Handles.record(csrColIndA), Pointers.storage(b),
-        Pointers.shape(b), Pointers.address(b), Handles.record(b), tol, reorder,
+        Pointers.scalarShape(csrValA), Pointers.address(csrValA), Pointers.scalarRecord(csrValA),
+        Pointers.storage(csrRowPtrA), Pointers.scalarShape(csrRowPtrA),
+        Pointers.address(csrRowPtrA), Pointers.scalarRecord(csrRowPtrA),
+        Pointers.storage(csrColIndA), Pointers.scalarShape(csrColIndA),
+        Pointers.address(csrColIndA), Pointers.scalarRecord(csrColIndA), Pointers.storage(b),
+        Pointers.scalarShape(b), Pointers.address(b), Pointers.scalarRecord(b), tol, reorder,
         Pointers.storage(x), Pointers.shape(x), Pointers.address(x), Handles.record(x),
         singularity);
     if (began != 0) TracedCall.end(began, "cusolverSpScsrlsvluHost", outcome, new Object[] {handle,
@@ -6945,11 +6948,12 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpScsrlsvluHost_call(1, Handles.address(handle), Handles.record(handle),
         n, nnzA, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrValA),
-        Pointers.shape(csrValA), Pointers.address(csrValA), Handles.record(csrValA),
-        Pointers.storage(csrRowPtrA), Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA),
-        Handles.record(csrRowPtrA), Pointers.storage(csrColIndA), Pointers.shape(csrColIndA),
-        Pointers.address(csrColIndA), Handles.record(csrColIndA), Pointers.storage(b),
-        Pointers.shape(b), Pointers.address(b), Handles.record(b), tol, reorder,
+        Pointers.scalarShape(csrValA), Pointers.address(csrValA), Pointers.scalarRecord(csrValA),
+        Pointers.storage(csrRowPtrA), Pointers.scalarShape(csrRowPtrA),
+        Pointers.address(csrRowPtrA), Pointers.scalarRecord(csrRowPtrA),
+        Pointers.storage(csrColIndA), Pointers.scalarShape(csrColIndA),
+        Pointers.address(csrColIndA), Pointers.scalarRecord(csrColIndA), Pointers.storage(b),
+        Pointers.scalarShape(b), Pointers.address(b), Pointers.scalarRecord(b), tol, reorder,
         Pointers.storage(x), Pointers.shape(x), Pointers.address(x), Handles.record(x),
         singularity);
     if (began != 0) TracedCall.end(began, "cusolverSpCcsrlsvluHost", outcome, new Object[] {handle,
@@ -6980,11 +6984,12 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpDcsrlsvluHost_call(0, Handles.address(handle), Handles.record(handle),
         n, nnzA, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrValA),
-        Pointers.shape(csrValA), Pointers.address(csrValA), Handles.record(csrValA),
-        Pointers.storage(csrRowPtrA), Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA),
-        Handles.record(csrRowPtrA), Pointers.storage(csrColIndA), Pointers.shape(csrColIndA),
-        Pointers.address(csrColIndA), Handles.record(csrColIndA), Pointers.storage(b),
-        Pointers.shape(b), Pointers.address(b), Handles.record(b), tol, reorder,
+        Pointers.scalarShape(csrValA), Pointers.address(csrValA), Pointers.scalarRecord(csrValA),
+        Pointers.storage(csrRowPtrA), Pointers.scalarShape(csrRowPtrA),
+        Pointers.address(csrRowPtrA), Pointers.scalarRecord(csrRowPtrA),
+        Pointers.storage(csrColIndA), Pointers.scalarShape(csrColIndA),
+        Pointers.address(csrColIndA), Pointers.scalarRecord(csrColIndA), Pointers.storage(b),
+        Pointers.scalarShape(b), Pointers.address(b), Pointers.scalarRecord(b), tol, reorder,
         Pointers.storage(x), Pointers.shape(x), Pointers.address(x), Handles.record(x),
         singularity);
     if (began != 0) TracedCall.end(began, "cusolverSpDcsrlsvluHost", outcome, new Object[] {handle,
@@ -7005,11 +7010,12 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpDcsrlsvluHost_call(1, Handles.address(handle), Handles.record(handle),
         n, nnzA, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrValA),
-        Pointers.shape(csrValA), Pointers.address(csrValA), Handles.record(csrValA),
-        Pointers.storage(csrRowPtrA), Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA),
-        Handles.record(csrRowPtrA), Pointers.storage(csrColIndA), Pointers.shape(csrColIndA),
-        Pointers.address(csrColIndA), Handles.record(csrColIndA), Pointers.storage(b),
-        Pointers.shape(b), Pointers.address(b), Handles.record(b), tol, reorder,
+        Pointers.scalarShape(csrValA), Pointers.address(csrValA), Pointers.scalarRecord(csrValA),
+        Pointers.storage(csrRowPtrA), Pointers.scalarShape(csrRowPtrA),
+        Pointers.address(csrRowPtrA), Pointers.scalarRecord(csrRowPtrA),
+        Pointers.storage(csrColIndA), Pointers.scalarShape(csrColIndA),
+        Pointers.address(csrColIndA), Pointers.scalarRecord(csrColIndA), Pointers.storage(b),
+        Pointers.scalarShape(b), Pointers.address(b), Pointers.scalarRecord(b), tol, reorder,
         Pointers.storage(x), Pointers.shape(x), Pointers.address(x), Handles.record(x),
         singularity);
     if (began != 0) TracedCall.end(began, "cusolverSpZcsrlsvluHost", outcome, new Object[] {handle,
@@ -7244,11 +7250,12 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpScsrlsvqrHost_call(0, Handles.address(handle), Handles.record(handle),
         m, nnz, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrValA),
-        Pointers.shape(csrValA), Pointers.address(csrValA), Handles.record(csrValA),
-        Pointers.storage(csrRowPtrA), Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA),
-        Handles.record(csrRowPtrA), Pointers.storage(csrColIndA), Pointers.shape(csrColIndA),
-        Pointers.address(csrColIndA), Handles.record(csrColIndA), Pointers.storage(b),
-        Pointers.shape(b), Pointers.address(b), Handles.record(b), tol, reorder,
+        Pointers.scalarShape(csrValA), Pointers.address(csrValA), Pointers.scalarRecord(csrValA),
+        Pointers.storage(csrRowPtrA), Pointers.scalarShape(csrRowPtrA),
+        Pointers.address(csrRowPtrA), Pointers.scalarRecord(csrRowPtrA),
+        Pointers.storage(csrColIndA), Pointers.scalarShape(csrColIndA),
+        Pointers.address(csrColIndA), Pointers.scalarRecord(csrColIndA), Pointers.storage(b),
+        Pointers.scalarShape(b), Pointers.address(b), Pointers.scalarRecord(b), tol, reorder,
         Pointers.storage(x), Pointers.shape(x), Pointers.address(x), Handles.record(x),
         singularity);
     if (began != 0) TracedCall.end(began, "cusolverSpScsrlsvqrHost", outcome, new Object[] {handle,
@@ -7269,11 +7276,12 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpScsrlsvqrHost_call(1, Handles.address(handle), Handles.record(handle),
         m, nnz, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrValA),
-        Pointers.shape(csrValA), Pointers.address(csrValA), Handles.record(csrValA),
-        Pointers.storage(csrRowPtrA), Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA),
-        Handles.record(csrRowPtrA), Pointers.storage(csrColIndA), Pointers.shape(csrColIndA),
-        Pointers.address(csrColIndA), Handles.record(csrColIndA), Pointers.storage(b),
-        Pointers.shape(b), Pointers.address(b), Handles.record(b), tol, reorder,
+        Pointers.scalarShape(csrValA), Pointers.address(csrValA), Pointers.scalarRecord(csrValA),
+        Pointers.storage(csrRowPtrA), Pointers.scalarShape(csrRowPtrA),
+        Pointers.address(csrRowPtrA), Pointers.scalarRecord(csrRowPtrA),
+        Pointers.storage(csrColIndA), Pointers.scalarShape(csrColIndA),
+        Pointers.address(csrColIndA), Pointers.scalarRecord(csrColIndA), Pointers.storage(b),
+        Pointers.scalarShape(b), Pointers.address(b), Pointers.scalarRecord(b), tol, reorder,
         Pointers.storage(x), Pointers.shape(x), Pointers.address(x), Handles.record(x),
         singularity);
     if (began != 0) TracedCall.end(began, "cusolverSpCcsrlsvqrHost", outcome, new Object[] {handle,
@@ -7304,11 +7312,12 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpDcsrlsvqrHost_call(0, Handles.address(handle), Handles.record(handle),
         m, nnz, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrValA),
-        Pointers.shape(csrValA), Pointers.address(csrValA), Handles.record(csrValA),
-        Pointers.storage(csrRowPtrA), Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA),
-        Handles.record(csrRowPtrA), Pointers.storage(csrColIndA), Pointers.shape(csrColIndA),
-        Pointers.address(csrColIndA), Handles.record(csrColIndA), Pointers.storage(b),
-        Pointers.shape(b), Pointers.address(b), Handles.record(b), tol, reorder,
+        Pointers.scalarShape(csrValA), Pointers.address(csrValA), Pointers.scalarRecord(csrValA),
+        Pointers.storage(csrRowPtrA), Pointers.scalarShape(csrRowPtrA),
+        Pointers.address(csrRowPtrA), Pointers.scalarRecord(csrRowPtrA),
+        Pointers.storage(csrColIndA), Pointers.scalarShape(csrColIndA),
+        Pointers.address(csrColIndA), Pointers.scalarRecord(csrColIndA), Pointers.storage(b),
+        Pointers.scalarShape(b), Pointers.address(b), Pointers.scalarRecord(b), tol, reorder,
         Pointers.storage(x), Pointers.shape(x), Pointers.address(x), Handles.record(x),
         singularity);
     if (began != 0) TracedCall.end(began, "cusolverSpDcsrlsvqrHost", outcome, new Object[] {handle,
@@ -7329,11 +7338,12 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpDcsrlsvqrHost_call(1, Handles.address(handle), Handles.record(handle),
         m, nnz, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrValA),
-        Pointers.shape(csrValA), Pointers.address(csrValA), Handles.record(csrValA),
-        Pointers.storage(csrRowPtrA), Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA),
-        Handles.record(csrRowPtrA), Pointers.storage(csrColIndA), Pointers.shape(csrColIndA),
-        Pointers.address(csrColIndA), Handles.record(csrColIndA), Pointers.storage(b),
-        Pointers.shape(b), Pointers.address(b), Handles.record(b), tol, reorder,
+        Pointers.scalarShape(csrValA), Pointers.address(csrValA), Pointers.scalarRecord(csrValA),
+        Pointers.storage(csrRowPtrA), Pointers.scalarShape(csrRowPtrA),
+        Pointers.address(csrRowPtrA), Pointers.scalarRecord(csrRowPtrA),
+        Pointers.storage(csrColIndA), Pointers.scalarShape(csrColIndA),
+        Pointers.address(csrColIndA), Pointers.scalarRecord(csrColIndA), Pointers.storage(b),
+        Pointers.scalarShape(b), Pointers.address(b), Pointers.scalarRecord(b), tol, reorder,
         Pointers.storage(x), Pointers.shape(x), Pointers.address(x), Handles.record(x),
         singularity);
     if (began != 0) TracedCall.end(began, "cusolverSpZcsrlsvqrHost", outcome, new Object[] {handle,
@@ -7364,13 +7374,13 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpScsrlsvcholHost_call(0, Handles.address(handle), Handles.record(handle),
         m, nnz, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrVal),
-        Pointers.shape(csrVal), Pointers.address(csrVal), Handles.record(csrVal),
-        Pointers.storage(csrRowPtr), Pointers.shape(csrRowPtr), Pointers.address(csrRowPtr),
-        Handles.record(csrRowPtr), Pointers.storage(csrColInd), Pointers.shape(csrColInd),
-        Pointers.address(csrColInd), Handles.record(csrColInd), Pointers.storage(b),
-        Pointers.shape(b), Pointers.address(b), Handles.record(b), tol, reorder,
-        Pointers.storage(x), Pointers.shape(x), Pointers.address(x), Handles.record(x),
-        singularity);
+        Pointers.scalarShape(csrVal), Pointers.address(csrVal), Pointers.scalarRecord(csrVal),
+        Pointers.storage(csrRowPtr), Pointers.scalarShape(csrRowPtr), Pointers.address(csrRowPtr),
+        Pointers.scalarRecord(csrRowPtr), Pointers.storage(csrColInd),
+        Pointers.scalarShape(csrColInd), Pointers.address(csrColInd),
+        Pointers.scalarRecord(csrColInd), Pointers.storage(b), Pointers.scalarShape(b),
+        Pointers.address(b), Pointers.scalarRecord(b), tol, reorder, Pointers.storage(x),
+        Pointers.shape(x), Pointers.address(x), Handles.record(x), singularity);
     if (began != 0) TracedCall.end(began, "cusolverSpScsrlsvcholHost", outcome,
         new Object[] {handle, m, nnz, descrA, csrVal, csrRowPtr, csrColInd, b, tol, reorder, x,
         singularity});
@@ -7390,13 +7400,13 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpScsrlsvcholHost_call(1, Handles.address(handle), Handles.record(handle),
         m, nnz, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrVal),
-        Pointers.shape(csrVal), Pointers.address(csrVal), Handles.record(csrVal),
-        Pointers.storage(csrRowPtr), Pointers.shape(csrRowPtr), Pointers.address(csrRowPtr),
-        Handles.record(csrRowPtr), Pointers.storage(csrColInd), Pointers.shape(csrColInd),
-        Pointers.address(csrColInd), Handles.record(csrColInd), Pointers.storage(b),
-        Pointers.shape(b), Pointers.address(b), Handles.record(b), tol, reorder,
-        Pointers.storage(x), Pointers.shape(x), Pointers.address(x), Handles.record(x),
-        singularity);
+        Pointers.scalarShape(csrVal), Pointers.address(csrVal), Pointers.scalarRecord(csrVal),
+        Pointers.storage(csrRowPtr), Pointers.scalarShape(csrRowPtr), Pointers.address(csrRowPtr),
+        Pointers.scalarRecord(csrRowPtr), Pointers.storage(csrColInd),
+        Pointers.scalarShape(csrColInd), Pointers.address(csrColInd),
+        Pointers.scalarRecord(csrColInd), Pointers.storage(b), Pointers.scalarShape(b),
+        Pointers.address(b), Pointers.scalarRecord(b), tol, reorder, Pointers.storage(x),
+        Pointers.shape(x), Pointers.address(x), Handles.record(x), singularity);
     if (began != 0) TracedCall.end(began, "cusolverSpCcsrlsvcholHost", outcome,
         new Object[] {handle, m, nnz, descrA, csrVal, csrRowPtr, csrColInd, b, tol, reorder, x,
         singularity});
@@ -7425,13 +7435,13 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpDcsrlsvcholHost_call(0, Handles.address(handle), Handles.record(handle),
         m, nnz, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrVal),
-        Pointers.shape(csrVal), Pointers.address(csrVal), Handles.record(csrVal),
-        Pointers.storage(csrRowPtr), Pointers.shape(csrRowPtr), Pointers.address(csrRowPtr),
-        Handles.record(csrRowPtr), Pointers.storage(csrColInd), Pointers.shape(csrColInd),
-        Pointers.address(csrColInd), Handles.record(csrColInd), Pointers.storage(b),
-        Pointers.shape(b), Pointers.address(b), Handles.record(b), tol, reorder,
-        Pointers.storage(x), Pointers.shape(x), Pointers.address(x), Handles.record(x),
-        singularity);
+        Pointers.scalarShape(csrVal), Pointers.address(csrVal), Pointers.scalarRecord(csrVal),
+        Pointers.storage(csrRowPtr), Pointers.scalarShape(csrRowPtr), Pointers.address(csrRowPtr),
+        Pointers.scalarRecord(csrRowPtr), Pointers.storage(csrColInd),
+        Pointers.scalarShape(csrColInd), Pointers.address(csrColInd),
+        Pointers.scalarRecord(csrColInd), Pointers.storage(b), Pointers.scalarShape(b),
+        Pointers.address(b), Pointers.scalarRecord(b), tol, reorder, Pointers.storage(x),
+        Pointers.shape(x), Pointers.address(x), Handles.record(x), singularity);
     if (began != 0) TracedCall.end(began, "cusolverSpDcsrlsvcholHost", outcome,
         new Object[] {handle, m, nnz, descrA, csrVal, csrRowPtr, csrColInd, b, tol, reorder, x,
         singularity});
@@ -7451,13 +7461,13 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpDcsrlsvcholHost_call(1, Handles.address(handle), Handles.record(handle),
         m, nnz, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrVal),
-        Pointers.shape(csrVal), Pointers.address(csrVal), Handles.record(csrVal),
-        Pointers.storage(csrRowPtr), Pointers.shape(csrRowPtr), Pointers.address(csrRowPtr),
-        Handles.record(csrRowPtr), Pointers.storage(csrColInd), Pointers.shape(csrColInd),
-        Pointers.address(csrColInd), Handles.record(csrColInd), Pointers.storage(b),
-        Pointers.shape(b), Pointers.address(b), Handles.record(b), tol, reorder,
-        Pointers.storage(x), Pointers.shape(x), Pointers.address(x), Handles.record(x),
-        singularity);
+        Pointers.scalarShape(csrVal), Pointers.address(csrVal), Pointers.scalarRecord(csrVal),
+        Pointers.storage(csrRowPtr), Pointers.scalarShape(csrRowPtr), Pointers.address(csrRowPtr),
+        Pointers.scalarRecord(csrRowPtr), Pointers.storage(csrColInd),
+        Pointers.scalarShape(csrColInd), Pointers.address(csrColInd),
+        Pointers.scalarRecord(csrColInd), Pointers.storage(b), Pointers.scalarShape(b),
+        Pointers.address(b), Pointers.scalarRecord(b), tol, reorder, Pointers.storage(x),
+        Pointers.shape(x), Pointers.address(x), Handles.record(x), singularity);
     if (began != 0) TracedCall.end(began, "cusolverSpZcsrlsvcholHost", outcome,
         new Object[] {handle, m, nnz, descrA, csrVal, csrRowPtr, csrColInd, b, tol, reorder, x,
         singularity});
@@ -7489,15 +7499,17 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpScsrlsqvqrHost_call(0, Handles.address(handle), Handles.record(handle),
         m, n, nnz, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrValA),
-        Pointers.shape(csrValA), Pointers.address(csrValA), Handles.record(csrValA),
-        Pointers.storage(csrRowPtrA), Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA),
-        Handles.record(csrRowPtrA), Pointers.storage(csrColIndA), Pointers.shape(csrColIndA),
-        Pointers.address(csrColIndA), Handles.record(csrColIndA), Pointers.storage(b),
-        Pointers.shape(b), Pointers.address(b), Handles.record(b), tol, Pointers.storage(rankA),
-        Pointers.shape(rankA), Pointers.address(rankA), Handles.record(rankA), Pointers.storage(x),
-        Pointers.shape(x), Pointers.address(x), Handles.record(x), Pointers.storage(p),
-        Pointers.shape(p), Pointers.address(p), Handles.record(p), Pointers.storage(min_norm),
-        Pointers.shape(min_norm), Pointers.address(min_norm), Handles.record(min_norm));
+        Pointers.scalarShape(csrValA), Pointers.address(csrValA), Pointers.scalarRecord(csrValA),
+        Pointers.storage(csrRowPtrA), Pointers.scalarShape(csrRowPtrA),
+        Pointers.address(csrRowPtrA), Pointers.scalarRecord(csrRowPtrA),
+        Pointers.storage(csrColIndA), Pointers.scalarShape(csrColIndA),
+        Pointers.address(csrColIndA), Pointers.scalarRecord(csrColIndA), Pointers.storage(b),
+        Pointers.scalarShape(b), Pointers.address(b), Pointers.scalarRecord(b), tol,
+        Pointers.storage(rankA), Pointers.shape(rankA), Pointers.address(rankA),
+        Handles.record(rankA), Pointers.storage(x), Pointers.shape(x), Pointers.address(x),
+        Handles.record(x), Pointers.storage(p), Pointers.shape(p), Pointers.address(p),
+        Handles.record(p), Pointers.storage(min_norm), Pointers.shape(min_norm),
+        Pointers.address(min_norm), Handles.record(min_norm));
     if (began != 0) TracedCall.end(began, "cusolverSpScsrlsqvqrHost", outcome, new Object[] {handle,
         m, n, nnz, descrA, csrValA, csrRowPtrA, csrColIndA, b, tol, rankA, x, p, min_norm});
     return outcome;
@@ -7519,15 +7531,17 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpScsrlsqvqrHost_call(1, Handles.address(handle), Handles.record(handle),
         m, n, nnz, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrValA),
-        Pointers.shape(csrValA), Pointers.address(csrValA), Handles.record(csrValA),
-        Pointers.storage(csrRowPtrA), Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA),
-        Handles.record(csrRowPtrA), Pointers.storage(csrColIndA), Pointers.shape(csrColIndA),
-        Pointers.address(csrColIndA), Handles.record(csrColIndA), Pointers.storage(b),
-        Pointers.shape(b), Pointers.address(b), Handles.record(b), tol, Pointers.storage(rankA),
-        Pointers.shape(rankA), Pointers.address(rankA), Handles.record(rankA), Pointers.storage(x),
-        Pointers.shape(x), Pointers.address(x), Handles.record(x), Pointers.storage(p),
-        Pointers.shape(p), Pointers.address(p), Handles.record(p), Pointers.storage(min_norm),
-        Pointers.shape(min_norm), Pointers.address(min_norm), Handles.record(min_norm));
+        Pointers.scalarShape(csrValA), Pointers.address(csrValA), Pointers.scalarRecord(csrValA),
+        Pointers.storage(csrRowPtrA), Pointers.scalarShape(csrRowPtrA),
+        Pointers.address(csrRowPtrA), Pointers.scalarRecord(csrRowPtrA),
+        Pointers.storage(csrColIndA), Pointers.scalarShape(csrColIndA),
+        Pointers.address(csrColIndA), Pointers.scalarRecord(csrColIndA), Pointers.storage(b),
+        Pointers.scalarShape(b), Pointers.address(b), Pointers.scalarRecord(b), tol,
+        Pointers.storage(rankA), Pointers.shape(rankA), Pointers.address(rankA),
+        Handles.record(rankA), Pointers.storage(x), Pointers.shape(x), Pointers.address(x),
+        Handles.record(x), Pointers.storage(p), Pointers.shape(p), Pointers.address(p),
+        Handles.record(p), Pointers.storage(min_norm), Pointers.shape(min_norm),
+        Pointers.address(min_norm), Handles.record(min_norm));
     if (began != 0) TracedCall.end(began, "cusolverSpCcsrlsqvqrHost", outcome, new Object[] {handle,
         m, n, nnz, descrA, csrValA, csrRowPtrA, csrColIndA, b, tol, rankA, x, p, min_norm});
     return outcome;
@@ -7562,15 +7576,17 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpDcsrlsqvqrHost_call(0, Handles.address(handle), Handles.record(handle),
         m, n, nnz, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrValA),
-        Pointers.shape(csrValA), Pointers.address(csrValA), Handles.record(csrValA),
-        Pointers.storage(csrRowPtrA), Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA),
-        Handles.record(csrRowPtrA), Pointers.storage(csrColIndA), Pointers.shape(csrColIndA),
-        Pointers.address(csrColIndA), Handles.record(csrColIndA), Pointers.storage(b),
-        Pointers.shape(b), Pointers.address(b), Handles.record(b), tol, Pointers.storage(rankA),
-        Pointers.shape(rankA), Pointers.address(rankA), Handles.record(rankA), Pointers.storage(x),
-        Pointers.shape(x), Pointers.address(x), Handles.record(x), Pointers.storage(p),
-        Pointers.shape(p), Pointers.address(p), Handles.record(p), Pointers.storage(min_norm),
-        Pointers.shape(min_norm), Pointers.address(min_norm), Handles.record(min_norm));
+        Pointers.scalarShape(csrValA), Pointers.address(csrValA), Pointers.scalarRecord(csrValA),
+        Pointers.storage(csrRowPtrA), Pointers.scalarShape(csrRowPtrA),
+        Pointers.address(csrRowPtrA), Pointers.scalarRecord(csrRowPtrA),
+        Pointers.storage(csrColIndA), Pointers.scalarShape(csrColIndA),
+        Pointers.address(csrColIndA), Pointers.scalarRecord(csrColIndA), Pointers.storage(b),
+        Pointers.scalarShape(b), Pointers.address(b), Pointers.scalarRecord(b), tol,
+        Pointers.storage(rankA), Pointers.shape(rankA), Pointers.address(rankA),
+        Handles.record(rankA), Pointers.storage(x), Pointers.shape(x), Pointers.address(x),
+        Handles.record(x), Pointers.storage(p), Pointers.shape(p), Pointers.address(p),
+        Handles.record(p), Pointers.storage(min_norm), Pointers.shape(min_norm),
+        Pointers.address(min_norm), Handles.record(min_norm));
     if (began != 0) TracedCall.end(began, "cusolverSpDcsrlsqvqrHost", outcome, new Object[] {handle,
         m, n, nnz, descrA, csrValA, csrRowPtrA, csrColIndA, b, tol, rankA, x, p, min_norm});
     return outcome;
@@ -7592,15 +7608,17 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpDcsrlsqvqrHost_call(1, Handles.address(handle), Handles.record(handle),
         m, n, nnz, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrValA),
-        Pointers.shape(csrValA), Pointers.address(csrValA), Handles.record(csrValA),
-        Pointers.storage(csrRowPtrA), Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA),
-        Handles.record(csrRowPtrA), Pointers.storage(csrColIndA), Pointers.shape(csrColIndA),
-        Pointers.address(csrColIndA), Handles.record(csrColIndA), Pointers.storage(b),
-        Pointers.shape(b), Pointers.address(b), Handles.record(b), tol, Pointers.storage(rankA),
-        Pointers.shape(rankA), Pointers.address(rankA), Handles.record(rankA), Pointers.storage(x),
-        Pointers.shape(x), Pointers.address(x), Handles.record(x), Pointers.storage(p),
-        Pointers.shape(p), Pointers.address(p), Handles.record(p), Pointers.storage(min_norm),
-        Pointers.shape(min_norm), Pointers.address(min_norm), Handles.record(min_norm));
+        Pointers.scalarShape(csrValA), Pointers.address(csrValA), Pointers.scalarRecord(csrValA),
+        Pointers.storage(csrRowPtrA), Pointers.scalarShape(csrRowPtrA),
+        Pointers.address(csrRowPtrA), Pointers.scalarRecord(csrRowPtrA),
+        Pointers.storage(csrColIndA), Pointers.scalarShape(csrColIndA),
+        Pointers.address(csrColIndA), Pointers.scalarRecord(csrColIndA), Pointers.storage(b),
+        Pointers.scalarShape(b), Pointers.address(b), Pointers.scalarRecord(b), tol,
+        Pointers.storage(rankA), Pointers.shape(rankA), Pointers.address(rankA),
+        Handles.record(rankA), Pointers.storage(x), Pointers.shape(x), Pointers.address(x),
+        Handles.record(x), Pointers.storage(p), Pointers.shape(p), Pointers.address(p),
+        Handles.record(p), Pointers.storage(min_norm), Pointers.shape(min_norm),
+        Pointers.address(min_norm), Handles.record(min_norm));
     if (began != 0) TracedCall.end(began, "cusolverSpZcsrlsqvqrHost", outcome, new Object[] {handle,
         m, n, nnz, descrA, csrValA, csrRowPtrA, csrColIndA, b, tol, rankA, x, p, min_norm});
     return outcome;
@@ -7633,11 +7651,12 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpScsreigvsiHost_call(Handles.address(handle), Handles.record(handle), m,
         nnz, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrValA),
-        Pointers.shape(csrValA), Pointers.address(csrValA), Handles.record(csrValA),
-        Pointers.storage(csrRowPtrA), Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA),
-        Handles.record(csrRowPtrA), Pointers.storage(csrColIndA), Pointers.shape(csrColIndA),
-        Pointers.address(csrColIndA), Handles.record(csrColIndA), mu0, Pointers.storage(x0),
-        Pointers.shape(x0), Pointers.address(x0), Handles.record(x0), maxite, tol,
+        Pointers.scalarShape(csrValA), Pointers.address(csrValA), Pointers.scalarRecord(csrValA),
+        Pointers.storage(csrRowPtrA), Pointers.scalarShape(csrRowPtrA),
+        Pointers.address(csrRowPtrA), Pointers.scalarRecord(csrRowPtrA),
+        Pointers.storage(csrColIndA), Pointers.scalarShape(csrColIndA),
+        Pointers.address(csrColIndA), Pointers.scalarRecord(csrColIndA), mu0, Pointers.storage(x0),
+        Pointers.scalarShape(x0), Pointers.address(x0), Pointers.scalarRecord(x0), maxite, tol,
         Pointers.storage(mu), Pointers.shape(mu), Pointers.address(mu), Handles.record(mu),
         Pointers.storage(x), Pointers.shape(x), Pointers.address(x), Handles.record(x));
     if (began != 0) TracedCall.end(began, "cusolverSpScsreigvsiHost", outcome, new Object[] {handle,
@@ -7669,11 +7688,12 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpDcsreigvsiHost_call(Handles.address(handle), Handles.record(handle), m,
         nnz, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrValA),
-        Pointers.shape(csrValA), Pointers.address(csrValA), Handles.record(csrValA),
-        Pointers.storage(csrRowPtrA), Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA),
-        Handles.record(csrRowPtrA), Pointers.storage(csrColIndA), Pointers.shape(csrColIndA),
-        Pointers.address(csrColIndA), Handles.record(csrColIndA), mu0, Pointers.storage(x0),
-        Pointers.shape(x0), Pointers.address(x0), Handles.record(x0), maxite, tol,
+        Pointers.scalarShape(csrValA), Pointers.address(csrValA), Pointers.scalarRecord(csrValA),
+        Pointers.storage(csrRowPtrA), Pointers.scalarShape(csrRowPtrA),
+        Pointers.address(csrRowPtrA), Pointers.scalarRecord(csrRowPtrA),
+        Pointers.storage(csrColIndA), Pointers.scalarShape(csrColIndA),
+        Pointers.address(csrColIndA), Pointers.scalarRecord(csrColIndA), mu0, Pointers.storage(x0),
+        Pointers.scalarShape(x0), Pointers.address(x0), Pointers.scalarRecord(x0), maxite, tol,
         Pointers.storage(mu), Pointers.shape(mu), Pointers.address(mu), Handles.record(mu),
         Pointers.storage(x), Pointers.shape(x), Pointers.address(x), Handles.record(x));
     if (began != 0) TracedCall.end(began, "cusolverSpDcsreigvsiHost", outcome, new Object[] {handle,
@@ -7705,11 +7725,12 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpCcsreigvsiHost_call(Handles.address(handle), Handles.record(handle), m,
         nnz, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrValA),
-        Pointers.shape(csrValA), Pointers.address(csrValA), Handles.record(csrValA),
-        Pointers.storage(csrRowPtrA), Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA),
-        Handles.record(csrRowPtrA), Pointers.storage(csrColIndA), Pointers.shape(csrColIndA),
-        Pointers.address(csrColIndA), Handles.record(csrColIndA), mu0, Pointers.storage(x0),
-        Pointers.shape(x0), Pointers.address(x0), Handles.record(x0), maxite, tol,
+        Pointers.scalarShape(csrValA), Pointers.address(csrValA), Pointers.scalarRecord(csrValA),
+        Pointers.storage(csrRowPtrA), Pointers.scalarShape(csrRowPtrA),
+        Pointers.address(csrRowPtrA), Pointers.scalarRecord(csrRowPtrA),
+        Pointers.storage(csrColIndA), Pointers.scalarShape(csrColIndA),
+        Pointers.address(csrColIndA), Pointers.scalarRecord(csrColIndA), mu0, Pointers.storage(x0),
+        Pointers.scalarShape(x0), Pointers.address(x0), Pointers.scalarRecord(x0), maxite, tol,
         Pointers.storage(mu), Pointers.shape(mu), Pointers.address(mu), Handles.record(mu),
         Pointers.storage(x), Pointers.shape(x), Pointers.address(x), Handles.record(x));
     if (began != 0) TracedCall.end(began, "cusolverSpCcsreigvsiHost", outcome, new Object[] {handle,
@@ -7741,11 +7762,12 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpZcsreigvsiHost_call(Handles.address(handle), Handles.record(handle), m,
         nnz, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrValA),
-        Pointers.shape(csrValA), Pointers.address(csrValA), Handles.record(csrValA),
-        Pointers.storage(csrRowPtrA), Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA),
-        Handles.record(csrRowPtrA), Pointers.storage(csrColIndA), Pointers.shape(csrColIndA),
-        Pointers.address(csrColIndA), Handles.record(csrColIndA), mu0, Pointers.storage(x0),
-        Pointers.shape(x0), Pointers.address(x0), Handles.record(x0), maxite, tol,
+        Pointers.scalarShape(csrValA), Pointers.address(csrValA), Pointers.scalarRecord(csrValA),
+        Pointers.storage(csrRowPtrA), Pointers.scalarShape(csrRowPtrA),
+        Pointers.address(csrRowPtrA), Pointers.scalarRecord(csrRowPtrA),
+        Pointers.storage(csrColIndA), Pointers.scalarShape(csrColIndA),
+        Pointers.address(csrColIndA), Pointers.scalarRecord(csrColIndA), mu0, Pointers.storage(x0),
+        Pointers.scalarShape(x0), Pointers.address(x0), Pointers.scalarRecord(x0), maxite, tol,
         Pointers.storage(mu), Pointers.shape(mu), Pointers.address(mu), Handles.record(mu),
         Pointers.storage(x), Pointers.shape(x), Pointers.address(x), Handles.record(x));
     if (began != 0) TracedCall.end(began, "cusolverSpZcsreigvsiHost", outcome, new Object[] {handle,
@@ -7903,10 +7925,11 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpScsreigsHost_call(0, Handles.address(handle), Handles.record(handle), m,
         nnz, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrValA),
-        Pointers.shape(csrValA), Pointers.address(csrValA), Handles.record(csrValA),
-        Pointers.storage(csrRowPtrA), Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA),
-        Handles.record(csrRowPtrA), Pointers.storage(csrColIndA), Pointers.shape(csrColIndA),
-        Pointers.address(csrColIndA), Handles.record(csrColIndA), left_bottom_corner,
+        Pointers.scalarShape(csrValA), Pointers.address(csrValA), Pointers.scalarRecord(csrValA),
+        Pointers.storage(csrRowPtrA), Pointers.scalarShape(csrRowPtrA),
+        Pointers.address(csrRowPtrA), Pointers.scalarRecord(csrRowPtrA),
+        Pointers.storage(csrColIndA), Pointers.scalarShape(csrColIndA),
+        Pointers.address(csrColIndA), Pointers.scalarRecord(csrColIndA), left_bottom_corner,
         right_upper_corner, Pointers.storage(num_eigs), Pointers.shape(num_eigs),
         Pointers.address(num_eigs), Handles.record(num_eigs));
     if (began != 0) TracedCall.end(began, "cusolverSpScsreigsHost", outcome, new Object[] {handle,
@@ -7927,10 +7950,11 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpScsreigsHost_call(1, Handles.address(handle), Handles.record(handle), m,
         nnz, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrValA),
-        Pointers.shape(csrValA), Pointers.address(csrValA), Handles.record(csrValA),
-        Pointers.storage(csrRowPtrA), Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA),
-        Handles.record(csrRowPtrA), Pointers.storage(csrColIndA), Pointers.shape(csrColIndA),
-        Pointers.address(csrColIndA), Handles.record(csrColIndA), left_bottom_corner,
+        Pointers.scalarShape(csrValA), Pointers.address(csrValA), Pointers.scalarRecord(csrValA),
+        Pointers.storage(csrRowPtrA), Pointers.scalarShape(csrRowPtrA),
+        Pointers.address(csrRowPtrA), Pointers.scalarRecord(csrRowPtrA),
+        Pointers.storage(csrColIndA), Pointers.scalarShape(csrColIndA),
+        Pointers.address(csrColIndA), Pointers.scalarRecord(csrColIndA), left_bottom_corner,
         right_upper_corner, Pointers.storage(num_eigs), Pointers.shape(num_eigs),
         Pointers.address(num_eigs), Handles.record(num_eigs));
     if (began != 0) TracedCall.end(began, "cusolverSpCcsreigsHost", outcome, new Object[] {handle,
@@ -7961,10 +7985,11 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpDcsreigsHost_call(0, Handles.address(handle), Handles.record(handle), m,
         nnz, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrValA),
-        Pointers.shape(csrValA), Pointers.address(csrValA), Handles.record(csrValA),
-        Pointers.storage(csrRowPtrA), Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA),
-        Handles.record(csrRowPtrA), Pointers.storage(csrColIndA), Pointers.shape(csrColIndA),
-        Pointers.address(csrColIndA), Handles.record(csrColIndA), left_bottom_corner,
+        Pointers.scalarShape(csrValA), Pointers.address(csrValA), Pointers.scalarRecord(csrValA),
+        Pointers.storage(csrRowPtrA), Pointers.scalarShape(csrRowPtrA),
+        Pointers.address(csrRowPtrA), Pointers.scalarRecord(csrRowPtrA),
+        Pointers.storage(csrColIndA), Pointers.scalarShape(csrColIndA),
+        Pointers.address(csrColIndA), Pointers.scalarRecord(csrColIndA), left_bottom_corner,
         right_upper_corner, Pointers.storage(num_eigs), Pointers.shape(num_eigs),
         Pointers.address(num_eigs), Handles.record(num_eigs));
     if (began != 0) TracedCall.end(began, "cusolverSpDcsreigsHost", outcome, new Object[] {handle,
@@ -7985,10 +8010,11 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpDcsreigsHost_call(1, Handles.address(handle), Handles.record(handle), m,
         nnz, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrValA),
-        Pointers.shape(csrValA), Pointers.address(csrValA), Handles.record(csrValA),
-        Pointers.storage(csrRowPtrA), Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA),
-        Handles.record(csrRowPtrA), Pointers.storage(csrColIndA), Pointers.shape(csrColIndA),
-        Pointers.address(csrColIndA), Handles.record(csrColIndA), left_bottom_corner,
+        Pointers.scalarShape(csrValA), Pointers.address(csrValA), Pointers.scalarRecord(csrValA),
+        Pointers.storage(csrRowPtrA), Pointers.scalarShape(csrRowPtrA),
+        Pointers.address(csrRowPtrA), Pointers.scalarRecord(csrRowPtrA),
+        Pointers.storage(csrColIndA), Pointers.scalarShape(csrColIndA),
+        Pointers.address(csrColIndA), Pointers.scalarRecord(csrColIndA), left_bottom_corner,
         right_upper_corner, Pointers.storage(num_eigs), Pointers.shape(num_eigs),
         Pointers.address(num_eigs), Handles.record(num_eigs));
     if (began != 0) TracedCall.end(began, "cusolverSpZcsreigsHost", outcome, new Object[] {handle,
@@ -8017,10 +8043,11 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpXcsrsymrcmHost_call(0, Handles.address(handle), Handles.record(handle),
         n, nnzA, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrRowPtrA),
-        Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA), Handles.record(csrRowPtrA),
-        Pointers.storage(csrColIndA), Pointers.shape(csrColIndA), Pointers.address(csrColIndA),
-        Handles.record(csrColIndA), Pointers.storage(p), Pointers.shape(p), Pointers.address(p),
-        Handles.record(p));
+        Pointers.scalarShape(csrRowPtrA), Pointers.address(csrRowPtrA),
+        Pointers.scalarRecord(csrRowPtrA), Pointers.storage(csrColIndA),
+        Pointers.scalarShape(csrColIndA), Pointers.address(csrColIndA),
+        Pointers.scalarRecord(csrColIndA), Pointers.storage(p), Pointers.shape(p),
+        Pointers.address(p), Handles.record(p));
     if (began != 0) TracedCall.end(began, "cusolverSpXcsrsymrcmHost", outcome, new Object[] {handle,
         n, nnzA, descrA, csrRowPtrA, csrColIndA, p});
     return outcome;
@@ -8036,10 +8063,11 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpXcsrsymrcmHost_call(1, Handles.address(handle), Handles.record(handle),
         n, nnzA, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrRowPtrA),
-        Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA), Handles.record(csrRowPtrA),
-        Pointers.storage(csrColIndA), Pointers.shape(csrColIndA), Pointers.address(csrColIndA),
-        Handles.record(csrColIndA), Pointers.storage(p), Pointers.shape(p), Pointers.address(p),
-        Handles.record(p));
+        Pointers.scalarShape(csrRowPtrA), Pointers.address(csrRowPtrA),
+        Pointers.scalarRecord(csrRowPtrA), Pointers.storage(csrColIndA),
+        Pointers.scalarShape(csrColIndA), Pointers.address(csrColIndA),
+        Pointers.scalarRecord(csrColIndA), Pointers.storage(p), Pointers.shape(p),
+        Pointers.address(p), Handles.record(p));
     if (began != 0) TracedCall.end(began, "cusolverSpXcsrsymmdqHost", outcome, new Object[] {handle,
         n, nnzA, descrA, csrRowPtrA, csrColIndA, p});
     return outcome;
@@ -8055,10 +8083,11 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpXcsrsymrcmHost_call(2, Handles.address(handle), Handles.record(handle),
         n, nnzA, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrRowPtrA),
-        Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA), Handles.record(csrRowPtrA),
-        Pointers.storage(csrColIndA), Pointers.shape(csrColIndA), Pointers.address(csrColIndA),
-        Handles.record(csrColIndA), Pointers.storage(p), Pointers.shape(p), Pointers.address(p),
-        Handles.record(p));
+        Pointers.scalarShape(csrRowPtrA), Pointers.address(csrRowPtrA),
+        Pointers.scalarRecord(csrRowPtrA), Pointers.storage(csrColIndA),
+        Pointers.scalarShape(csrColIndA), Pointers.address(csrColIndA),
+        Pointers.scalarRecord(csrColIndA), Pointers.storage(p), Pointers.shape(p),
+        Pointers.address(p), Handles.record(p));
     if (began != 0) TracedCall.end(began, "cusolverSpXcsrsymamdHost", outcome, new Object[] {handle,
         n, nnzA, descrA, csrRowPtrA, csrColIndA, p});
     return outcome;
@@ -8082,9 +8111,10 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpXcsrmetisndHost_call(Handles.address(handle), Handles.record(handle), n,
         nnzA, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrRowPtrA),
-        Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA), Handles.record(csrRowPtrA),
-        Pointers.storage(csrColIndA), Pointers.shape(csrColIndA), Pointers.address(csrColIndA),
-        Handles.record(csrColIndA), options, Pointers.storage(p), Pointers.shape(p),
+        Pointers.scalarShape(csrRowPtrA), Pointers.address(csrRowPtrA),
+        Pointers.scalarRecord(csrRowPtrA), Pointers.storage(csrColIndA),
+        Pointers.scalarShape(csrColIndA), Pointers.address(csrColIndA),
+        Pointers.scalarRecord(csrColIndA), options, Pointers.storage(p), Pointers.shape(p),
         Pointers.address(p), Handles.record(p));
     if (began != 0) TracedCall.end(began, "cusolverSpXcsrmetisndHost", outcome,
         new Object[] {handle, n, nnzA, descrA, csrRowPtrA, csrColIndA, options, p});
@@ -8111,10 +8141,11 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpScsrzfdHost_call(0, Handles.address(handle), Handles.record(handle), n,
         nnz, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrValA),
-        Pointers.shape(csrValA), Pointers.address(csrValA), Handles.record(csrValA),
-        Pointers.storage(csrRowPtrA), Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA),
-        Handles.record(csrRowPtrA), Pointers.storage(csrColIndA), Pointers.shape(csrColIndA),
-        Pointers.address(csrColIndA), Handles.record(csrColIndA), Pointers.storage(P),
+        Pointers.scalarShape(csrValA), Pointers.address(csrValA), Pointers.scalarRecord(csrValA),
+        Pointers.storage(csrRowPtrA), Pointers.scalarShape(csrRowPtrA),
+        Pointers.address(csrRowPtrA), Pointers.scalarRecord(csrRowPtrA),
+        Pointers.storage(csrColIndA), Pointers.scalarShape(csrColIndA),
+        Pointers.address(csrColIndA), Pointers.scalarRecord(csrColIndA), Pointers.storage(P),
         Pointers.shape(P), Pointers.address(P), Handles.record(P), Pointers.storage(numnz),
         Pointers.shape(numnz), Pointers.address(numnz), Handles.record(numnz));
     if (began != 0) TracedCall.end(began, "cusolverSpScsrzfdHost", outcome, new Object[] {handle, n,
@@ -8135,10 +8166,11 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpScsrzfdHost_call(1, Handles.address(handle), Handles.record(handle), n,
         nnz, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrValA),
-        Pointers.shape(csrValA), Pointers.address(csrValA), Handles.record(csrValA),
-        Pointers.storage(csrRowPtrA), Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA),
-        Handles.record(csrRowPtrA), Pointers.storage(csrColIndA), Pointers.shape(csrColIndA),
-        Pointers.address(csrColIndA), Handles.record(csrColIndA), Pointers.storage(P),
+        Pointers.scalarShape(csrValA), Pointers.address(csrValA), Pointers.scalarRecord(csrValA),
+        Pointers.storage(csrRowPtrA), Pointers.scalarShape(csrRowPtrA),
+        Pointers.address(csrRowPtrA), Pointers.scalarRecord(csrRowPtrA),
+        Pointers.storage(csrColIndA), Pointers.scalarShape(csrColIndA),
+        Pointers.address(csrColIndA), Pointers.scalarRecord(csrColIndA), Pointers.storage(P),
         Pointers.shape(P), Pointers.address(P), Handles.record(P), Pointers.storage(numnz),
         Pointers.shape(numnz), Pointers.address(numnz), Handles.record(numnz));
     if (began != 0) TracedCall.end(began, "cusolverSpDcsrzfdHost", outcome, new Object[] {handle, n,
@@ -8159,10 +8191,11 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpScsrzfdHost_call(2, Handles.address(handle), Handles.record(handle), n,
         nnz, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrValA),
-        Pointers.shape(csrValA), Pointers.address(csrValA), Handles.record(csrValA),
-        Pointers.storage(csrRowPtrA), Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA),
-        Handles.record(csrRowPtrA), Pointers.storage(csrColIndA), Pointers.shape(csrColIndA),
-        Pointers.address(csrColIndA), Handles.record(csrColIndA), Pointers.storage(P),
+        Pointers.scalarShape(csrValA), Pointers.address(csrValA), Pointers.scalarRecord(csrValA),
+        Pointers.storage(csrRowPtrA), Pointers.scalarShape(csrRowPtrA),
+        Pointers.address(csrRowPtrA), Pointers.scalarRecord(csrRowPtrA),
+        Pointers.storage(csrColIndA), Pointers.scalarShape(csrColIndA),
+        Pointers.address(csrColIndA), Pointers.scalarRecord(csrColIndA), Pointers.storage(P),
         Pointers.shape(P), Pointers.address(P), Handles.record(P), Pointers.storage(numnz),
         Pointers.shape(numnz), Pointers.address(numnz), Handles.record(numnz));
     if (began != 0) TracedCall.end(began, "cusolverSpCcsrzfdHost", outcome, new Object[] {handle, n,
@@ -8183,10 +8216,11 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpScsrzfdHost_call(3, Handles.address(handle), Handles.record(handle), n,
         nnz, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrValA),
-        Pointers.shape(csrValA), Pointers.address(csrValA), Handles.record(csrValA),
-        Pointers.storage(csrRowPtrA), Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA),
-        Handles.record(csrRowPtrA), Pointers.storage(csrColIndA), Pointers.shape(csrColIndA),
-        Pointers.address(csrColIndA), Handles.record(csrColIndA), Pointers.storage(P),
+        Pointers.scalarShape(csrValA), Pointers.address(csrValA), Pointers.scalarRecord(csrValA),
+        Pointers.storage(csrRowPtrA), Pointers.scalarShape(csrRowPtrA),
+        Pointers.address(csrRowPtrA), Pointers.scalarRecord(csrRowPtrA),
+        Pointers.storage(csrColIndA), Pointers.scalarShape(csrColIndA),
+        Pointers.address(csrColIndA), Pointers.scalarRecord(csrColIndA), Pointers.storage(P),
         Pointers.shape(P), Pointers.address(P), Handles.record(P), Pointers.storage(numnz),
         Pointers.shape(numnz), Pointers.address(numnz), Handles.record(numnz));
     if (began != 0) TracedCall.end(began, "cusolverSpZcsrzfdHost", outcome, new Object[] {handle, n,
@@ -8215,11 +8249,12 @@ public final class Cusolver {
     long began = Trace.begin();
     int outcome = cusolverSpXcsrperm_bufferSizeHost_call(Handles.address(handle),
         Handles.record(handle), m, n, nnzA, Handles.address(descrA), Handles.record(descrA),
-        Pointers.storage(csrRowPtrA), Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA),
-        Handles.record(csrRowPtrA), Pointers.storage(csrColIndA), Pointers.shape(csrColIndA),
-        Pointers.address(csrColIndA), Handles.record(csrColIndA), Pointers.storage(p),
-        Pointers.shape(p), Pointers.address(p), Handles.record(p), Pointers.storage(q),
-        Pointers.shape(q), Pointers.address(q), Handles.record(q), bufferSizeInBytes);
+        Pointers.storage(csrRowPtrA), Pointers.scalarShape(csrRowPtrA),
+        Pointers.address(csrRowPtrA), Pointers.scalarRecord(csrRowPtrA),
+        Pointers.storage(csrColIndA), Pointers.scalarShape(csrColIndA),
+        Pointers.address(csrColIndA), Pointers.scalarRecord(csrColIndA), Pointers.storage(p),
+        Pointers.scalarShape(p), Pointers.address(p), Pointers.scalarRecord(p), Pointers.storage(q),
+        Pointers.scalarShape(q), Pointers.address(q), Pointers.scalarRecord(q), bufferSizeInBytes);
     if (began != 0) TracedCall.end(began, "cusolverSpXcsrperm_bufferSizeHost", outcome,
         new Object[] {handle, m, n, nnzA, descrA, csrRowPtrA, csrColIndA, p, q, bufferSizeInBytes});
     return outcome;
@@ -8248,9 +8283,9 @@ public final class Cusolver {
         nnzA, Handles.address(descrA), Handles.record(descrA), Pointers.storage(csrRowPtrA),
         Pointers.shape(csrRowPtrA), Pointers.address(csrRowPtrA), Handles.record(csrRowPtrA),
         Pointers.storage(csrColIndA), Pointers.shape(csrColIndA), Pointers.address(csrColIndA),
-        Handles.record(csrColIndA), Pointers.storage(p), Pointers.shape(p), Pointers.address(p),
-        Handles.record(p), Pointers.storage(q), Pointers.shape(q), Pointers.address(q),
-        Handles.record(q), map == null ? null : Pointers.storage(map),
+        Handles.record(csrColIndA), Pointers.storage(p), Pointers.scalarShape(p),
+        Pointers.address(p), Pointers.scalarRecord(p), Pointers.storage(q), Pointers.scalarShape(q),
+        Pointers.address(q), Pointers.scalarRecord(q), map == null ? null : Pointers.storage(map),
         map == null ? 0 : Pointers.shape(map), Pointers.address(map), Handles.record(map),
         Pointers.storage(pBuffer), Pointers.shape(pBuffer), Pointers.address(pBuffer),
         Handles.record(pBuffer));

@@ -428,13 +428,14 @@ public final class Cusparse {
     Failures.requireArgument(y, "cusparseSgemvi", "y");
     long began = Trace.begin();
     int outcome = cusparseSgemvi_call(0, Handles.address(handle), Handles.record(handle), transA, m,
-        n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cusparseSgemvi", "A"), Handles.record(A),
-        lda, nnz, Pointers.deviceAddress(xVal, "cusparseSgemvi", "xVal"), Handles.record(xVal),
-        Pointers.deviceAddress(xInd, "cusparseSgemvi", "xInd"), Handles.record(xInd),
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(y, "cusparseSgemvi", "y"), Handles.record(y), idxBase,
-        Pointers.deviceAddress(pBuffer, "cusparseSgemvi", "pBuffer"), Handles.record(pBuffer));
+        n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cusparseSgemvi", "A"),
+        Handles.record(A), lda, nnz, Pointers.deviceAddress(xVal, "cusparseSgemvi", "xVal"),
+        Handles.record(xVal), Pointers.deviceAddress(xInd, "cusparseSgemvi", "xInd"),
+        Handles.record(xInd), Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cusparseSgemvi", "y"), Handles.record(y), idxBase, Pointers.deviceAddress(pBuffer,
+        "cusparseSgemvi", "pBuffer"), Handles.record(pBuffer));
     if (began != 0) TracedCall.end(began, "cusparseSgemvi", outcome, new Object[] {handle, transA,
         m, n, alpha, A, lda, nnz, xVal, xInd, beta, y, idxBase, pBuffer});
     return outcome;
@@ -452,13 +453,14 @@ public final class Cusparse {
     Failures.requireArgument(y, "cusparseDgemvi", "y");
     long began = Trace.begin();
     int outcome = cusparseSgemvi_call(1, Handles.address(handle), Handles.record(handle), transA, m,
-        n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cusparseDgemvi", "A"), Handles.record(A),
-        lda, nnz, Pointers.deviceAddress(xVal, "cusparseDgemvi", "xVal"), Handles.record(xVal),
-        Pointers.deviceAddress(xInd, "cusparseDgemvi", "xInd"), Handles.record(xInd),
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(y, "cusparseDgemvi", "y"), Handles.record(y), idxBase,
-        Pointers.deviceAddress(pBuffer, "cusparseDgemvi", "pBuffer"), Handles.record(pBuffer));
+        n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cusparseDgemvi", "A"),
+        Handles.record(A), lda, nnz, Pointers.deviceAddress(xVal, "cusparseDgemvi", "xVal"),
+        Handles.record(xVal), Pointers.deviceAddress(xInd, "cusparseDgemvi", "xInd"),
+        Handles.record(xInd), Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cusparseDgemvi", "y"), Handles.record(y), idxBase, Pointers.deviceAddress(pBuffer,
+        "cusparseDgemvi", "pBuffer"), Handles.record(pBuffer));
     if (began != 0) TracedCall.end(began, "cusparseDgemvi", outcome, new Object[] {handle, transA,
         m, n, alpha, A, lda, nnz, xVal, xInd, beta, y, idxBase, pBuffer});
     return outcome;
@@ -476,13 +478,14 @@ public final class Cusparse {
     Failures.requireArgument(y, "cusparseCgemvi", "y");
     long began = Trace.begin();
     int outcome = cusparseSgemvi_call(2, Handles.address(handle), Handles.record(handle), transA, m,
-        n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cusparseCgemvi", "A"), Handles.record(A),
-        lda, nnz, Pointers.deviceAddress(xVal, "cusparseCgemvi", "xVal"), Handles.record(xVal),
-        Pointers.deviceAddress(xInd, "cusparseCgemvi", "xInd"), Handles.record(xInd),
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(y, "cusparseCgemvi", "y"), Handles.record(y), idxBase,
-        Pointers.deviceAddress(pBuffer, "cusparseCgemvi", "pBuffer"), Handles.record(pBuffer));
+        n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cusparseCgemvi", "A"),
+        Handles.record(A), lda, nnz, Pointers.deviceAddress(xVal, "cusparseCgemvi", "xVal"),
+        Handles.record(xVal), Pointers.deviceAddress(xInd, "cusparseCgemvi", "xInd"),
+        Handles.record(xInd), Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cusparseCgemvi", "y"), Handles.record(y), idxBase, Pointers.deviceAddress(pBuffer,
+        "cusparseCgemvi", "pBuffer"), Handles.record(pBuffer));
     if (began != 0) TracedCall.end(began, "cusparseCgemvi", outcome, new Object[] {handle, transA,
         m, n, alpha, A, lda, nnz, xVal, xInd, beta, y, idxBase, pBuffer});
     return outcome;
@@ -500,13 +503,14 @@ public final class Cusparse {
     Failures.requireArgument(y, "cusparseZgemvi", "y");
     long began = Trace.begin();
     int outcome = cusparseSgemvi_call(3, Handles.address(handle), Handles.record(handle), transA, m,
-        n, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Pointers.deviceAddress(A, "cusparseZgemvi", "A"), Handles.record(A),
-        lda, nnz, Pointers.deviceAddress(xVal, "cusparseZgemvi", "xVal"), Handles.record(xVal),
-        Pointers.deviceAddress(xInd, "cusparseZgemvi", "xInd"), Handles.record(xInd),
-        Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta), Handles.record(beta),
-        Pointers.deviceAddress(y, "cusparseZgemvi", "y"), Handles.record(y), idxBase,
-        Pointers.deviceAddress(pBuffer, "cusparseZgemvi", "pBuffer"), Handles.record(pBuffer));
+        n, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Pointers.deviceAddress(A, "cusparseZgemvi", "A"),
+        Handles.record(A), lda, nnz, Pointers.deviceAddress(xVal, "cusparseZgemvi", "xVal"),
+        Handles.record(xVal), Pointers.deviceAddress(xInd, "cusparseZgemvi", "xInd"),
+        Handles.record(xInd), Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cusparseZgemvi", "y"), Handles.record(y), idxBase, Pointers.deviceAddress(pBuffer,
+        "cusparseZgemvi", "pBuffer"), Handles.record(pBuffer));
     if (began != 0) TracedCall.end(began, "cusparseZgemvi", outcome, new Object[] {handle, transA,
         m, n, alpha, A, lda, nnz, xVal, xInd, beta, y, idxBase, pBuffer});
     return outcome;
@@ -582,16 +586,16 @@ public final class Cusparse {
     Failures.requireArgument(y, "cusparseSbsrmv", "y");
     long began = Trace.begin();
     int outcome = cusparseSbsrmv_call(0, Handles.address(handle), Handles.record(handle), dirA,
-        transA, mb, nb, nnzb, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Handles.address(descrA),
+        transA, mb, nb, nnzb, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Handles.address(descrA),
         Handles.record(descrA), Pointers.deviceAddress(bsrSortedValA, "cusparseSbsrmv",
         "bsrSortedValA"), Handles.record(bsrSortedValA), Pointers.deviceAddress(bsrSortedRowPtrA,
         "cusparseSbsrmv", "bsrSortedRowPtrA"), Handles.record(bsrSortedRowPtrA),
         Pointers.deviceAddress(bsrSortedColIndA, "cusparseSbsrmv", "bsrSortedColIndA"),
         Handles.record(bsrSortedColIndA), blockDim, Pointers.deviceAddress(x, "cusparseSbsrmv",
-        "x"), Handles.record(x), Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y, "cusparseSbsrmv",
-        "y"), Handles.record(y));
+        "x"), Handles.record(x), Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cusparseSbsrmv", "y"), Handles.record(y));
     if (began != 0) TracedCall.end(began, "cusparseSbsrmv", outcome, new Object[] {handle, dirA,
         transA, mb, nb, nnzb, alpha, descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA,
         blockDim, x, beta, y});
@@ -613,16 +617,16 @@ public final class Cusparse {
     Failures.requireArgument(y, "cusparseDbsrmv", "y");
     long began = Trace.begin();
     int outcome = cusparseSbsrmv_call(1, Handles.address(handle), Handles.record(handle), dirA,
-        transA, mb, nb, nnzb, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Handles.address(descrA),
+        transA, mb, nb, nnzb, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Handles.address(descrA),
         Handles.record(descrA), Pointers.deviceAddress(bsrSortedValA, "cusparseDbsrmv",
         "bsrSortedValA"), Handles.record(bsrSortedValA), Pointers.deviceAddress(bsrSortedRowPtrA,
         "cusparseDbsrmv", "bsrSortedRowPtrA"), Handles.record(bsrSortedRowPtrA),
         Pointers.deviceAddress(bsrSortedColIndA, "cusparseDbsrmv", "bsrSortedColIndA"),
         Handles.record(bsrSortedColIndA), blockDim, Pointers.deviceAddress(x, "cusparseDbsrmv",
-        "x"), Handles.record(x), Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y, "cusparseDbsrmv",
-        "y"), Handles.record(y));
+        "x"), Handles.record(x), Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cusparseDbsrmv", "y"), Handles.record(y));
     if (began != 0) TracedCall.end(began, "cusparseDbsrmv", outcome, new Object[] {handle, dirA,
         transA, mb, nb, nnzb, alpha, descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA,
         blockDim, x, beta, y});
@@ -644,16 +648,16 @@ public final class Cusparse {
     Failures.requireArgument(y, "cusparseCbsrmv", "y");
     long began = Trace.begin();
     int outcome = cusparseSbsrmv_call(2, Handles.address(handle), Handles.record(handle), dirA,
-        transA, mb, nb, nnzb, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Handles.address(descrA),
+        transA, mb, nb, nnzb, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Handles.address(descrA),
         Handles.record(descrA), Pointers.deviceAddress(bsrSortedValA, "cusparseCbsrmv",
         "bsrSortedValA"), Handles.record(bsrSortedValA), Pointers.deviceAddress(bsrSortedRowPtrA,
         "cusparseCbsrmv", "bsrSortedRowPtrA"), Handles.record(bsrSortedRowPtrA),
         Pointers.deviceAddress(bsrSortedColIndA, "cusparseCbsrmv", "bsrSortedColIndA"),
         Handles.record(bsrSortedColIndA), blockDim, Pointers.deviceAddress(x, "cusparseCbsrmv",
-        "x"), Handles.record(x), Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y, "cusparseCbsrmv",
-        "y"), Handles.record(y));
+        "x"), Handles.record(x), Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cusparseCbsrmv", "y"), Handles.record(y));
     if (began != 0) TracedCall.end(began, "cusparseCbsrmv", outcome, new Object[] {handle, dirA,
         transA, mb, nb, nnzb, alpha, descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA,
         blockDim, x, beta, y});
@@ -675,16 +679,16 @@ public final class Cusparse {
     Failures.requireArgument(y, "cusparseZbsrmv", "y");
     long began = Trace.begin();
     int outcome = cusparseSbsrmv_call(3, Handles.address(handle), Handles.record(handle), dirA,
-        transA, mb, nb, nnzb, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Handles.address(descrA),
+        transA, mb, nb, nnzb, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Handles.address(descrA),
         Handles.record(descrA), Pointers.deviceAddress(bsrSortedValA, "cusparseZbsrmv",
         "bsrSortedValA"), Handles.record(bsrSortedValA), Pointers.deviceAddress(bsrSortedRowPtrA,
         "cusparseZbsrmv", "bsrSortedRowPtrA"), Handles.record(bsrSortedRowPtrA),
         Pointers.deviceAddress(bsrSortedColIndA, "cusparseZbsrmv", "bsrSortedColIndA"),
         Handles.record(bsrSortedColIndA), blockDim, Pointers.deviceAddress(x, "cusparseZbsrmv",
-        "x"), Handles.record(x), Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y, "cusparseZbsrmv",
-        "y"), Handles.record(y));
+        "x"), Handles.record(x), Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cusparseZbsrmv", "y"), Handles.record(y));
     if (began != 0) TracedCall.end(began, "cusparseZbsrmv", outcome, new Object[] {handle, dirA,
         transA, mb, nb, nnzb, alpha, descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA,
         blockDim, x, beta, y});
@@ -715,8 +719,8 @@ public final class Cusparse {
     Failures.requireArgument(beta, "cusparseSbsrxmv", "beta");
     long began = Trace.begin();
     int outcome = cusparseSbsrxmv_call(0, Handles.address(handle), Handles.record(handle), dirA,
-        transA, sizeOfMask, mb, nb, nnzb, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Handles.address(descrA),
+        transA, sizeOfMask, mb, nb, nnzb, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Handles.address(descrA),
         Handles.record(descrA), Pointers.deviceAddress(bsrSortedValA, "cusparseSbsrxmv",
         "bsrSortedValA"), Handles.record(bsrSortedValA), Pointers.deviceAddress(bsrSortedMaskPtrA,
         "cusparseSbsrxmv", "bsrSortedMaskPtrA"), Handles.record(bsrSortedMaskPtrA),
@@ -725,9 +729,9 @@ public final class Cusparse {
         "cusparseSbsrxmv", "bsrSortedEndPtrA"), Handles.record(bsrSortedEndPtrA),
         Pointers.deviceAddress(bsrSortedColIndA, "cusparseSbsrxmv", "bsrSortedColIndA"),
         Handles.record(bsrSortedColIndA), blockDim, Pointers.deviceAddress(x, "cusparseSbsrxmv",
-        "x"), Handles.record(x), Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y, "cusparseSbsrxmv",
-        "y"), Handles.record(y));
+        "x"), Handles.record(x), Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cusparseSbsrxmv", "y"), Handles.record(y));
     if (began != 0) TracedCall.end(began, "cusparseSbsrxmv", outcome, new Object[] {handle, dirA,
         transA, sizeOfMask, mb, nb, nnzb, alpha, descrA, bsrSortedValA, bsrSortedMaskPtrA,
         bsrSortedRowPtrA, bsrSortedEndPtrA, bsrSortedColIndA, blockDim, x, beta, y});
@@ -750,8 +754,8 @@ public final class Cusparse {
     Failures.requireArgument(beta, "cusparseDbsrxmv", "beta");
     long began = Trace.begin();
     int outcome = cusparseSbsrxmv_call(1, Handles.address(handle), Handles.record(handle), dirA,
-        transA, sizeOfMask, mb, nb, nnzb, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Handles.address(descrA),
+        transA, sizeOfMask, mb, nb, nnzb, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Handles.address(descrA),
         Handles.record(descrA), Pointers.deviceAddress(bsrSortedValA, "cusparseDbsrxmv",
         "bsrSortedValA"), Handles.record(bsrSortedValA), Pointers.deviceAddress(bsrSortedMaskPtrA,
         "cusparseDbsrxmv", "bsrSortedMaskPtrA"), Handles.record(bsrSortedMaskPtrA),
@@ -760,9 +764,9 @@ public final class Cusparse {
         "cusparseDbsrxmv", "bsrSortedEndPtrA"), Handles.record(bsrSortedEndPtrA),
         Pointers.deviceAddress(bsrSortedColIndA, "cusparseDbsrxmv", "bsrSortedColIndA"),
         Handles.record(bsrSortedColIndA), blockDim, Pointers.deviceAddress(x, "cusparseDbsrxmv",
-        "x"), Handles.record(x), Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y, "cusparseDbsrxmv",
-        "y"), Handles.record(y));
+        "x"), Handles.record(x), Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cusparseDbsrxmv", "y"), Handles.record(y));
     if (began != 0) TracedCall.end(began, "cusparseDbsrxmv", outcome, new Object[] {handle, dirA,
         transA, sizeOfMask, mb, nb, nnzb, alpha, descrA, bsrSortedValA, bsrSortedMaskPtrA,
         bsrSortedRowPtrA, bsrSortedEndPtrA, bsrSortedColIndA, blockDim, x, beta, y});
@@ -785,8 +789,8 @@ public final class Cusparse {
     Failures.requireArgument(beta, "cusparseCbsrxmv", "beta");
     long began = Trace.begin();
     int outcome = cusparseSbsrxmv_call(2, Handles.address(handle), Handles.record(handle), dirA,
-        transA, sizeOfMask, mb, nb, nnzb, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Handles.address(descrA),
+        transA, sizeOfMask, mb, nb, nnzb, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Handles.address(descrA),
         Handles.record(descrA), Pointers.deviceAddress(bsrSortedValA, "cusparseCbsrxmv",
         "bsrSortedValA"), Handles.record(bsrSortedValA), Pointers.deviceAddress(bsrSortedMaskPtrA,
         "cusparseCbsrxmv", "bsrSortedMaskPtrA"), Handles.record(bsrSortedMaskPtrA),
@@ -795,9 +799,9 @@ public final class Cusparse {
         "cusparseCbsrxmv", "bsrSortedEndPtrA"), Handles.record(bsrSortedEndPtrA),
         Pointers.deviceAddress(bsrSortedColIndA, "cusparseCbsrxmv", "bsrSortedColIndA"),
         Handles.record(bsrSortedColIndA), blockDim, Pointers.deviceAddress(x, "cusparseCbsrxmv",
-        "x"), Handles.record(x), Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y, "cusparseCbsrxmv",
-        "y"), Handles.record(y));
+        "x"), Handles.record(x), Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cusparseCbsrxmv", "y"), Handles.record(y));
     if (began != 0) TracedCall.end(began, "cusparseCbsrxmv", outcome, new Object[] {handle, dirA,
         transA, sizeOfMask, mb, nb, nnzb, alpha, descrA, bsrSortedValA, bsrSortedMaskPtrA,
         bsrSortedRowPtrA, bsrSortedEndPtrA, bsrSortedColIndA, blockDim, x, beta, y});
@@ -820,8 +824,8 @@ public final class Cusparse {
     Failures.requireArgument(beta, "cusparseZbsrxmv", "beta");
     long began = Trace.begin();
     int outcome = cusparseSbsrxmv_call(3, Handles.address(handle), Handles.record(handle), dirA,
-        transA, sizeOfMask, mb, nb, nnzb, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Handles.address(descrA),
+        transA, sizeOfMask, mb, nb, nnzb, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Handles.address(descrA),
         Handles.record(descrA), Pointers.deviceAddress(bsrSortedValA, "cusparseZbsrxmv",
         "bsrSortedValA"), Handles.record(bsrSortedValA), Pointers.deviceAddress(bsrSortedMaskPtrA,
         "cusparseZbsrxmv", "bsrSortedMaskPtrA"), Handles.record(bsrSortedMaskPtrA),
@@ -830,9 +834,9 @@ public final class Cusparse {
         "cusparseZbsrxmv", "bsrSortedEndPtrA"), Handles.record(bsrSortedEndPtrA),
         Pointers.deviceAddress(bsrSortedColIndA, "cusparseZbsrxmv", "bsrSortedColIndA"),
         Handles.record(bsrSortedColIndA), blockDim, Pointers.deviceAddress(x, "cusparseZbsrxmv",
-        "x"), Handles.record(x), Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(y, "cusparseZbsrxmv",
-        "y"), Handles.record(y));
+        "x"), Handles.record(x), Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(y,
+        "cusparseZbsrxmv", "y"), Handles.record(y));
     if (began != 0) TracedCall.end(began, "cusparseZbsrxmv", outcome, new Object[] {handle, dirA,
         transA, sizeOfMask, mb, nb, nnzb, alpha, descrA, bsrSortedValA, bsrSortedMaskPtrA,
         bsrSortedRowPtrA, bsrSortedEndPtrA, bsrSortedColIndA, blockDim, x, beta, y});
@@ -1087,8 +1091,8 @@ public final class Cusparse {
     Failures.requireArgument(x, "cusparseSbsrsv2_solve", "x");
     long began = Trace.begin();
     int outcome = cusparseSbsrsv2_solve_call(0, Handles.address(handle), Handles.record(handle),
-        dirA, transA, mb, nnzb, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Handles.address(descrA),
+        dirA, transA, mb, nnzb, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Handles.address(descrA),
         Handles.record(descrA), Pointers.deviceAddress(bsrSortedValA, "cusparseSbsrsv2_solve",
         "bsrSortedValA"), Handles.record(bsrSortedValA), Pointers.deviceAddress(bsrSortedRowPtrA,
         "cusparseSbsrsv2_solve", "bsrSortedRowPtrA"), Handles.record(bsrSortedRowPtrA),
@@ -1119,8 +1123,8 @@ public final class Cusparse {
     Failures.requireArgument(x, "cusparseDbsrsv2_solve", "x");
     long began = Trace.begin();
     int outcome = cusparseSbsrsv2_solve_call(1, Handles.address(handle), Handles.record(handle),
-        dirA, transA, mb, nnzb, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Handles.address(descrA),
+        dirA, transA, mb, nnzb, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Handles.address(descrA),
         Handles.record(descrA), Pointers.deviceAddress(bsrSortedValA, "cusparseDbsrsv2_solve",
         "bsrSortedValA"), Handles.record(bsrSortedValA), Pointers.deviceAddress(bsrSortedRowPtrA,
         "cusparseDbsrsv2_solve", "bsrSortedRowPtrA"), Handles.record(bsrSortedRowPtrA),
@@ -1151,8 +1155,8 @@ public final class Cusparse {
     Failures.requireArgument(x, "cusparseCbsrsv2_solve", "x");
     long began = Trace.begin();
     int outcome = cusparseSbsrsv2_solve_call(2, Handles.address(handle), Handles.record(handle),
-        dirA, transA, mb, nnzb, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Handles.address(descrA),
+        dirA, transA, mb, nnzb, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Handles.address(descrA),
         Handles.record(descrA), Pointers.deviceAddress(bsrSortedValA, "cusparseCbsrsv2_solve",
         "bsrSortedValA"), Handles.record(bsrSortedValA), Pointers.deviceAddress(bsrSortedRowPtrA,
         "cusparseCbsrsv2_solve", "bsrSortedRowPtrA"), Handles.record(bsrSortedRowPtrA),
@@ -1183,8 +1187,8 @@ public final class Cusparse {
     Failures.requireArgument(x, "cusparseZbsrsv2_solve", "x");
     long began = Trace.begin();
     int outcome = cusparseSbsrsv2_solve_call(3, Handles.address(handle), Handles.record(handle),
-        dirA, transA, mb, nnzb, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Handles.address(descrA),
+        dirA, transA, mb, nnzb, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Handles.address(descrA),
         Handles.record(descrA), Pointers.deviceAddress(bsrSortedValA, "cusparseZbsrsv2_solve",
         "bsrSortedValA"), Handles.record(bsrSortedValA), Pointers.deviceAddress(bsrSortedRowPtrA,
         "cusparseZbsrsv2_solve", "bsrSortedRowPtrA"), Handles.record(bsrSortedRowPtrA),
@@ -1223,16 +1227,16 @@ public final class Cusparse {
     Failures.requireArgument(C, "cusparseSbsrmm", "C");
     long began = Trace.begin();
     int outcome = cusparseSbsrmm_call(0, Handles.address(handle), Handles.record(handle), dirA,
-        transA, transB, mb, n, kb, nnzb, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Handles.address(descrA),
+        transA, transB, mb, n, kb, nnzb, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Handles.address(descrA),
         Handles.record(descrA), Pointers.deviceAddress(bsrSortedValA, "cusparseSbsrmm",
         "bsrSortedValA"), Handles.record(bsrSortedValA), Pointers.deviceAddress(bsrSortedRowPtrA,
         "cusparseSbsrmm", "bsrSortedRowPtrA"), Handles.record(bsrSortedRowPtrA),
         Pointers.deviceAddress(bsrSortedColIndA, "cusparseSbsrmm", "bsrSortedColIndA"),
         Handles.record(bsrSortedColIndA), blockSize, Pointers.deviceAddress(B, "cusparseSbsrmm",
-        "B"), Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C, "cusparseSbsrmm",
-        "C"), Handles.record(C), ldc);
+        "B"), Handles.record(B), ldb, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cusparseSbsrmm", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cusparseSbsrmm", outcome, new Object[] {handle, dirA,
         transA, transB, mb, n, kb, nnzb, alpha, descrA, bsrSortedValA, bsrSortedRowPtrA,
         bsrSortedColIndA, blockSize, B, ldb, beta, C, ldc});
@@ -1254,16 +1258,16 @@ public final class Cusparse {
     Failures.requireArgument(C, "cusparseDbsrmm", "C");
     long began = Trace.begin();
     int outcome = cusparseSbsrmm_call(1, Handles.address(handle), Handles.record(handle), dirA,
-        transA, transB, mb, n, kb, nnzb, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Handles.address(descrA),
+        transA, transB, mb, n, kb, nnzb, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Handles.address(descrA),
         Handles.record(descrA), Pointers.deviceAddress(bsrSortedValA, "cusparseDbsrmm",
         "bsrSortedValA"), Handles.record(bsrSortedValA), Pointers.deviceAddress(bsrSortedRowPtrA,
         "cusparseDbsrmm", "bsrSortedRowPtrA"), Handles.record(bsrSortedRowPtrA),
         Pointers.deviceAddress(bsrSortedColIndA, "cusparseDbsrmm", "bsrSortedColIndA"),
         Handles.record(bsrSortedColIndA), blockSize, Pointers.deviceAddress(B, "cusparseDbsrmm",
-        "B"), Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C, "cusparseDbsrmm",
-        "C"), Handles.record(C), ldc);
+        "B"), Handles.record(B), ldb, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cusparseDbsrmm", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cusparseDbsrmm", outcome, new Object[] {handle, dirA,
         transA, transB, mb, n, kb, nnzb, alpha, descrA, bsrSortedValA, bsrSortedRowPtrA,
         bsrSortedColIndA, blockSize, B, ldb, beta, C, ldc});
@@ -1285,16 +1289,16 @@ public final class Cusparse {
     Failures.requireArgument(C, "cusparseCbsrmm", "C");
     long began = Trace.begin();
     int outcome = cusparseSbsrmm_call(2, Handles.address(handle), Handles.record(handle), dirA,
-        transA, transB, mb, n, kb, nnzb, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Handles.address(descrA),
+        transA, transB, mb, n, kb, nnzb, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Handles.address(descrA),
         Handles.record(descrA), Pointers.deviceAddress(bsrSortedValA, "cusparseCbsrmm",
         "bsrSortedValA"), Handles.record(bsrSortedValA), Pointers.deviceAddress(bsrSortedRowPtrA,
         "cusparseCbsrmm", "bsrSortedRowPtrA"), Handles.record(bsrSortedRowPtrA),
         Pointers.deviceAddress(bsrSortedColIndA, "cusparseCbsrmm", "bsrSortedColIndA"),
         Handles.record(bsrSortedColIndA), blockSize, Pointers.deviceAddress(B, "cusparseCbsrmm",
-        "B"), Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C, "cusparseCbsrmm",
-        "C"), Handles.record(C), ldc);
+        "B"), Handles.record(B), ldb, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cusparseCbsrmm", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cusparseCbsrmm", outcome, new Object[] {handle, dirA,
         transA, transB, mb, n, kb, nnzb, alpha, descrA, bsrSortedValA, bsrSortedRowPtrA,
         bsrSortedColIndA, blockSize, B, ldb, beta, C, ldc});
@@ -1316,16 +1320,16 @@ public final class Cusparse {
     Failures.requireArgument(C, "cusparseZbsrmm", "C");
     long began = Trace.begin();
     int outcome = cusparseSbsrmm_call(3, Handles.address(handle), Handles.record(handle), dirA,
-        transA, transB, mb, n, kb, nnzb, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Handles.address(descrA),
+        transA, transB, mb, n, kb, nnzb, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Handles.address(descrA),
         Handles.record(descrA), Pointers.deviceAddress(bsrSortedValA, "cusparseZbsrmm",
         "bsrSortedValA"), Handles.record(bsrSortedValA), Pointers.deviceAddress(bsrSortedRowPtrA,
         "cusparseZbsrmm", "bsrSortedRowPtrA"), Handles.record(bsrSortedRowPtrA),
         Pointers.deviceAddress(bsrSortedColIndA, "cusparseZbsrmm", "bsrSortedColIndA"),
         Handles.record(bsrSortedColIndA), blockSize, Pointers.deviceAddress(B, "cusparseZbsrmm",
-        "B"), Handles.record(B), ldb, Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Pointers.deviceAddress(C, "cusparseZbsrmm",
-        "C"), Handles.record(C), ldc);
+        "B"), Handles.record(B), ldb, Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Pointers.deviceAddress(C,
+        "cusparseZbsrmm", "C"), Handles.record(C), ldc);
     if (began != 0) TracedCall.end(began, "cusparseZbsrmm", outcome, new Object[] {handle, dirA,
         transA, transB, mb, n, kb, nnzb, alpha, descrA, bsrSortedValA, bsrSortedRowPtrA,
         bsrSortedColIndA, blockSize, B, ldb, beta, C, ldc});
@@ -1580,8 +1584,8 @@ public final class Cusparse {
     Failures.requireArgument(X, "cusparseSbsrsm2_solve", "X");
     long began = Trace.begin();
     int outcome = cusparseSbsrsm2_solve_call(0, Handles.address(handle), Handles.record(handle),
-        dirA, transA, transXY, mb, n, nnzb, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Handles.address(descrA),
+        dirA, transA, transXY, mb, n, nnzb, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Handles.address(descrA),
         Handles.record(descrA), Pointers.deviceAddress(bsrSortedVal, "cusparseSbsrsm2_solve",
         "bsrSortedVal"), Handles.record(bsrSortedVal), Pointers.deviceAddress(bsrSortedRowPtr,
         "cusparseSbsrsm2_solve", "bsrSortedRowPtr"), Handles.record(bsrSortedRowPtr),
@@ -1612,8 +1616,8 @@ public final class Cusparse {
     Failures.requireArgument(X, "cusparseDbsrsm2_solve", "X");
     long began = Trace.begin();
     int outcome = cusparseSbsrsm2_solve_call(1, Handles.address(handle), Handles.record(handle),
-        dirA, transA, transXY, mb, n, nnzb, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Handles.address(descrA),
+        dirA, transA, transXY, mb, n, nnzb, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Handles.address(descrA),
         Handles.record(descrA), Pointers.deviceAddress(bsrSortedVal, "cusparseDbsrsm2_solve",
         "bsrSortedVal"), Handles.record(bsrSortedVal), Pointers.deviceAddress(bsrSortedRowPtr,
         "cusparseDbsrsm2_solve", "bsrSortedRowPtr"), Handles.record(bsrSortedRowPtr),
@@ -1644,8 +1648,8 @@ public final class Cusparse {
     Failures.requireArgument(X, "cusparseCbsrsm2_solve", "X");
     long began = Trace.begin();
     int outcome = cusparseSbsrsm2_solve_call(2, Handles.address(handle), Handles.record(handle),
-        dirA, transA, transXY, mb, n, nnzb, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Handles.address(descrA),
+        dirA, transA, transXY, mb, n, nnzb, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Handles.address(descrA),
         Handles.record(descrA), Pointers.deviceAddress(bsrSortedVal, "cusparseCbsrsm2_solve",
         "bsrSortedVal"), Handles.record(bsrSortedVal), Pointers.deviceAddress(bsrSortedRowPtr,
         "cusparseCbsrsm2_solve", "bsrSortedRowPtr"), Handles.record(bsrSortedRowPtr),
@@ -1676,8 +1680,8 @@ public final class Cusparse {
     Failures.requireArgument(X, "cusparseZbsrsm2_solve", "X");
     long began = Trace.begin();
     int outcome = cusparseSbsrsm2_solve_call(3, Handles.address(handle), Handles.record(handle),
-        dirA, transA, transXY, mb, n, nnzb, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Handles.address(descrA),
+        dirA, transA, transXY, mb, n, nnzb, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Handles.address(descrA),
         Handles.record(descrA), Pointers.deviceAddress(bsrSortedVal, "cusparseZbsrsm2_solve",
         "bsrSortedVal"), Handles.record(bsrSortedVal), Pointers.deviceAddress(bsrSortedRowPtr,
         "cusparseZbsrsm2_solve", "bsrSortedRowPtr"), Handles.record(bsrSortedRowPtr),
@@ -3947,15 +3951,15 @@ public final class Cusparse {
     long began = Trace.begin();
     int outcome = cusparseScsrgeam2_bufferSizeExt_call(0, Handles.address(handle),
         Handles.record(handle), m, n, alpha == null ? null : Pointers.storage(alpha),
-        alpha == null ? 0 : Pointers.shape(alpha), Pointers.address(alpha), Handles.record(alpha),
-        Handles.address(descrA), Handles.record(descrA), nnzA, Pointers.deviceAddress(csrSortedValA,
-        "cusparseScsrgeam2_bufferSizeExt", "csrSortedValA"), Handles.record(csrSortedValA),
-        Pointers.deviceAddress(csrSortedRowPtrA, "cusparseScsrgeam2_bufferSizeExt",
-        "csrSortedRowPtrA"), Handles.record(csrSortedRowPtrA),
+        alpha == null ? 0 : Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(descrA), Handles.record(descrA), nnzA,
+        Pointers.deviceAddress(csrSortedValA, "cusparseScsrgeam2_bufferSizeExt", "csrSortedValA"),
+        Handles.record(csrSortedValA), Pointers.deviceAddress(csrSortedRowPtrA,
+        "cusparseScsrgeam2_bufferSizeExt", "csrSortedRowPtrA"), Handles.record(csrSortedRowPtrA),
         Pointers.deviceAddress(csrSortedColIndA, "cusparseScsrgeam2_bufferSizeExt",
         "csrSortedColIndA"), Handles.record(csrSortedColIndA),
-        beta == null ? null : Pointers.storage(beta), beta == null ? 0 : Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Handles.address(descrB),
+        beta == null ? null : Pointers.storage(beta), beta == null ? 0 : Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Handles.address(descrB),
         Handles.record(descrB), nnzB, Pointers.deviceAddress(csrSortedValB,
         "cusparseScsrgeam2_bufferSizeExt", "csrSortedValB"), Handles.record(csrSortedValB),
         Pointers.deviceAddress(csrSortedRowPtrB, "cusparseScsrgeam2_bufferSizeExt",
@@ -3989,15 +3993,15 @@ public final class Cusparse {
     long began = Trace.begin();
     int outcome = cusparseScsrgeam2_bufferSizeExt_call(1, Handles.address(handle),
         Handles.record(handle), m, n, alpha == null ? null : Pointers.storage(alpha),
-        alpha == null ? 0 : Pointers.shape(alpha), Pointers.address(alpha), Handles.record(alpha),
-        Handles.address(descrA), Handles.record(descrA), nnzA, Pointers.deviceAddress(csrSortedValA,
-        "cusparseDcsrgeam2_bufferSizeExt", "csrSortedValA"), Handles.record(csrSortedValA),
-        Pointers.deviceAddress(csrSortedRowPtrA, "cusparseDcsrgeam2_bufferSizeExt",
-        "csrSortedRowPtrA"), Handles.record(csrSortedRowPtrA),
+        alpha == null ? 0 : Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(descrA), Handles.record(descrA), nnzA,
+        Pointers.deviceAddress(csrSortedValA, "cusparseDcsrgeam2_bufferSizeExt", "csrSortedValA"),
+        Handles.record(csrSortedValA), Pointers.deviceAddress(csrSortedRowPtrA,
+        "cusparseDcsrgeam2_bufferSizeExt", "csrSortedRowPtrA"), Handles.record(csrSortedRowPtrA),
         Pointers.deviceAddress(csrSortedColIndA, "cusparseDcsrgeam2_bufferSizeExt",
         "csrSortedColIndA"), Handles.record(csrSortedColIndA),
-        beta == null ? null : Pointers.storage(beta), beta == null ? 0 : Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Handles.address(descrB),
+        beta == null ? null : Pointers.storage(beta), beta == null ? 0 : Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Handles.address(descrB),
         Handles.record(descrB), nnzB, Pointers.deviceAddress(csrSortedValB,
         "cusparseDcsrgeam2_bufferSizeExt", "csrSortedValB"), Handles.record(csrSortedValB),
         Pointers.deviceAddress(csrSortedRowPtrB, "cusparseDcsrgeam2_bufferSizeExt",
@@ -4031,15 +4035,15 @@ public final class Cusparse {
     long began = Trace.begin();
     int outcome = cusparseScsrgeam2_bufferSizeExt_call(2, Handles.address(handle),
         Handles.record(handle), m, n, alpha == null ? null : Pointers.storage(alpha),
-        alpha == null ? 0 : Pointers.shape(alpha), Pointers.address(alpha), Handles.record(alpha),
-        Handles.address(descrA), Handles.record(descrA), nnzA, Pointers.deviceAddress(csrSortedValA,
-        "cusparseCcsrgeam2_bufferSizeExt", "csrSortedValA"), Handles.record(csrSortedValA),
-        Pointers.deviceAddress(csrSortedRowPtrA, "cusparseCcsrgeam2_bufferSizeExt",
-        "csrSortedRowPtrA"), Handles.record(csrSortedRowPtrA),
+        alpha == null ? 0 : Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(descrA), Handles.record(descrA), nnzA,
+        Pointers.deviceAddress(csrSortedValA, "cusparseCcsrgeam2_bufferSizeExt", "csrSortedValA"),
+        Handles.record(csrSortedValA), Pointers.deviceAddress(csrSortedRowPtrA,
+        "cusparseCcsrgeam2_bufferSizeExt", "csrSortedRowPtrA"), Handles.record(csrSortedRowPtrA),
         Pointers.deviceAddress(csrSortedColIndA, "cusparseCcsrgeam2_bufferSizeExt",
         "csrSortedColIndA"), Handles.record(csrSortedColIndA),
-        beta == null ? null : Pointers.storage(beta), beta == null ? 0 : Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Handles.address(descrB),
+        beta == null ? null : Pointers.storage(beta), beta == null ? 0 : Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Handles.address(descrB),
         Handles.record(descrB), nnzB, Pointers.deviceAddress(csrSortedValB,
         "cusparseCcsrgeam2_bufferSizeExt", "csrSortedValB"), Handles.record(csrSortedValB),
         Pointers.deviceAddress(csrSortedRowPtrB, "cusparseCcsrgeam2_bufferSizeExt",
@@ -4073,15 +4077,15 @@ public final class Cusparse {
     long began = Trace.begin();
     int outcome = cusparseScsrgeam2_bufferSizeExt_call(3, Handles.address(handle),
         Handles.record(handle), m, n, alpha == null ? null : Pointers.storage(alpha),
-        alpha == null ? 0 : Pointers.shape(alpha), Pointers.address(alpha), Handles.record(alpha),
-        Handles.address(descrA), Handles.record(descrA), nnzA, Pointers.deviceAddress(csrSortedValA,
-        "cusparseZcsrgeam2_bufferSizeExt", "csrSortedValA"), Handles.record(csrSortedValA),
-        Pointers.deviceAddress(csrSortedRowPtrA, "cusparseZcsrgeam2_bufferSizeExt",
-        "csrSortedRowPtrA"), Handles.record(csrSortedRowPtrA),
+        alpha == null ? 0 : Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(descrA), Handles.record(descrA), nnzA,
+        Pointers.deviceAddress(csrSortedValA, "cusparseZcsrgeam2_bufferSizeExt", "csrSortedValA"),
+        Handles.record(csrSortedValA), Pointers.deviceAddress(csrSortedRowPtrA,
+        "cusparseZcsrgeam2_bufferSizeExt", "csrSortedRowPtrA"), Handles.record(csrSortedRowPtrA),
         Pointers.deviceAddress(csrSortedColIndA, "cusparseZcsrgeam2_bufferSizeExt",
         "csrSortedColIndA"), Handles.record(csrSortedColIndA),
-        beta == null ? null : Pointers.storage(beta), beta == null ? 0 : Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Handles.address(descrB),
+        beta == null ? null : Pointers.storage(beta), beta == null ? 0 : Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Handles.address(descrB),
         Handles.record(descrB), nnzB, Pointers.deviceAddress(csrSortedValB,
         "cusparseZcsrgeam2_bufferSizeExt", "csrSortedValB"), Handles.record(csrSortedValB),
         Pointers.deviceAddress(csrSortedRowPtrB, "cusparseZcsrgeam2_bufferSizeExt",
@@ -4182,14 +4186,14 @@ public final class Cusparse {
     Failures.requireArgument(csrSortedRowPtrC, "cusparseScsrgeam2", "csrSortedRowPtrC");
     long began = Trace.begin();
     int outcome = cusparseScsrgeam2_call(0, Handles.address(handle), Handles.record(handle), m, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(descrA), Handles.record(descrA), nnzA,
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(descrA), Handles.record(descrA), nnzA,
         Pointers.deviceAddress(csrSortedValA, "cusparseScsrgeam2", "csrSortedValA"),
         Handles.record(csrSortedValA), Pointers.deviceAddress(csrSortedRowPtrA, "cusparseScsrgeam2",
         "csrSortedRowPtrA"), Handles.record(csrSortedRowPtrA),
         Pointers.deviceAddress(csrSortedColIndA, "cusparseScsrgeam2", "csrSortedColIndA"),
-        Handles.record(csrSortedColIndA), Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Handles.address(descrB),
+        Handles.record(csrSortedColIndA), Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Handles.address(descrB),
         Handles.record(descrB), nnzB, Pointers.deviceAddress(csrSortedValB, "cusparseScsrgeam2",
         "csrSortedValB"), Handles.record(csrSortedValB), Pointers.deviceAddress(csrSortedRowPtrB,
         "cusparseScsrgeam2", "csrSortedRowPtrB"), Handles.record(csrSortedRowPtrB),
@@ -4229,14 +4233,14 @@ public final class Cusparse {
     Failures.requireArgument(csrSortedRowPtrC, "cusparseDcsrgeam2", "csrSortedRowPtrC");
     long began = Trace.begin();
     int outcome = cusparseScsrgeam2_call(1, Handles.address(handle), Handles.record(handle), m, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(descrA), Handles.record(descrA), nnzA,
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(descrA), Handles.record(descrA), nnzA,
         Pointers.deviceAddress(csrSortedValA, "cusparseDcsrgeam2", "csrSortedValA"),
         Handles.record(csrSortedValA), Pointers.deviceAddress(csrSortedRowPtrA, "cusparseDcsrgeam2",
         "csrSortedRowPtrA"), Handles.record(csrSortedRowPtrA),
         Pointers.deviceAddress(csrSortedColIndA, "cusparseDcsrgeam2", "csrSortedColIndA"),
-        Handles.record(csrSortedColIndA), Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Handles.address(descrB),
+        Handles.record(csrSortedColIndA), Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Handles.address(descrB),
         Handles.record(descrB), nnzB, Pointers.deviceAddress(csrSortedValB, "cusparseDcsrgeam2",
         "csrSortedValB"), Handles.record(csrSortedValB), Pointers.deviceAddress(csrSortedRowPtrB,
         "cusparseDcsrgeam2", "csrSortedRowPtrB"), Handles.record(csrSortedRowPtrB),
@@ -4276,14 +4280,14 @@ public final class Cusparse {
     Failures.requireArgument(csrSortedRowPtrC, "cusparseCcsrgeam2", "csrSortedRowPtrC");
     long began = Trace.begin();
     int outcome = cusparseScsrgeam2_call(2, Handles.address(handle), Handles.record(handle), m, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(descrA), Handles.record(descrA), nnzA,
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(descrA), Handles.record(descrA), nnzA,
         Pointers.deviceAddress(csrSortedValA, "cusparseCcsrgeam2", "csrSortedValA"),
         Handles.record(csrSortedValA), Pointers.deviceAddress(csrSortedRowPtrA, "cusparseCcsrgeam2",
         "csrSortedRowPtrA"), Handles.record(csrSortedRowPtrA),
         Pointers.deviceAddress(csrSortedColIndA, "cusparseCcsrgeam2", "csrSortedColIndA"),
-        Handles.record(csrSortedColIndA), Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Handles.address(descrB),
+        Handles.record(csrSortedColIndA), Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Handles.address(descrB),
         Handles.record(descrB), nnzB, Pointers.deviceAddress(csrSortedValB, "cusparseCcsrgeam2",
         "csrSortedValB"), Handles.record(csrSortedValB), Pointers.deviceAddress(csrSortedRowPtrB,
         "cusparseCcsrgeam2", "csrSortedRowPtrB"), Handles.record(csrSortedRowPtrB),
@@ -4323,14 +4327,14 @@ public final class Cusparse {
     Failures.requireArgument(csrSortedRowPtrC, "cusparseZcsrgeam2", "csrSortedRowPtrC");
     long began = Trace.begin();
     int outcome = cusparseScsrgeam2_call(3, Handles.address(handle), Handles.record(handle), m, n,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(descrA), Handles.record(descrA), nnzA,
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(descrA), Handles.record(descrA), nnzA,
         Pointers.deviceAddress(csrSortedValA, "cusparseZcsrgeam2", "csrSortedValA"),
         Handles.record(csrSortedValA), Pointers.deviceAddress(csrSortedRowPtrA, "cusparseZcsrgeam2",
         "csrSortedRowPtrA"), Handles.record(csrSortedRowPtrA),
         Pointers.deviceAddress(csrSortedColIndA, "cusparseZcsrgeam2", "csrSortedColIndA"),
-        Handles.record(csrSortedColIndA), Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Handles.address(descrB),
+        Handles.record(csrSortedColIndA), Pointers.storage(beta), Pointers.scalarShape(beta),
+        Pointers.address(beta), Pointers.scalarRecord(beta), Handles.address(descrB),
         Handles.record(descrB), nnzB, Pointers.deviceAddress(csrSortedValB, "cusparseZcsrgeam2",
         "csrSortedValB"), Handles.record(csrSortedValB), Pointers.deviceAddress(csrSortedRowPtrB,
         "cusparseZcsrgeam2", "csrSortedRowPtrB"), Handles.record(csrSortedRowPtrB),
@@ -4381,8 +4385,8 @@ public final class Cusparse {
         Pointers.deviceAddress(csrSortedRowPtrA, "cusparseScsrcolor", "csrSortedRowPtrA"),
         Handles.record(csrSortedRowPtrA), Pointers.deviceAddress(csrSortedColIndA,
         "cusparseScsrcolor", "csrSortedColIndA"), Handles.record(csrSortedColIndA),
-        Pointers.storage(fractionToColor), Pointers.shape(fractionToColor),
-        Pointers.address(fractionToColor), Handles.record(fractionToColor),
+        Pointers.storage(fractionToColor), Pointers.scalarShape(fractionToColor),
+        Pointers.address(fractionToColor), Pointers.scalarRecord(fractionToColor),
         Pointers.storage(ncolors), Pointers.shape(ncolors), Pointers.address(ncolors),
         Handles.record(ncolors), Pointers.deviceAddress(coloring, "cusparseScsrcolor", "coloring"),
         Handles.record(coloring), Pointers.deviceAddress(reordering, "cusparseScsrcolor",
@@ -4413,8 +4417,8 @@ public final class Cusparse {
         Pointers.deviceAddress(csrSortedRowPtrA, "cusparseDcsrcolor", "csrSortedRowPtrA"),
         Handles.record(csrSortedRowPtrA), Pointers.deviceAddress(csrSortedColIndA,
         "cusparseDcsrcolor", "csrSortedColIndA"), Handles.record(csrSortedColIndA),
-        Pointers.storage(fractionToColor), Pointers.shape(fractionToColor),
-        Pointers.address(fractionToColor), Handles.record(fractionToColor),
+        Pointers.storage(fractionToColor), Pointers.scalarShape(fractionToColor),
+        Pointers.address(fractionToColor), Pointers.scalarRecord(fractionToColor),
         Pointers.storage(ncolors), Pointers.shape(ncolors), Pointers.address(ncolors),
         Handles.record(ncolors), Pointers.deviceAddress(coloring, "cusparseDcsrcolor", "coloring"),
         Handles.record(coloring), Pointers.deviceAddress(reordering, "cusparseDcsrcolor",
@@ -4445,8 +4449,8 @@ public final class Cusparse {
         Pointers.deviceAddress(csrSortedRowPtrA, "cusparseCcsrcolor", "csrSortedRowPtrA"),
         Handles.record(csrSortedRowPtrA), Pointers.deviceAddress(csrSortedColIndA,
         "cusparseCcsrcolor", "csrSortedColIndA"), Handles.record(csrSortedColIndA),
-        Pointers.storage(fractionToColor), Pointers.shape(fractionToColor),
-        Pointers.address(fractionToColor), Handles.record(fractionToColor),
+        Pointers.storage(fractionToColor), Pointers.scalarShape(fractionToColor),
+        Pointers.address(fractionToColor), Pointers.scalarRecord(fractionToColor),
         Pointers.storage(ncolors), Pointers.shape(ncolors), Pointers.address(ncolors),
         Handles.record(ncolors), Pointers.deviceAddress(coloring, "cusparseCcsrcolor", "coloring"),
         Handles.record(coloring), Pointers.deviceAddress(reordering, "cusparseCcsrcolor",
@@ -4477,8 +4481,8 @@ public final class Cusparse {
         Pointers.deviceAddress(csrSortedRowPtrA, "cusparseZcsrcolor", "csrSortedRowPtrA"),
         Handles.record(csrSortedRowPtrA), Pointers.deviceAddress(csrSortedColIndA,
         "cusparseZcsrcolor", "csrSortedColIndA"), Handles.record(csrSortedColIndA),
-        Pointers.storage(fractionToColor), Pointers.shape(fractionToColor),
-        Pointers.address(fractionToColor), Handles.record(fractionToColor),
+        Pointers.storage(fractionToColor), Pointers.scalarShape(fractionToColor),
+        Pointers.address(fractionToColor), Pointers.scalarRecord(fractionToColor),
         Pointers.storage(ncolors), Pointers.shape(ncolors), Pointers.address(ncolors),
         Handles.record(ncolors), Pointers.deviceAddress(coloring, "cusparseZcsrcolor", "coloring"),
         Handles.record(coloring), Pointers.deviceAddress(reordering, "cusparseZcsrcolor",
@@ -6427,8 +6431,8 @@ public final class Cusparse {
         Handles.record(handle), m, n, Pointers.deviceAddress(A,
         "cusparseSpruneDense2csr_bufferSizeExt", "A"), Handles.record(A), lda,
         threshold == null ? null : Pointers.storage(threshold),
-        threshold == null ? 0 : Pointers.shape(threshold), Pointers.address(threshold),
-        Handles.record(threshold), Handles.address(descrC), Handles.record(descrC),
+        threshold == null ? 0 : Pointers.scalarShape(threshold), Pointers.address(threshold),
+        Pointers.scalarRecord(threshold), Handles.address(descrC), Handles.record(descrC),
         Pointers.deviceAddress(csrSortedValC, "cusparseSpruneDense2csr_bufferSizeExt",
         "csrSortedValC"), Handles.record(csrSortedValC), Pointers.deviceAddress(csrSortedRowPtrC,
         "cusparseSpruneDense2csr_bufferSizeExt", "csrSortedRowPtrC"),
@@ -6452,8 +6456,8 @@ public final class Cusparse {
         Handles.record(handle), m, n, Pointers.deviceAddress(A,
         "cusparseDpruneDense2csr_bufferSizeExt", "A"), Handles.record(A), lda,
         threshold == null ? null : Pointers.storage(threshold),
-        threshold == null ? 0 : Pointers.shape(threshold), Pointers.address(threshold),
-        Handles.record(threshold), Handles.address(descrC), Handles.record(descrC),
+        threshold == null ? 0 : Pointers.scalarShape(threshold), Pointers.address(threshold),
+        Pointers.scalarRecord(threshold), Handles.address(descrC), Handles.record(descrC),
         Pointers.deviceAddress(csrSortedValC, "cusparseDpruneDense2csr_bufferSizeExt",
         "csrSortedValC"), Handles.record(csrSortedValC), Pointers.deviceAddress(csrSortedRowPtrC,
         "cusparseDpruneDense2csr_bufferSizeExt", "csrSortedRowPtrC"),
@@ -6486,8 +6490,8 @@ public final class Cusparse {
     long began = Trace.begin();
     int outcome = cusparseSpruneDense2csrNnz_call(Handles.address(handle), Handles.record(handle),
         m, n, Pointers.deviceAddress(A, "cusparseSpruneDense2csrNnz", "A"), Handles.record(A), lda,
-        Pointers.storage(threshold), Pointers.shape(threshold), Pointers.address(threshold),
-        Handles.record(threshold), Handles.address(descrC), Handles.record(descrC),
+        Pointers.storage(threshold), Pointers.scalarShape(threshold), Pointers.address(threshold),
+        Pointers.scalarRecord(threshold), Handles.address(descrC), Handles.record(descrC),
         Pointers.deviceAddress(csrRowPtrC, "cusparseSpruneDense2csrNnz", "csrRowPtrC"),
         Handles.record(csrRowPtrC), Pointers.storage(nnzTotalDevHostPtr),
         Pointers.shape(nnzTotalDevHostPtr), Pointers.address(nnzTotalDevHostPtr),
@@ -6520,8 +6524,8 @@ public final class Cusparse {
     long began = Trace.begin();
     int outcome = cusparseDpruneDense2csrNnz_call(Handles.address(handle), Handles.record(handle),
         m, n, Pointers.deviceAddress(A, "cusparseDpruneDense2csrNnz", "A"), Handles.record(A), lda,
-        Pointers.storage(threshold), Pointers.shape(threshold), Pointers.address(threshold),
-        Handles.record(threshold), Handles.address(descrC), Handles.record(descrC),
+        Pointers.storage(threshold), Pointers.scalarShape(threshold), Pointers.address(threshold),
+        Pointers.scalarRecord(threshold), Handles.address(descrC), Handles.record(descrC),
         Pointers.deviceAddress(csrSortedRowPtrC, "cusparseDpruneDense2csrNnz", "csrSortedRowPtrC"),
         Handles.record(csrSortedRowPtrC), Pointers.storage(nnzTotalDevHostPtr),
         Pointers.shape(nnzTotalDevHostPtr), Pointers.address(nnzTotalDevHostPtr),
@@ -6552,8 +6556,8 @@ public final class Cusparse {
     long began = Trace.begin();
     int outcome = cusparseSpruneDense2csr_call(0, Handles.address(handle), Handles.record(handle),
         m, n, Pointers.deviceAddress(A, "cusparseSpruneDense2csr", "A"), Handles.record(A), lda,
-        Pointers.storage(threshold), Pointers.shape(threshold), Pointers.address(threshold),
-        Handles.record(threshold), Handles.address(descrC), Handles.record(descrC),
+        Pointers.storage(threshold), Pointers.scalarShape(threshold), Pointers.address(threshold),
+        Pointers.scalarRecord(threshold), Handles.address(descrC), Handles.record(descrC),
         Pointers.deviceAddress(csrSortedValC, "cusparseSpruneDense2csr", "csrSortedValC"),
         Handles.record(csrSortedValC), Pointers.deviceAddress(csrSortedRowPtrC,
         "cusparseSpruneDense2csr", "csrSortedRowPtrC"), Handles.record(csrSortedRowPtrC),
@@ -6577,8 +6581,8 @@ public final class Cusparse {
     long began = Trace.begin();
     int outcome = cusparseSpruneDense2csr_call(1, Handles.address(handle), Handles.record(handle),
         m, n, Pointers.deviceAddress(A, "cusparseDpruneDense2csr", "A"), Handles.record(A), lda,
-        Pointers.storage(threshold), Pointers.shape(threshold), Pointers.address(threshold),
-        Handles.record(threshold), Handles.address(descrC), Handles.record(descrC),
+        Pointers.storage(threshold), Pointers.scalarShape(threshold), Pointers.address(threshold),
+        Pointers.scalarRecord(threshold), Handles.address(descrC), Handles.record(descrC),
         Pointers.deviceAddress(csrSortedValC, "cusparseDpruneDense2csr", "csrSortedValC"),
         Handles.record(csrSortedValC), Pointers.deviceAddress(csrSortedRowPtrC,
         "cusparseDpruneDense2csr", "csrSortedRowPtrC"), Handles.record(csrSortedRowPtrC),
@@ -6616,8 +6620,8 @@ public final class Cusparse {
         Handles.record(csrSortedRowPtrA), Pointers.deviceAddress(csrSortedColIndA,
         "cusparseSpruneCsr2csr_bufferSizeExt", "csrSortedColIndA"),
         Handles.record(csrSortedColIndA), threshold == null ? null : Pointers.storage(threshold),
-        threshold == null ? 0 : Pointers.shape(threshold), Pointers.address(threshold),
-        Handles.record(threshold), Handles.address(descrC), Handles.record(descrC),
+        threshold == null ? 0 : Pointers.scalarShape(threshold), Pointers.address(threshold),
+        Pointers.scalarRecord(threshold), Handles.address(descrC), Handles.record(descrC),
         Pointers.deviceAddress(csrSortedValC, "cusparseSpruneCsr2csr_bufferSizeExt",
         "csrSortedValC"), Handles.record(csrSortedValC), Pointers.deviceAddress(csrSortedRowPtrC,
         "cusparseSpruneCsr2csr_bufferSizeExt", "csrSortedRowPtrC"),
@@ -6648,8 +6652,8 @@ public final class Cusparse {
         Handles.record(csrSortedRowPtrA), Pointers.deviceAddress(csrSortedColIndA,
         "cusparseDpruneCsr2csr_bufferSizeExt", "csrSortedColIndA"),
         Handles.record(csrSortedColIndA), threshold == null ? null : Pointers.storage(threshold),
-        threshold == null ? 0 : Pointers.shape(threshold), Pointers.address(threshold),
-        Handles.record(threshold), Handles.address(descrC), Handles.record(descrC),
+        threshold == null ? 0 : Pointers.scalarShape(threshold), Pointers.address(threshold),
+        Pointers.scalarRecord(threshold), Handles.address(descrC), Handles.record(descrC),
         Pointers.deviceAddress(csrSortedValC, "cusparseDpruneCsr2csr_bufferSizeExt",
         "csrSortedValC"), Handles.record(csrSortedValC), Pointers.deviceAddress(csrSortedRowPtrC,
         "cusparseDpruneCsr2csr_bufferSizeExt", "csrSortedRowPtrC"),
@@ -6691,10 +6695,11 @@ public final class Cusparse {
         Handles.record(csrSortedValA), Pointers.deviceAddress(csrSortedRowPtrA,
         "cusparseSpruneCsr2csrNnz", "csrSortedRowPtrA"), Handles.record(csrSortedRowPtrA),
         Pointers.deviceAddress(csrSortedColIndA, "cusparseSpruneCsr2csrNnz", "csrSortedColIndA"),
-        Handles.record(csrSortedColIndA), Pointers.storage(threshold), Pointers.shape(threshold),
-        Pointers.address(threshold), Handles.record(threshold), Handles.address(descrC),
-        Handles.record(descrC), Pointers.deviceAddress(csrSortedRowPtrC, "cusparseSpruneCsr2csrNnz",
-        "csrSortedRowPtrC"), Handles.record(csrSortedRowPtrC), Pointers.storage(nnzTotalDevHostPtr),
+        Handles.record(csrSortedColIndA), Pointers.storage(threshold),
+        Pointers.scalarShape(threshold), Pointers.address(threshold),
+        Pointers.scalarRecord(threshold), Handles.address(descrC), Handles.record(descrC),
+        Pointers.deviceAddress(csrSortedRowPtrC, "cusparseSpruneCsr2csrNnz", "csrSortedRowPtrC"),
+        Handles.record(csrSortedRowPtrC), Pointers.storage(nnzTotalDevHostPtr),
         Pointers.shape(nnzTotalDevHostPtr), Pointers.address(nnzTotalDevHostPtr),
         Handles.record(nnzTotalDevHostPtr), Pointers.deviceAddress(pBuffer,
         "cusparseSpruneCsr2csrNnz", "pBuffer"), Handles.record(pBuffer));
@@ -6724,10 +6729,11 @@ public final class Cusparse {
         Handles.record(csrSortedValA), Pointers.deviceAddress(csrSortedRowPtrA,
         "cusparseDpruneCsr2csrNnz", "csrSortedRowPtrA"), Handles.record(csrSortedRowPtrA),
         Pointers.deviceAddress(csrSortedColIndA, "cusparseDpruneCsr2csrNnz", "csrSortedColIndA"),
-        Handles.record(csrSortedColIndA), Pointers.storage(threshold), Pointers.shape(threshold),
-        Pointers.address(threshold), Handles.record(threshold), Handles.address(descrC),
-        Handles.record(descrC), Pointers.deviceAddress(csrSortedRowPtrC, "cusparseDpruneCsr2csrNnz",
-        "csrSortedRowPtrC"), Handles.record(csrSortedRowPtrC), Pointers.storage(nnzTotalDevHostPtr),
+        Handles.record(csrSortedColIndA), Pointers.storage(threshold),
+        Pointers.scalarShape(threshold), Pointers.address(threshold),
+        Pointers.scalarRecord(threshold), Handles.address(descrC), Handles.record(descrC),
+        Pointers.deviceAddress(csrSortedRowPtrC, "cusparseDpruneCsr2csrNnz", "csrSortedRowPtrC"),
+        Handles.record(csrSortedRowPtrC), Pointers.storage(nnzTotalDevHostPtr),
         Pointers.shape(nnzTotalDevHostPtr), Pointers.address(nnzTotalDevHostPtr),
         Handles.record(nnzTotalDevHostPtr), Pointers.deviceAddress(pBuffer,
         "cusparseDpruneCsr2csrNnz", "pBuffer"), Handles.record(pBuffer));
@@ -6767,10 +6773,11 @@ public final class Cusparse {
         Handles.record(csrSortedValA), Pointers.deviceAddress(csrSortedRowPtrA,
         "cusparseSpruneCsr2csr", "csrSortedRowPtrA"), Handles.record(csrSortedRowPtrA),
         Pointers.deviceAddress(csrSortedColIndA, "cusparseSpruneCsr2csr", "csrSortedColIndA"),
-        Handles.record(csrSortedColIndA), Pointers.storage(threshold), Pointers.shape(threshold),
-        Pointers.address(threshold), Handles.record(threshold), Handles.address(descrC),
-        Handles.record(descrC), Pointers.deviceAddress(csrSortedValC, "cusparseSpruneCsr2csr",
-        "csrSortedValC"), Handles.record(csrSortedValC), Pointers.deviceAddress(csrSortedRowPtrC,
+        Handles.record(csrSortedColIndA), Pointers.storage(threshold),
+        Pointers.scalarShape(threshold), Pointers.address(threshold),
+        Pointers.scalarRecord(threshold), Handles.address(descrC), Handles.record(descrC),
+        Pointers.deviceAddress(csrSortedValC, "cusparseSpruneCsr2csr", "csrSortedValC"),
+        Handles.record(csrSortedValC), Pointers.deviceAddress(csrSortedRowPtrC,
         "cusparseSpruneCsr2csr", "csrSortedRowPtrC"), Handles.record(csrSortedRowPtrC),
         Pointers.deviceAddress(csrSortedColIndC, "cusparseSpruneCsr2csr", "csrSortedColIndC"),
         Handles.record(csrSortedColIndC), Pointers.deviceAddress(pBuffer, "cusparseSpruneCsr2csr",
@@ -6801,10 +6808,11 @@ public final class Cusparse {
         Handles.record(csrSortedValA), Pointers.deviceAddress(csrSortedRowPtrA,
         "cusparseDpruneCsr2csr", "csrSortedRowPtrA"), Handles.record(csrSortedRowPtrA),
         Pointers.deviceAddress(csrSortedColIndA, "cusparseDpruneCsr2csr", "csrSortedColIndA"),
-        Handles.record(csrSortedColIndA), Pointers.storage(threshold), Pointers.shape(threshold),
-        Pointers.address(threshold), Handles.record(threshold), Handles.address(descrC),
-        Handles.record(descrC), Pointers.deviceAddress(csrSortedValC, "cusparseDpruneCsr2csr",
-        "csrSortedValC"), Handles.record(csrSortedValC), Pointers.deviceAddress(csrSortedRowPtrC,
+        Handles.record(csrSortedColIndA), Pointers.storage(threshold),
+        Pointers.scalarShape(threshold), Pointers.address(threshold),
+        Pointers.scalarRecord(threshold), Handles.address(descrC), Handles.record(descrC),
+        Pointers.deviceAddress(csrSortedValC, "cusparseDpruneCsr2csr", "csrSortedValC"),
+        Handles.record(csrSortedValC), Pointers.deviceAddress(csrSortedRowPtrC,
         "cusparseDpruneCsr2csr", "csrSortedRowPtrC"), Handles.record(csrSortedRowPtrC),
         Pointers.deviceAddress(csrSortedColIndC, "cusparseDpruneCsr2csr", "csrSortedColIndC"),
         Handles.record(csrSortedColIndC), Pointers.deviceAddress(pBuffer, "cusparseDpruneCsr2csr",
@@ -8246,10 +8254,10 @@ public final class Cusparse {
     Failures.requireArgument(vecY, "cusparseAxpby", "vecY");
     long began = Trace.begin();
     int outcome = cusparseAxpby_call(Handles.address(handle), Handles.record(handle),
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(vecX), Handles.record(vecX), Pointers.storage(beta),
-        Pointers.shape(beta), Pointers.address(beta), Handles.record(beta), Handles.address(vecY),
-        Handles.record(vecY));
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(vecX), Handles.record(vecX),
+        Pointers.storage(beta), Pointers.scalarShape(beta), Pointers.address(beta),
+        Pointers.scalarRecord(beta), Handles.address(vecY), Handles.record(vecY));
     if (began != 0) TracedCall.end(began, "cusparseAxpby", outcome, new Object[] {handle, alpha,
         vecX, beta, vecY});
     return outcome;
@@ -8301,9 +8309,9 @@ public final class Cusparse {
     Failures.requireArgument(vecY, "cusparseRot", "vecY");
     long began = Trace.begin();
     int outcome = cusparseRot_call(Handles.address(handle), Handles.record(handle),
-        Pointers.storage(c_coeff), Pointers.shape(c_coeff), Pointers.address(c_coeff),
-        Handles.record(c_coeff), Pointers.storage(s_coeff), Pointers.shape(s_coeff),
-        Pointers.address(s_coeff), Handles.record(s_coeff), Handles.address(vecX),
+        Pointers.storage(c_coeff), Pointers.scalarShape(c_coeff), Pointers.address(c_coeff),
+        Pointers.scalarRecord(c_coeff), Pointers.storage(s_coeff), Pointers.scalarShape(s_coeff),
+        Pointers.address(s_coeff), Pointers.scalarRecord(s_coeff), Handles.address(vecX),
         Handles.record(vecX), Handles.address(vecY), Handles.record(vecY));
     if (began != 0) TracedCall.end(began, "cusparseRot", outcome, new Object[] {handle, c_coeff,
         s_coeff, vecX, vecY});
@@ -8326,8 +8334,8 @@ public final class Cusparse {
     long began = Trace.begin();
     int outcome = cusparseSpVV_bufferSize_call(Handles.address(handle), Handles.record(handle), opX,
         Handles.address(vecX), Handles.record(vecX), Handles.address(vecY), Handles.record(vecY),
-        Pointers.storage(result), Pointers.shape(result), Pointers.address(result),
-        Handles.record(result), computeType, bufferSize);
+        Pointers.storage(result), Pointers.scalarShape(result), Pointers.address(result),
+        Pointers.scalarRecord(result), computeType, bufferSize);
     if (began != 0) TracedCall.end(began, "cusparseSpVV_bufferSize", outcome, new Object[] {handle,
         opX, vecX, vecY, result, computeType, bufferSize});
     return outcome;
@@ -8467,10 +8475,11 @@ public final class Cusparse {
     Failures.requireArgument(vecY, "cusparseSpMV", "vecY");
     long began = Trace.begin();
     int outcome = cusparseSpMV_call(Handles.address(handle), Handles.record(handle), opA,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(matA), Handles.record(matA), Handles.address(vecX),
-        Handles.record(vecX), Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Handles.address(vecY), Handles.record(vecY), computeType, alg,
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(matA), Handles.record(matA),
+        Handles.address(vecX), Handles.record(vecX), Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Handles.address(vecY), Handles.record(vecY), computeType, alg,
         Pointers.deviceAddress(externalBuffer, "cusparseSpMV", "externalBuffer"),
         Handles.record(externalBuffer));
     if (began != 0) TracedCall.end(began, "cusparseSpMV", outcome, new Object[] {handle, opA, alpha,
@@ -8495,11 +8504,11 @@ public final class Cusparse {
     Failures.requireArgument(vecY, "cusparseSpMV_bufferSize", "vecY");
     long began = Trace.begin();
     int outcome = cusparseSpMV_bufferSize_call(Handles.address(handle), Handles.record(handle), opA,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(matA), Handles.record(matA), Handles.address(vecX),
-        Handles.record(vecX), Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Handles.address(vecY), Handles.record(vecY), computeType, alg,
-        bufferSize);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(matA), Handles.record(matA),
+        Handles.address(vecX), Handles.record(vecX), Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Handles.address(vecY), Handles.record(vecY), computeType, alg, bufferSize);
     if (began != 0) TracedCall.end(began, "cusparseSpMV_bufferSize", outcome, new Object[] {handle,
         opA, alpha, matA, vecX, beta, vecY, computeType, alg, bufferSize});
     return outcome;
@@ -8544,10 +8553,10 @@ public final class Cusparse {
     Failures.requireArgument(spsvDescr, "cusparseSpSV_bufferSize", "spsvDescr");
     long began = Trace.begin();
     int outcome = cusparseSpSV_bufferSize_call(Handles.address(handle), Handles.record(handle), opA,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(matA), Handles.record(matA), Handles.address(vecX),
-        Handles.record(vecX), Handles.address(vecY), Handles.record(vecY), computeType, alg,
-        Handles.address(spsvDescr), Handles.record(spsvDescr), bufferSize);
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(matA), Handles.record(matA),
+        Handles.address(vecX), Handles.record(vecX), Handles.address(vecY), Handles.record(vecY),
+        computeType, alg, Handles.address(spsvDescr), Handles.record(spsvDescr), bufferSize);
     if (began != 0) TracedCall.end(began, "cusparseSpSV_bufferSize", outcome, new Object[] {handle,
         opA, alpha, matA, vecX, vecY, computeType, alg, spsvDescr, bufferSize});
     return outcome;
@@ -8570,10 +8579,10 @@ public final class Cusparse {
     Failures.requireArgument(spsvDescr, "cusparseSpSV_analysis", "spsvDescr");
     long began = Trace.begin();
     int outcome = cusparseSpSV_analysis_call(Handles.address(handle), Handles.record(handle), opA,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(matA), Handles.record(matA), Handles.address(vecX),
-        Handles.record(vecX), Handles.address(vecY), Handles.record(vecY), computeType, alg,
-        Handles.address(spsvDescr), Handles.record(spsvDescr),
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(matA), Handles.record(matA),
+        Handles.address(vecX), Handles.record(vecX), Handles.address(vecY), Handles.record(vecY),
+        computeType, alg, Handles.address(spsvDescr), Handles.record(spsvDescr),
         Pointers.deviceAddress(externalBuffer, "cusparseSpSV_analysis", "externalBuffer"),
         Handles.record(externalBuffer));
     if (began != 0) TracedCall.end(began, "cusparseSpSV_analysis", outcome, new Object[] {handle,
@@ -8598,10 +8607,10 @@ public final class Cusparse {
     Failures.requireArgument(spsvDescr, "cusparseSpSV_solve", "spsvDescr");
     long began = Trace.begin();
     int outcome = cusparseSpSV_solve_call(Handles.address(handle), Handles.record(handle), opA,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(matA), Handles.record(matA), Handles.address(vecX),
-        Handles.record(vecX), Handles.address(vecY), Handles.record(vecY), computeType, alg,
-        Handles.address(spsvDescr), Handles.record(spsvDescr));
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(matA), Handles.record(matA),
+        Handles.address(vecX), Handles.record(vecX), Handles.address(vecY), Handles.record(vecY),
+        computeType, alg, Handles.address(spsvDescr), Handles.record(spsvDescr));
     if (began != 0) TracedCall.end(began, "cusparseSpSV_solve", outcome, new Object[] {handle, opA,
         alpha, matA, vecX, vecY, computeType, alg, spsvDescr});
     return outcome;
@@ -8645,10 +8654,10 @@ public final class Cusparse {
     Failures.requireArgument(spsmDescr, "cusparseSpSM_bufferSize", "spsmDescr");
     long began = Trace.begin();
     int outcome = cusparseSpSM_bufferSize_call(Handles.address(handle), Handles.record(handle), opA,
-        opB, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(matA), Handles.record(matA), Handles.address(matB),
-        Handles.record(matB), Handles.address(matC), Handles.record(matC), computeType, alg,
-        Handles.address(spsmDescr), Handles.record(spsmDescr), bufferSize);
+        opB, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(matA), Handles.record(matA),
+        Handles.address(matB), Handles.record(matB), Handles.address(matC), Handles.record(matC),
+        computeType, alg, Handles.address(spsmDescr), Handles.record(spsmDescr), bufferSize);
     if (began != 0) TracedCall.end(began, "cusparseSpSM_bufferSize", outcome, new Object[] {handle,
         opA, opB, alpha, matA, matB, matC, computeType, alg, spsmDescr, bufferSize});
     return outcome;
@@ -8671,10 +8680,10 @@ public final class Cusparse {
     Failures.requireArgument(spsmDescr, "cusparseSpSM_analysis", "spsmDescr");
     long began = Trace.begin();
     int outcome = cusparseSpSM_analysis_call(Handles.address(handle), Handles.record(handle), opA,
-        opB, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(matA), Handles.record(matA), Handles.address(matB),
-        Handles.record(matB), Handles.address(matC), Handles.record(matC), computeType, alg,
-        Handles.address(spsmDescr), Handles.record(spsmDescr),
+        opB, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(matA), Handles.record(matA),
+        Handles.address(matB), Handles.record(matB), Handles.address(matC), Handles.record(matC),
+        computeType, alg, Handles.address(spsmDescr), Handles.record(spsmDescr),
         Pointers.deviceAddress(externalBuffer, "cusparseSpSM_analysis", "externalBuffer"),
         Handles.record(externalBuffer));
     if (began != 0) TracedCall.end(began, "cusparseSpSM_analysis", outcome, new Object[] {handle,
@@ -8699,10 +8708,10 @@ public final class Cusparse {
     Failures.requireArgument(spsmDescr, "cusparseSpSM_solve", "spsmDescr");
     long began = Trace.begin();
     int outcome = cusparseSpSM_solve_call(Handles.address(handle), Handles.record(handle), opA, opB,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(matA), Handles.record(matA), Handles.address(matB),
-        Handles.record(matB), Handles.address(matC), Handles.record(matC), computeType, alg,
-        Handles.address(spsmDescr), Handles.record(spsmDescr));
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(matA), Handles.record(matA),
+        Handles.address(matB), Handles.record(matB), Handles.address(matC), Handles.record(matC),
+        computeType, alg, Handles.address(spsmDescr), Handles.record(spsmDescr));
     if (began != 0) TracedCall.end(began, "cusparseSpSM_solve", outcome, new Object[] {handle, opA,
         opB, alpha, matA, matB, matC, computeType, alg, spsmDescr});
     return outcome;
@@ -8724,11 +8733,11 @@ public final class Cusparse {
     Failures.requireArgument(matC, "cusparseSpMM_bufferSize", "matC");
     long began = Trace.begin();
     int outcome = cusparseSpMM_bufferSize_call(Handles.address(handle), Handles.record(handle), opA,
-        opB, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(matA), Handles.record(matA), Handles.address(matB),
-        Handles.record(matB), Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Handles.address(matC), Handles.record(matC), computeType, alg,
-        bufferSize);
+        opB, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(matA), Handles.record(matA),
+        Handles.address(matB), Handles.record(matB), Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Handles.address(matC), Handles.record(matC), computeType, alg, bufferSize);
     if (began != 0) TracedCall.end(began, "cusparseSpMM_bufferSize", outcome, new Object[] {handle,
         opA, opB, alpha, matA, matB, beta, matC, computeType, alg, bufferSize});
     return outcome;
@@ -8751,10 +8760,11 @@ public final class Cusparse {
     Failures.requireArgument(matC, "cusparseSpMM_preprocess", "matC");
     long began = Trace.begin();
     int outcome = cusparseSpMM_preprocess_call(Handles.address(handle), Handles.record(handle), opA,
-        opB, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(matA), Handles.record(matA), Handles.address(matB),
-        Handles.record(matB), Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Handles.address(matC), Handles.record(matC), computeType, alg,
+        opB, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(matA), Handles.record(matA),
+        Handles.address(matB), Handles.record(matB), Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Handles.address(matC), Handles.record(matC), computeType, alg,
         Pointers.deviceAddress(externalBuffer, "cusparseSpMM_preprocess", "externalBuffer"),
         Handles.record(externalBuffer));
     if (began != 0) TracedCall.end(began, "cusparseSpMM_preprocess", outcome, new Object[] {handle,
@@ -8780,10 +8790,11 @@ public final class Cusparse {
     Failures.requireArgument(matC, "cusparseSpMM", "matC");
     long began = Trace.begin();
     int outcome = cusparseSpMM_call(Handles.address(handle), Handles.record(handle), opA, opB,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(matA), Handles.record(matA), Handles.address(matB),
-        Handles.record(matB), Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Handles.address(matC), Handles.record(matC), computeType, alg,
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(matA), Handles.record(matA),
+        Handles.address(matB), Handles.record(matB), Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Handles.address(matC), Handles.record(matC), computeType, alg,
         Pointers.deviceAddress(externalBuffer, "cusparseSpMM", "externalBuffer"),
         Handles.record(externalBuffer));
     if (began != 0) TracedCall.end(began, "cusparseSpMM", outcome, new Object[] {handle, opA, opB,
@@ -8833,13 +8844,13 @@ public final class Cusparse {
     Failures.requireArgument(spgemmDescr, "cusparseSpGEMM_workEstimation", "spgemmDescr");
     long began = Trace.begin();
     int outcome = cusparseSpGEMM_workEstimation_call(Handles.address(handle),
-        Handles.record(handle), opA, opB, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Handles.address(matA), Handles.record(matA),
-        Handles.address(matB), Handles.record(matB), Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Handles.address(matC), Handles.record(matC),
-        computeType, alg, Handles.address(spgemmDescr), Handles.record(spgemmDescr), bufferSize1,
-        Pointers.deviceAddress(externalBuffer1, "cusparseSpGEMM_workEstimation", "externalBuffer1"),
-        Handles.record(externalBuffer1));
+        Handles.record(handle), opA, opB, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Handles.address(matA),
+        Handles.record(matA), Handles.address(matB), Handles.record(matB), Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Handles.address(matC), Handles.record(matC), computeType, alg, Handles.address(spgemmDescr),
+        Handles.record(spgemmDescr), bufferSize1, Pointers.deviceAddress(externalBuffer1,
+        "cusparseSpGEMM_workEstimation", "externalBuffer1"), Handles.record(externalBuffer1));
     if (began != 0) TracedCall.end(began, "cusparseSpGEMM_workEstimation", outcome,
         new Object[] {handle, opA, opB, alpha, matA, matB, beta, matC, computeType, alg,
         spgemmDescr, bufferSize1, externalBuffer1});
@@ -8882,13 +8893,14 @@ public final class Cusparse {
     Failures.requireArgument(spgemmDescr, "cusparseSpGEMM_estimateMemory", "spgemmDescr");
     long began = Trace.begin();
     int outcome = cusparseSpGEMM_estimateMemory_call(Handles.address(handle),
-        Handles.record(handle), opA, opB, Pointers.storage(alpha), Pointers.shape(alpha),
-        Pointers.address(alpha), Handles.record(alpha), Handles.address(matA), Handles.record(matA),
-        Handles.address(matB), Handles.record(matB), Pointers.storage(beta), Pointers.shape(beta),
-        Pointers.address(beta), Handles.record(beta), Handles.address(matC), Handles.record(matC),
-        computeType, alg, Handles.address(spgemmDescr), Handles.record(spgemmDescr), chunk_fraction,
-        bufferSize3, Pointers.deviceAddress(externalBuffer3, "cusparseSpGEMM_estimateMemory",
-        "externalBuffer3"), Handles.record(externalBuffer3), bufferSize2);
+        Handles.record(handle), opA, opB, Pointers.storage(alpha), Pointers.scalarShape(alpha),
+        Pointers.address(alpha), Pointers.scalarRecord(alpha), Handles.address(matA),
+        Handles.record(matA), Handles.address(matB), Handles.record(matB), Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Handles.address(matC), Handles.record(matC), computeType, alg, Handles.address(spgemmDescr),
+        Handles.record(spgemmDescr), chunk_fraction, bufferSize3,
+        Pointers.deviceAddress(externalBuffer3, "cusparseSpGEMM_estimateMemory", "externalBuffer3"),
+        Handles.record(externalBuffer3), bufferSize2);
     if (began != 0) TracedCall.end(began, "cusparseSpGEMM_estimateMemory", outcome,
         new Object[] {handle, opA, opB, alpha, matA, matB, beta, matC, computeType, alg,
         spgemmDescr, chunk_fraction, bufferSize3, externalBuffer3, bufferSize2});
@@ -8916,13 +8928,13 @@ public final class Cusparse {
     Failures.requireArgument(spgemmDescr, "cusparseSpGEMM_compute", "spgemmDescr");
     long began = Trace.begin();
     int outcome = cusparseSpGEMM_compute_call(Handles.address(handle), Handles.record(handle), opA,
-        opB, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(matA), Handles.record(matA), Handles.address(matB),
-        Handles.record(matB), Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Handles.address(matC), Handles.record(matC), computeType, alg,
-        Handles.address(spgemmDescr), Handles.record(spgemmDescr), bufferSize2,
-        Pointers.deviceAddress(externalBuffer2, "cusparseSpGEMM_compute", "externalBuffer2"),
-        Handles.record(externalBuffer2));
+        opB, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(matA), Handles.record(matA),
+        Handles.address(matB), Handles.record(matB), Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Handles.address(matC), Handles.record(matC), computeType, alg, Handles.address(spgemmDescr),
+        Handles.record(spgemmDescr), bufferSize2, Pointers.deviceAddress(externalBuffer2,
+        "cusparseSpGEMM_compute", "externalBuffer2"), Handles.record(externalBuffer2));
     if (began != 0) TracedCall.end(began, "cusparseSpGEMM_compute", outcome, new Object[] {handle,
         opA, opB, alpha, matA, matB, beta, matC, computeType, alg, spgemmDescr, bufferSize2,
         externalBuffer2});
@@ -8949,11 +8961,12 @@ public final class Cusparse {
     Failures.requireArgument(spgemmDescr, "cusparseSpGEMM_copy", "spgemmDescr");
     long began = Trace.begin();
     int outcome = cusparseSpGEMM_copy_call(0, Handles.address(handle), Handles.record(handle), opA,
-        opB, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(matA), Handles.record(matA), Handles.address(matB),
-        Handles.record(matB), Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Handles.address(matC), Handles.record(matC), computeType, alg,
-        Handles.address(spgemmDescr), Handles.record(spgemmDescr));
+        opB, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(matA), Handles.record(matA),
+        Handles.address(matB), Handles.record(matB), Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Handles.address(matC), Handles.record(matC), computeType, alg, Handles.address(spgemmDescr),
+        Handles.record(spgemmDescr));
     if (began != 0) TracedCall.end(began, "cusparseSpGEMM_copy", outcome, new Object[] {handle, opA,
         opB, alpha, matA, matB, beta, matC, computeType, alg, spgemmDescr});
     return outcome;
@@ -8971,11 +8984,12 @@ public final class Cusparse {
     Failures.requireArgument(spgemmDescr, "cusparseSpGEMMreuse_compute", "spgemmDescr");
     long began = Trace.begin();
     int outcome = cusparseSpGEMM_copy_call(1, Handles.address(handle), Handles.record(handle), opA,
-        opB, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(matA), Handles.record(matA), Handles.address(matB),
-        Handles.record(matB), Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Handles.address(matC), Handles.record(matC), computeType, alg,
-        Handles.address(spgemmDescr), Handles.record(spgemmDescr));
+        opB, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(matA), Handles.record(matA),
+        Handles.address(matB), Handles.record(matB), Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Handles.address(matC), Handles.record(matC), computeType, alg, Handles.address(spgemmDescr),
+        Handles.record(spgemmDescr));
     if (began != 0) TracedCall.end(began, "cusparseSpGEMMreuse_compute", outcome,
         new Object[] {handle, opA, opB, alpha, matA, matB, beta, matC, computeType, alg,
         spgemmDescr});
@@ -9085,11 +9099,11 @@ public final class Cusparse {
     Failures.requireArgument(matC, "cusparseSDDMM_bufferSize", "matC");
     long began = Trace.begin();
     int outcome = cusparseSDDMM_bufferSize_call(Handles.address(handle), Handles.record(handle),
-        opA, opB, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(matA), Handles.record(matA), Handles.address(matB),
-        Handles.record(matB), Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Handles.address(matC), Handles.record(matC), computeType, alg,
-        bufferSize);
+        opA, opB, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(matA), Handles.record(matA),
+        Handles.address(matB), Handles.record(matB), Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Handles.address(matC), Handles.record(matC), computeType, alg, bufferSize);
     if (began != 0) TracedCall.end(began, "cusparseSDDMM_bufferSize", outcome, new Object[] {handle,
         opA, opB, alpha, matA, matB, beta, matC, computeType, alg, bufferSize});
     return outcome;
@@ -9112,10 +9126,11 @@ public final class Cusparse {
     Failures.requireArgument(matC, "cusparseSDDMM_preprocess", "matC");
     long began = Trace.begin();
     int outcome = cusparseSDDMM_preprocess_call(Handles.address(handle), Handles.record(handle),
-        opA, opB, Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(matA), Handles.record(matA), Handles.address(matB),
-        Handles.record(matB), Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Handles.address(matC), Handles.record(matC), computeType, alg,
+        opA, opB, Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(matA), Handles.record(matA),
+        Handles.address(matB), Handles.record(matB), Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Handles.address(matC), Handles.record(matC), computeType, alg,
         Pointers.deviceAddress(externalBuffer, "cusparseSDDMM_preprocess", "externalBuffer"),
         Handles.record(externalBuffer));
     if (began != 0) TracedCall.end(began, "cusparseSDDMM_preprocess", outcome, new Object[] {handle,
@@ -9141,10 +9156,11 @@ public final class Cusparse {
     Failures.requireArgument(matC, "cusparseSDDMM", "matC");
     long began = Trace.begin();
     int outcome = cusparseSDDMM_call(Handles.address(handle), Handles.record(handle), opA, opB,
-        Pointers.storage(alpha), Pointers.shape(alpha), Pointers.address(alpha),
-        Handles.record(alpha), Handles.address(matA), Handles.record(matA), Handles.address(matB),
-        Handles.record(matB), Pointers.storage(beta), Pointers.shape(beta), Pointers.address(beta),
-        Handles.record(beta), Handles.address(matC), Handles.record(matC), computeType, alg,
+        Pointers.storage(alpha), Pointers.scalarShape(alpha), Pointers.address(alpha),
+        Pointers.scalarRecord(alpha), Handles.address(matA), Handles.record(matA),
+        Handles.address(matB), Handles.record(matB), Pointers.storage(beta),
+        Pointers.scalarShape(beta), Pointers.address(beta), Pointers.scalarRecord(beta),
+        Handles.address(matC), Handles.record(matC), computeType, alg,
         Pointers.deviceAddress(externalBuffer, "cusparseSDDMM", "externalBuffer"),
         Handles.record(externalBuffer));
     if (began != 0) TracedCall.end(began, "cusparseSDDMM", outcome, new Object[] {handle, opA, opB,
@@ -9174,16 +9190,16 @@ public final class Cusparse {
         plan, opA, opB, Handles.address(matA), Handles.record(matA), Handles.address(matB),
         Handles.record(matB), Handles.address(matC), Handles.record(matC), computeType, alg,
         addOperationNvvmBuffer == null ? null : Pointers.storage(addOperationNvvmBuffer),
-        addOperationNvvmBuffer == null ? 0 : Pointers.shape(addOperationNvvmBuffer),
-        Pointers.address(addOperationNvvmBuffer), Handles.record(addOperationNvvmBuffer),
+        addOperationNvvmBuffer == null ? 0 : Pointers.scalarShape(addOperationNvvmBuffer),
+        Pointers.address(addOperationNvvmBuffer), Pointers.scalarRecord(addOperationNvvmBuffer),
         addOperationBufferSize,
         mulOperationNvvmBuffer == null ? null : Pointers.storage(mulOperationNvvmBuffer),
-        mulOperationNvvmBuffer == null ? 0 : Pointers.shape(mulOperationNvvmBuffer),
-        Pointers.address(mulOperationNvvmBuffer), Handles.record(mulOperationNvvmBuffer),
+        mulOperationNvvmBuffer == null ? 0 : Pointers.scalarShape(mulOperationNvvmBuffer),
+        Pointers.address(mulOperationNvvmBuffer), Pointers.scalarRecord(mulOperationNvvmBuffer),
         mulOperationBufferSize,
         epilogueNvvmBuffer == null ? null : Pointers.storage(epilogueNvvmBuffer),
-        epilogueNvvmBuffer == null ? 0 : Pointers.shape(epilogueNvvmBuffer),
-        Pointers.address(epilogueNvvmBuffer), Handles.record(epilogueNvvmBuffer),
+        epilogueNvvmBuffer == null ? 0 : Pointers.scalarShape(epilogueNvvmBuffer),
+        Pointers.address(epilogueNvvmBuffer), Pointers.scalarRecord(epilogueNvvmBuffer),
         epilogueBufferSize, SpMMWorkspaceSize);
     if (Leaks.TRACKED && outcome == 0) Leaks.note("cusparseSpMMOp_createPlan", plan);
     if (began != 0) TracedCall.end(began, "cusparseSpMMOp_createPlan", outcome,

@@ -255,8 +255,11 @@ static jint cudnnSetTensor4dDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlon
   int w = (int)j_w;
   cudnnTensorDescriptor_t tensorDesc = (cudnnTensorDescriptor_t)call_use(&call, "tensorDesc",
       KIND_cudnnTensorDescriptor_t, j_tensorDesc, tensorDesc_record, false);
-  if (compute_ready(&operands)) call.result = SYMBOL(cudnnSetTensor4dDescriptor)(tensorDesc, format,
-      dataType, n, c, h, w);
+  if (compute_ready(&operands)) {
+    dnn_redescribed();
+    if (call_ok(&call)) call.result = SYMBOL(cudnnSetTensor4dDescriptor)(tensorDesc, format,
+        dataType, n, c, h, w);
+  }
   return compute_end(&operands);
 }
 
@@ -278,8 +281,11 @@ static jint cudnnSetTensor4dDescriptorEx_call(JNIEnv *env, UNUSED jclass cls, jl
   int wStride = (int)j_wStride;
   cudnnTensorDescriptor_t tensorDesc = (cudnnTensorDescriptor_t)call_use(&call, "tensorDesc",
       KIND_cudnnTensorDescriptor_t, j_tensorDesc, tensorDesc_record, false);
-  if (compute_ready(&operands)) call.result = SYMBOL(cudnnSetTensor4dDescriptorEx)(tensorDesc,
-      dataType, n, c, h, w, nStride, cStride, hStride, wStride);
+  if (compute_ready(&operands)) {
+    dnn_redescribed();
+    if (call_ok(&call)) call.result = SYMBOL(cudnnSetTensor4dDescriptorEx)(tensorDesc, dataType, n,
+        c, h, w, nStride, cStride, hStride, wStride);
+  }
   return compute_end(&operands);
 }
 
@@ -504,11 +510,11 @@ static jint cudnnTransformTensor_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
     const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(yDesc), ARGUMENT_IN);
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc));
+        beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnTransformTensor)(handle, alpha, xDesc, x, beta,
         yDesc, y);
   }
@@ -535,11 +541,11 @@ static jint cudnnTransformTensorEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_
   void *destData = operand_unsized(&operands, "destData", j_destData, destData_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(destDesc), ARGUMENT_IN);
-    operand_covers(&call, "srcData", j_srcData, srcData_record, dnn_tensor(srcDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, destDesc), ARGUMENT_IN);
+    operand_covers(&call, "srcData", j_srcData, srcData_record, dnn_tensor(&call, srcDesc));
     const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(destDesc), ARGUMENT_IN);
-    operand_covers(&call, "destData", j_destData, destData_record, dnn_tensor(destDesc));
+        beta_address, beta_record}, dnn_factor(&call, destDesc), ARGUMENT_IN);
+    operand_covers(&call, "destData", j_destData, destData_record, dnn_tensor(&call, destDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnTransformTensorEx)(handle, transDesc, alpha,
         srcDesc, srcData, beta, destDesc, destData);
   }
@@ -564,11 +570,11 @@ static jint cudnnAddTensor_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
   void *C = operand_unsized(&operands, "C", j_C, C_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(cDesc), ARGUMENT_IN);
-    operand_covers(&call, "A", j_A, A_record, dnn_tensor(aDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, cDesc), ARGUMENT_IN);
+    operand_covers(&call, "A", j_A, A_record, dnn_tensor(&call, aDesc));
     const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(cDesc), ARGUMENT_IN);
-    operand_covers(&call, "C", j_C, C_record, dnn_tensor(cDesc));
+        beta_address, beta_record}, dnn_factor(&call, cDesc), ARGUMENT_IN);
+    operand_covers(&call, "C", j_C, C_record, dnn_tensor(&call, cDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnAddTensor)(handle, alpha, aDesc, A, beta, cDesc,
         C);
   }
@@ -663,14 +669,14 @@ static jint cudnnOpTensor_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
   void *C = operand_unsized(&operands, "C", j_C, C_record);
   if (compute_ready(&operands)) {
     const void *alpha1 = scalar_on_host(&operands, (PointerParts){"alpha1", alpha1_storage,
-        alpha1_shape, alpha1_address, alpha1_record}, dnn_factor(cDesc), ARGUMENT_IN);
-    operand_covers(&call, "A", j_A, A_record, dnn_tensor(aDesc));
+        alpha1_shape, alpha1_address, alpha1_record}, dnn_factor(&call, cDesc), ARGUMENT_IN);
+    operand_covers(&call, "A", j_A, A_record, dnn_tensor(&call, aDesc));
     const void *alpha2 = scalar_on_host(&operands, (PointerParts){"alpha2", alpha2_storage,
-        alpha2_shape, alpha2_address, alpha2_record}, dnn_factor(cDesc), ARGUMENT_IN);
-    operand_covers(&call, "B", j_B, B_record, dnn_tensor(bDesc));
+        alpha2_shape, alpha2_address, alpha2_record}, dnn_factor(&call, cDesc), ARGUMENT_IN);
+    operand_covers(&call, "B", j_B, B_record, dnn_tensor(&call, bDesc));
     const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(cDesc), ARGUMENT_IN);
-    operand_covers(&call, "C", j_C, C_record, dnn_tensor(cDesc));
+        beta_address, beta_record}, dnn_factor(&call, cDesc), ARGUMENT_IN);
+    operand_covers(&call, "C", j_C, C_record, dnn_tensor(&call, cDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnOpTensor)(handle, opTensorDesc, alpha1, aDesc, A,
         alpha2, bDesc, B, beta, cDesc, C);
   }
@@ -800,11 +806,11 @@ static jint cudnnReduceTensor_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   void *C = operand_unsized(&operands, "C", j_C, C_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(cDesc), ARGUMENT_IN);
-    operand_covers(&call, "A", j_A, A_record, dnn_tensor(aDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, cDesc), ARGUMENT_IN);
+    operand_covers(&call, "A", j_A, A_record, dnn_tensor(&call, aDesc));
     const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(cDesc), ARGUMENT_IN);
-    operand_covers(&call, "C", j_C, C_record, dnn_tensor(cDesc));
+        beta_address, beta_record}, dnn_factor(&call, cDesc), ARGUMENT_IN);
+    operand_covers(&call, "C", j_C, C_record, dnn_tensor(&call, cDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnReduceTensor)(handle, reduceTensorDesc, indices,
         indicesSizeInBytes, workspace, workspaceSizeInBytes, alpha, aDesc, A, beta, cDesc, C);
   }
@@ -823,9 +829,9 @@ static jint cudnnSetTensor_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
       KIND_cudnnTensorDescriptor_t, j_yDesc, yDesc_record, false);
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc));
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
     const void *valuePtr = scalar_on_host(&operands, (PointerParts){"valuePtr", valuePtr_storage,
-        valuePtr_shape, valuePtr_address, valuePtr_record}, dnn_element(yDesc), ARGUMENT_IN);
+        valuePtr_shape, valuePtr_address, valuePtr_record}, dnn_element(&call, yDesc), ARGUMENT_IN);
     if (call_ok(&call)) call.result = SYMBOL(cudnnSetTensor)(handle, yDesc, y, valuePtr);
   }
   return compute_end(&operands);
@@ -843,9 +849,9 @@ static jint cudnnScaleTensor_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
       KIND_cudnnTensorDescriptor_t, j_yDesc, yDesc_record, false);
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc));
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
     const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc), ARGUMENT_IN);
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     if (call_ok(&call)) call.result = SYMBOL(cudnnScaleTensor)(handle, yDesc, y, alpha);
   }
   return compute_end(&operands);
@@ -978,11 +984,11 @@ static jint cudnnTransformFilter_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
   void *destData = operand_unsized(&operands, "destData", j_destData, destData_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_filter_factor(destDesc), ARGUMENT_IN);
-    operand_covers(&call, "srcData", j_srcData, srcData_record, dnn_filter(srcDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_filter_factor(&call, destDesc), ARGUMENT_IN);
+    operand_covers(&call, "srcData", j_srcData, srcData_record, dnn_filter(&call, srcDesc));
     const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_filter_factor(destDesc), ARGUMENT_IN);
-    operand_covers(&call, "destData", j_destData, destData_record, dnn_filter(destDesc));
+        beta_address, beta_record}, dnn_filter_factor(&call, destDesc), ARGUMENT_IN);
+    operand_covers(&call, "destData", j_destData, destData_record, dnn_filter(&call, destDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnTransformFilter)(handle, transDesc, alpha,
         srcDesc, srcData, beta, destDesc, destData);
   }
@@ -1022,11 +1028,11 @@ static jint cudnnSoftmaxForward_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
     const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(yDesc), ARGUMENT_IN);
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc));
+        beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnSoftmaxForward)(handle, algo, mode, alpha, xDesc,
         x, beta, yDesc, y);
   }
@@ -1224,11 +1230,11 @@ static jint cudnnPoolingForward_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
     const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(yDesc), ARGUMENT_IN);
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc));
+        beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnPoolingForward)(handle, poolingDesc, alpha, xDesc,
         x, beta, yDesc, y);
   }
@@ -1348,11 +1354,11 @@ static jint cudnnActivationForward_call(JNIEnv *env, UNUSED jclass cls, jlong j_
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
     const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(yDesc), ARGUMENT_IN);
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc));
+        beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnActivationForward)(handle, activationDesc, alpha,
         xDesc, x, beta, yDesc, y);
   }
@@ -1442,11 +1448,11 @@ static jint cudnnLRNCrossChannelForward_call(JNIEnv *env, UNUSED jclass cls, jlo
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
     const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(yDesc), ARGUMENT_IN);
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc));
+        beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnLRNCrossChannelForward)(handle, normDesc, lrnMode,
         alpha, xDesc, x, beta, yDesc, y);
   }
@@ -1480,14 +1486,14 @@ static jint cudnnDivisiveNormalizationForward_call(JNIEnv *env, UNUSED jclass cl
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc));
-    if (means) operand_covers(&call, "means", j_means, means_record, dnn_tensor(xDesc));
-    if (temp) operand_covers(&call, "temp", j_temp, temp_record, dnn_tensor(xDesc));
-    if (temp2) operand_covers(&call, "temp2", j_temp2, temp2_record, dnn_tensor(xDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
+    if (means) operand_covers(&call, "means", j_means, means_record, dnn_tensor(&call, xDesc));
+    if (temp) operand_covers(&call, "temp", j_temp, temp_record, dnn_tensor(&call, xDesc));
+    if (temp2) operand_covers(&call, "temp2", j_temp2, temp2_record, dnn_tensor(&call, xDesc));
     const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(yDesc), ARGUMENT_IN);
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc));
+        beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnDivisiveNormalizationForward)(handle, normDesc,
         mode, alpha, xDesc, x, means, temp, temp2, beta, yDesc, y);
   }
@@ -1543,17 +1549,19 @@ static jint cudnnBatchNormalizationForwardInference_call(JNIEnv *env, UNUSED jcl
       j_estimatedVariance, estimatedVariance_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc), ARGUMENT_IN);
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(yDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc));
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc));
-    operand_covers(&call, "bnScale", j_bnScale, bnScale_record, dnn_tensor(bnScaleBiasMeanVarDesc));
-    operand_covers(&call, "bnBias", j_bnBias, bnBias_record, dnn_tensor(bnScaleBiasMeanVarDesc));
-    operand_covers(&call, "estimatedMean", j_estimatedMean, estimatedMean_record,
-        dnn_tensor(bnScaleBiasMeanVarDesc));
+        beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
+    operand_covers(&call, "bnScale", j_bnScale, bnScale_record, dnn_tensor(&call,
+        bnScaleBiasMeanVarDesc));
+    operand_covers(&call, "bnBias", j_bnBias, bnBias_record, dnn_tensor(&call,
+        bnScaleBiasMeanVarDesc));
+    operand_covers(&call, "estimatedMean", j_estimatedMean, estimatedMean_record, dnn_tensor(&call,
+        bnScaleBiasMeanVarDesc));
     operand_covers(&call, "estimatedVariance", j_estimatedVariance, estimatedVariance_record,
-        dnn_tensor(bnScaleBiasMeanVarDesc));
+        dnn_tensor(&call, bnScaleBiasMeanVarDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnBatchNormalizationForwardInference)(handle, mode,
         alpha, beta, xDesc, x, yDesc, y, bnScaleBiasMeanVarDesc, bnScale, bnBias, estimatedMean,
         estimatedVariance, epsilon);
@@ -1631,19 +1639,20 @@ static jint cudnnNormalizationForwardInference_call(JNIEnv *env, UNUSED jclass c
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc), ARGUMENT_IN);
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(yDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc));
-    operand_covers(&call, "normScale", j_normScale, normScale_record,
-        dnn_tensor(normScaleBiasDesc));
-    operand_covers(&call, "normBias", j_normBias, normBias_record, dnn_tensor(normScaleBiasDesc));
+        beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
+    operand_covers(&call, "normScale", j_normScale, normScale_record, dnn_tensor(&call,
+        normScaleBiasDesc));
+    operand_covers(&call, "normBias", j_normBias, normBias_record, dnn_tensor(&call,
+        normScaleBiasDesc));
     if (estimatedMean) operand_covers(&call, "estimatedMean", j_estimatedMean, estimatedMean_record,
-        dnn_tensor(normMeanVarDesc));
+        dnn_tensor(&call, normMeanVarDesc));
     if (estimatedVariance) operand_covers(&call, "estimatedVariance", j_estimatedVariance,
-        estimatedVariance_record, dnn_tensor(normMeanVarDesc));
-    if (z) operand_covers(&call, "z", j_z, z_record, dnn_tensor(zDesc));
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc));
+        estimatedVariance_record, dnn_tensor(&call, normMeanVarDesc));
+    if (z) operand_covers(&call, "z", j_z, z_record, dnn_tensor(&call, zDesc));
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnNormalizationForwardInference)(handle, mode,
         normOps, algo, alpha, beta, xDesc, x, normScaleBiasDesc, normScale, normBias,
         normMeanVarDesc, estimatedMean, estimatedVariance, zDesc, z, activationDesc, yDesc, y,
@@ -1738,11 +1747,11 @@ static jint cudnnSpatialTfSamplerForward_call(JNIEnv *env, UNUSED jclass cls, jl
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
     const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(yDesc), ARGUMENT_IN);
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc));
+        beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnSpatialTfSamplerForward)(handle, stDesc, alpha,
         xDesc, x, grid, beta, yDesc, y);
   }
@@ -1877,8 +1886,8 @@ static jint cudnnDropoutForward_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
   void *reserveSpace = operand_on_device(&operands, "reserveSpace", j_reserveSpace,
       reserveSpace_record, shape_array(reserveSpaceSizeInBytes), 1, OPERAND_OPTIONAL);
   if (compute_ready(&operands)) {
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xdesc));
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(ydesc));
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xdesc));
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, ydesc));
     attached_check_next(&call, 1);
     if (call_ok(&call)) call.result = SYMBOL(cudnnDropoutForward)(handle, dropoutDesc, xdesc, x,
         ydesc, y, reserveSpace, reserveSpaceSizeInBytes);
@@ -1910,12 +1919,12 @@ static jint cudnnSoftmaxBackward_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
   void *dx = operand_unsized(&operands, "dx", j_dx, dx_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc));
-    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(dyDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
+    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
     const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(dxDesc));
+        beta_address, beta_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
+    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dxDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnSoftmaxBackward)(handle, algo, mode, alpha, yDesc,
         y, dyDesc, dy, beta, dxDesc, dx);
   }
@@ -1950,13 +1959,13 @@ static jint cudnnPoolingBackward_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
   void *dx = operand_unsized(&operands, "dx", j_dx, dx_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(dxDesc), ARGUMENT_IN);
-    if (y) operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc));
-    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(dyDesc));
-    if (x) operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
+    if (y) operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
+    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
+    if (x) operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
     const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(dxDesc));
+        beta_address, beta_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
+    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dxDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnPoolingBackward)(handle, poolingDesc, alpha,
         yDesc, y, dyDesc, dy, xDesc, x, beta, dxDesc, dx);
   }
@@ -1992,13 +2001,13 @@ static jint cudnnActivationBackward_call(JNIEnv *env, UNUSED jclass cls, jlong j
   void *dx = operand_unsized(&operands, "dx", j_dx, dx_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(dxDesc), ARGUMENT_IN);
-    if (y) operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc));
-    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(dyDesc));
-    if (x) operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
+    if (y) operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
+    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
+    if (x) operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
     const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(dxDesc));
+        beta_address, beta_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
+    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dxDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnActivationBackward)(handle, activationDesc, alpha,
         yDesc, y, dyDesc, dy, xDesc, x, beta, dxDesc, dx);
   }
@@ -2035,13 +2044,13 @@ static jint cudnnLRNCrossChannelBackward_call(JNIEnv *env, UNUSED jclass cls, jl
   void *dx = operand_unsized(&operands, "dx", j_dx, dx_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc));
-    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(dyDesc));
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
+    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
     const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(dxDesc));
+        beta_address, beta_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
+    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dxDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnLRNCrossChannelBackward)(handle, normDesc,
         lrnMode, alpha, yDesc, y, dyDesc, dy, xDesc, x, beta, dxDesc, dx);
   }
@@ -2078,16 +2087,17 @@ static jint cudnnDivisiveNormalizationBackward_call(JNIEnv *env, UNUSED jclass c
   void *dMeans = operand_unsized(&operands, "dMeans", j_dMeans, dMeans_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(xDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc));
-    if (means) operand_covers(&call, "means", j_means, means_record, dnn_tensor(xDesc));
-    if (dy) operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(xDesc));
-    if (temp) operand_covers(&call, "temp", j_temp, temp_record, dnn_tensor(xDesc));
-    if (temp2) operand_covers(&call, "temp2", j_temp2, temp2_record, dnn_tensor(xDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, xDesc), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
+    if (means) operand_covers(&call, "means", j_means, means_record, dnn_tensor(&call, xDesc));
+    if (dy) operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, xDesc));
+    if (temp) operand_covers(&call, "temp", j_temp, temp_record, dnn_tensor(&call, xDesc));
+    if (temp2) operand_covers(&call, "temp2", j_temp2, temp2_record, dnn_tensor(&call, xDesc));
     const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(xDesc), ARGUMENT_IN);
-    if (dx) operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(dXdMeansDesc));
-    if (dMeans) operand_covers(&call, "dMeans", j_dMeans, dMeans_record, dnn_tensor(dXdMeansDesc));
+        beta_address, beta_record}, dnn_factor(&call, xDesc), ARGUMENT_IN);
+    if (dx) operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dXdMeansDesc));
+    if (dMeans) operand_covers(&call, "dMeans", j_dMeans, dMeans_record, dnn_tensor(&call,
+        dXdMeansDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnDivisiveNormalizationBackward)(handle, normDesc,
         mode, alpha, xDesc, x, means, dy, temp, temp2, beta, dXdMeansDesc, dx, dMeans);
   }
@@ -2216,21 +2226,25 @@ static jint cudnnBatchNormalizationForwardTraining_call(JNIEnv *env, UNUSED jcla
       j_resultSaveInvVariance, resultSaveInvVariance_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc), ARGUMENT_IN);
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(yDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc));
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc));
-    operand_covers(&call, "bnScale", j_bnScale, bnScale_record, dnn_tensor(bnScaleBiasMeanVarDesc));
-    operand_covers(&call, "bnBias", j_bnBias, bnBias_record, dnn_tensor(bnScaleBiasMeanVarDesc));
+        beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
+    operand_covers(&call, "bnScale", j_bnScale, bnScale_record, dnn_tensor(&call,
+        bnScaleBiasMeanVarDesc));
+    operand_covers(&call, "bnBias", j_bnBias, bnBias_record, dnn_tensor(&call,
+        bnScaleBiasMeanVarDesc));
     if (resultRunningMean) operand_covers(&call, "resultRunningMean", j_resultRunningMean,
-        resultRunningMean_record, dnn_tensor(bnScaleBiasMeanVarDesc));
+        resultRunningMean_record, dnn_tensor(&call, bnScaleBiasMeanVarDesc));
     if (resultRunningVariance) operand_covers(&call, "resultRunningVariance",
-        j_resultRunningVariance, resultRunningVariance_record, dnn_tensor(bnScaleBiasMeanVarDesc));
+        j_resultRunningVariance, resultRunningVariance_record, dnn_tensor(&call,
+        bnScaleBiasMeanVarDesc));
     if (resultSaveMean) operand_covers(&call, "resultSaveMean", j_resultSaveMean,
-        resultSaveMean_record, dnn_tensor(bnScaleBiasMeanVarDesc));
+        resultSaveMean_record, dnn_tensor(&call, bnScaleBiasMeanVarDesc));
     if (resultSaveInvVariance) operand_covers(&call, "resultSaveInvVariance",
-        j_resultSaveInvVariance, resultSaveInvVariance_record, dnn_tensor(bnScaleBiasMeanVarDesc));
+        j_resultSaveInvVariance, resultSaveInvVariance_record, dnn_tensor(&call,
+        bnScaleBiasMeanVarDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnBatchNormalizationForwardTraining)(handle, mode,
         alpha, beta, xDesc, x, yDesc, y, bnScaleBiasMeanVarDesc, bnScale, bnBias,
         exponentialAverageFactor, resultRunningMean, resultRunningVariance, epsilon, resultSaveMean,
@@ -2294,22 +2308,26 @@ static jint cudnnBatchNormalizationForwardTrainingEx_call(JNIEnv *env, UNUSED jc
       reserveSpace_record, shape_array(reserveSpaceSizeInBytes), 1, OPERAND_OPTIONAL);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc), ARGUMENT_IN);
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(yDesc), ARGUMENT_IN);
-    operand_covers(&call, "xData", j_xData, xData_record, dnn_tensor(xDesc));
-    if (zData) operand_covers(&call, "zData", j_zData, zData_record, dnn_tensor(zDesc));
-    if (yData) operand_covers(&call, "yData", j_yData, yData_record, dnn_tensor(yDesc));
-    operand_covers(&call, "bnScale", j_bnScale, bnScale_record, dnn_tensor(bnScaleBiasMeanVarDesc));
-    operand_covers(&call, "bnBias", j_bnBias, bnBias_record, dnn_tensor(bnScaleBiasMeanVarDesc));
+        beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+    operand_covers(&call, "xData", j_xData, xData_record, dnn_tensor(&call, xDesc));
+    if (zData) operand_covers(&call, "zData", j_zData, zData_record, dnn_tensor(&call, zDesc));
+    if (yData) operand_covers(&call, "yData", j_yData, yData_record, dnn_tensor(&call, yDesc));
+    operand_covers(&call, "bnScale", j_bnScale, bnScale_record, dnn_tensor(&call,
+        bnScaleBiasMeanVarDesc));
+    operand_covers(&call, "bnBias", j_bnBias, bnBias_record, dnn_tensor(&call,
+        bnScaleBiasMeanVarDesc));
     if (resultRunningMean) operand_covers(&call, "resultRunningMean", j_resultRunningMean,
-        resultRunningMean_record, dnn_tensor(bnScaleBiasMeanVarDesc));
+        resultRunningMean_record, dnn_tensor(&call, bnScaleBiasMeanVarDesc));
     if (resultRunningVariance) operand_covers(&call, "resultRunningVariance",
-        j_resultRunningVariance, resultRunningVariance_record, dnn_tensor(bnScaleBiasMeanVarDesc));
+        j_resultRunningVariance, resultRunningVariance_record, dnn_tensor(&call,
+        bnScaleBiasMeanVarDesc));
     if (resultSaveMean) operand_covers(&call, "resultSaveMean", j_resultSaveMean,
-        resultSaveMean_record, dnn_tensor(bnScaleBiasMeanVarDesc));
+        resultSaveMean_record, dnn_tensor(&call, bnScaleBiasMeanVarDesc));
     if (resultSaveInvVariance) operand_covers(&call, "resultSaveInvVariance",
-        j_resultSaveInvVariance, resultSaveInvVariance_record, dnn_tensor(bnScaleBiasMeanVarDesc));
+        j_resultSaveInvVariance, resultSaveInvVariance_record, dnn_tensor(&call,
+        bnScaleBiasMeanVarDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnBatchNormalizationForwardTrainingEx)(handle, mode,
         bnOps, alpha, beta, xDesc, xData, zDesc, zData, yDesc, yData, bnScaleBiasMeanVarDesc,
         bnScale, bnBias, exponentialAverageFactor, resultRunningMean, resultRunningVariance,
@@ -2363,29 +2381,29 @@ static jint cudnnBatchNormalizationBackward_call(JNIEnv *env, UNUSED jclass cls,
   if (compute_ready(&operands)) {
     const void *alphaDataDiff = scalar_on_host(&operands, (PointerParts){"alphaDataDiff",
         alphaDataDiff_storage, alphaDataDiff_shape, alphaDataDiff_address, alphaDataDiff_record},
-        dnn_factor(dxDesc), ARGUMENT_IN);
+        dnn_factor(&call, dxDesc), ARGUMENT_IN);
     const void *betaDataDiff = scalar_on_host(&operands, (PointerParts){"betaDataDiff",
         betaDataDiff_storage, betaDataDiff_shape, betaDataDiff_address, betaDataDiff_record},
-        dnn_factor(dxDesc), ARGUMENT_IN);
+        dnn_factor(&call, dxDesc), ARGUMENT_IN);
     const void *alphaParamDiff = scalar_on_host(&operands, (PointerParts){"alphaParamDiff",
         alphaParamDiff_storage, alphaParamDiff_shape, alphaParamDiff_address,
-        alphaParamDiff_record}, dnn_factor(dxDesc), ARGUMENT_IN);
+        alphaParamDiff_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
     const void *betaParamDiff = scalar_on_host(&operands, (PointerParts){"betaParamDiff",
         betaParamDiff_storage, betaParamDiff_shape, betaParamDiff_address, betaParamDiff_record},
-        dnn_factor(dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc));
-    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(dyDesc));
-    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(dxDesc));
-    if (bnScale) operand_covers(&call, "bnScale", j_bnScale, bnScale_record,
-        dnn_tensor(dBnScaleBiasDesc));
+        dnn_factor(&call, dxDesc), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
+    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
+    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dxDesc));
+    if (bnScale) operand_covers(&call, "bnScale", j_bnScale, bnScale_record, dnn_tensor(&call,
+        dBnScaleBiasDesc));
     if (dBnScaleResult) operand_covers(&call, "dBnScaleResult", j_dBnScaleResult,
-        dBnScaleResult_record, dnn_tensor(dBnScaleBiasDesc));
+        dBnScaleResult_record, dnn_tensor(&call, dBnScaleBiasDesc));
     if (dBnBiasResult) operand_covers(&call, "dBnBiasResult", j_dBnBiasResult, dBnBiasResult_record,
-        dnn_tensor(dBnScaleBiasDesc));
+        dnn_tensor(&call, dBnScaleBiasDesc));
     if (savedMean) operand_covers(&call, "savedMean", j_savedMean, savedMean_record,
-        dnn_tensor(dBnScaleBiasDesc));
+        dnn_tensor(&call, dBnScaleBiasDesc));
     if (savedInvVariance) operand_covers(&call, "savedInvVariance", j_savedInvVariance,
-        savedInvVariance_record, dnn_tensor(dBnScaleBiasDesc));
+        savedInvVariance_record, dnn_tensor(&call, dBnScaleBiasDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnBatchNormalizationBackward)(handle, mode,
         alphaDataDiff, betaDataDiff, alphaParamDiff, betaParamDiff, xDesc, x, dyDesc, dy, dxDesc,
         dx, dBnScaleBiasDesc, bnScale, dBnScaleResult, dBnBiasResult, epsilon, savedMean,
@@ -2461,33 +2479,33 @@ static jint cudnnBatchNormalizationBackwardEx_call(JNIEnv *env, UNUSED jclass cl
   if (compute_ready(&operands)) {
     const void *alphaDataDiff = scalar_on_host(&operands, (PointerParts){"alphaDataDiff",
         alphaDataDiff_storage, alphaDataDiff_shape, alphaDataDiff_address, alphaDataDiff_record},
-        dnn_factor(dxDesc), ARGUMENT_IN);
+        dnn_factor(&call, dxDesc), ARGUMENT_IN);
     const void *betaDataDiff = scalar_on_host(&operands, (PointerParts){"betaDataDiff",
         betaDataDiff_storage, betaDataDiff_shape, betaDataDiff_address, betaDataDiff_record},
-        dnn_factor(dxDesc), ARGUMENT_IN);
+        dnn_factor(&call, dxDesc), ARGUMENT_IN);
     const void *alphaParamDiff = scalar_on_host(&operands, (PointerParts){"alphaParamDiff",
         alphaParamDiff_storage, alphaParamDiff_shape, alphaParamDiff_address,
-        alphaParamDiff_record}, dnn_factor(dxDesc), ARGUMENT_IN);
+        alphaParamDiff_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
     const void *betaParamDiff = scalar_on_host(&operands, (PointerParts){"betaParamDiff",
         betaParamDiff_storage, betaParamDiff_shape, betaParamDiff_address, betaParamDiff_record},
-        dnn_factor(dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "xData", j_xData, xData_record, dnn_tensor(xDesc));
-    if (yData) operand_covers(&call, "yData", j_yData, yData_record, dnn_tensor(yDesc));
-    operand_covers(&call, "dyData", j_dyData, dyData_record, dnn_tensor(dyDesc));
-    if (dzData) operand_covers(&call, "dzData", j_dzData, dzData_record, dnn_tensor(dzDesc));
-    operand_covers(&call, "dxData", j_dxData, dxData_record, dnn_tensor(dxDesc));
+        dnn_factor(&call, dxDesc), ARGUMENT_IN);
+    operand_covers(&call, "xData", j_xData, xData_record, dnn_tensor(&call, xDesc));
+    if (yData) operand_covers(&call, "yData", j_yData, yData_record, dnn_tensor(&call, yDesc));
+    operand_covers(&call, "dyData", j_dyData, dyData_record, dnn_tensor(&call, dyDesc));
+    if (dzData) operand_covers(&call, "dzData", j_dzData, dzData_record, dnn_tensor(&call, dzDesc));
+    operand_covers(&call, "dxData", j_dxData, dxData_record, dnn_tensor(&call, dxDesc));
     if (bnScaleData) operand_covers(&call, "bnScaleData", j_bnScaleData, bnScaleData_record,
-        dnn_tensor(dBnScaleBiasDesc));
+        dnn_tensor(&call, dBnScaleBiasDesc));
     if (bnBiasData) operand_covers(&call, "bnBiasData", j_bnBiasData, bnBiasData_record,
-        dnn_tensor(dBnScaleBiasDesc));
+        dnn_tensor(&call, dBnScaleBiasDesc));
     if (dBnScaleData) operand_covers(&call, "dBnScaleData", j_dBnScaleData, dBnScaleData_record,
-        dnn_tensor(dBnScaleBiasDesc));
+        dnn_tensor(&call, dBnScaleBiasDesc));
     if (dBnBiasData) operand_covers(&call, "dBnBiasData", j_dBnBiasData, dBnBiasData_record,
-        dnn_tensor(dBnScaleBiasDesc));
+        dnn_tensor(&call, dBnScaleBiasDesc));
     if (savedMean) operand_covers(&call, "savedMean", j_savedMean, savedMean_record,
-        dnn_tensor(dBnScaleBiasDesc));
+        dnn_tensor(&call, dBnScaleBiasDesc));
     if (savedInvVariance) operand_covers(&call, "savedInvVariance", j_savedInvVariance,
-        savedInvVariance_record, dnn_tensor(dBnScaleBiasDesc));
+        savedInvVariance_record, dnn_tensor(&call, dBnScaleBiasDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnBatchNormalizationBackwardEx)(handle, mode, bnOps,
         alphaDataDiff, betaDataDiff, alphaParamDiff, betaParamDiff, xDesc, xData, yDesc, yData,
         dyDesc, dyData, dzDesc, dzData, dxDesc, dxData, dBnScaleBiasDesc, bnScaleData, bnBiasData,
@@ -2658,23 +2676,24 @@ static jint cudnnNormalizationForwardTraining_call(JNIEnv *env, UNUSED jclass cl
       reserveSpace_record, shape_array(reserveSpaceSizeInBytes), 1, OPERAND_OPTIONAL);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc), ARGUMENT_IN);
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(yDesc), ARGUMENT_IN);
-    operand_covers(&call, "xData", j_xData, xData_record, dnn_tensor(xDesc));
-    operand_covers(&call, "normScale", j_normScale, normScale_record,
-        dnn_tensor(normScaleBiasDesc));
-    operand_covers(&call, "normBias", j_normBias, normBias_record, dnn_tensor(normScaleBiasDesc));
+        beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+    operand_covers(&call, "xData", j_xData, xData_record, dnn_tensor(&call, xDesc));
+    operand_covers(&call, "normScale", j_normScale, normScale_record, dnn_tensor(&call,
+        normScaleBiasDesc));
+    operand_covers(&call, "normBias", j_normBias, normBias_record, dnn_tensor(&call,
+        normScaleBiasDesc));
     if (resultRunningMean) operand_covers(&call, "resultRunningMean", j_resultRunningMean,
-        resultRunningMean_record, dnn_tensor(normMeanVarDesc));
+        resultRunningMean_record, dnn_tensor(&call, normMeanVarDesc));
     if (resultRunningVariance) operand_covers(&call, "resultRunningVariance",
-        j_resultRunningVariance, resultRunningVariance_record, dnn_tensor(normMeanVarDesc));
+        j_resultRunningVariance, resultRunningVariance_record, dnn_tensor(&call, normMeanVarDesc));
     if (resultSaveMean) operand_covers(&call, "resultSaveMean", j_resultSaveMean,
-        resultSaveMean_record, dnn_tensor(normMeanVarDesc));
+        resultSaveMean_record, dnn_tensor(&call, normMeanVarDesc));
     if (resultSaveInvVariance) operand_covers(&call, "resultSaveInvVariance",
-        j_resultSaveInvVariance, resultSaveInvVariance_record, dnn_tensor(normMeanVarDesc));
-    if (zData) operand_covers(&call, "zData", j_zData, zData_record, dnn_tensor(zDesc));
-    if (yData) operand_covers(&call, "yData", j_yData, yData_record, dnn_tensor(yDesc));
+        j_resultSaveInvVariance, resultSaveInvVariance_record, dnn_tensor(&call, normMeanVarDesc));
+    if (zData) operand_covers(&call, "zData", j_zData, zData_record, dnn_tensor(&call, zDesc));
+    if (yData) operand_covers(&call, "yData", j_yData, yData_record, dnn_tensor(&call, yDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnNormalizationForwardTraining)(handle, mode,
         normOps, algo, alpha, beta, xDesc, xData, normScaleBiasDesc, normScale, normBias,
         exponentialAverageFactor, normMeanVarDesc, resultRunningMean, resultRunningVariance,
@@ -2759,33 +2778,33 @@ static jint cudnnNormalizationBackward_call(JNIEnv *env, UNUSED jclass cls, jlon
   if (compute_ready(&operands)) {
     const void *alphaDataDiff = scalar_on_host(&operands, (PointerParts){"alphaDataDiff",
         alphaDataDiff_storage, alphaDataDiff_shape, alphaDataDiff_address, alphaDataDiff_record},
-        dnn_factor(dxDesc), ARGUMENT_IN);
+        dnn_factor(&call, dxDesc), ARGUMENT_IN);
     const void *betaDataDiff = scalar_on_host(&operands, (PointerParts){"betaDataDiff",
         betaDataDiff_storage, betaDataDiff_shape, betaDataDiff_address, betaDataDiff_record},
-        dnn_factor(dxDesc), ARGUMENT_IN);
+        dnn_factor(&call, dxDesc), ARGUMENT_IN);
     const void *alphaParamDiff = scalar_on_host(&operands, (PointerParts){"alphaParamDiff",
         alphaParamDiff_storage, alphaParamDiff_shape, alphaParamDiff_address,
-        alphaParamDiff_record}, dnn_factor(dxDesc), ARGUMENT_IN);
+        alphaParamDiff_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
     const void *betaParamDiff = scalar_on_host(&operands, (PointerParts){"betaParamDiff",
         betaParamDiff_storage, betaParamDiff_shape, betaParamDiff_address, betaParamDiff_record},
-        dnn_factor(dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "xData", j_xData, xData_record, dnn_tensor(xDesc));
-    if (yData) operand_covers(&call, "yData", j_yData, yData_record, dnn_tensor(yDesc));
-    operand_covers(&call, "dyData", j_dyData, dyData_record, dnn_tensor(dyDesc));
-    if (dzData) operand_covers(&call, "dzData", j_dzData, dzData_record, dnn_tensor(dzDesc));
-    operand_covers(&call, "dxData", j_dxData, dxData_record, dnn_tensor(dxDesc));
+        dnn_factor(&call, dxDesc), ARGUMENT_IN);
+    operand_covers(&call, "xData", j_xData, xData_record, dnn_tensor(&call, xDesc));
+    if (yData) operand_covers(&call, "yData", j_yData, yData_record, dnn_tensor(&call, yDesc));
+    operand_covers(&call, "dyData", j_dyData, dyData_record, dnn_tensor(&call, dyDesc));
+    if (dzData) operand_covers(&call, "dzData", j_dzData, dzData_record, dnn_tensor(&call, dzDesc));
+    operand_covers(&call, "dxData", j_dxData, dxData_record, dnn_tensor(&call, dxDesc));
     if (normScaleData) operand_covers(&call, "normScaleData", j_normScaleData, normScaleData_record,
-        dnn_tensor(dNormScaleBiasDesc));
+        dnn_tensor(&call, dNormScaleBiasDesc));
     if (normBiasData) operand_covers(&call, "normBiasData", j_normBiasData, normBiasData_record,
-        dnn_tensor(dNormScaleBiasDesc));
+        dnn_tensor(&call, dNormScaleBiasDesc));
     if (dNormScaleData) operand_covers(&call, "dNormScaleData", j_dNormScaleData,
-        dNormScaleData_record, dnn_tensor(dNormScaleBiasDesc));
+        dNormScaleData_record, dnn_tensor(&call, dNormScaleBiasDesc));
     if (dNormBiasData) operand_covers(&call, "dNormBiasData", j_dNormBiasData, dNormBiasData_record,
-        dnn_tensor(dNormScaleBiasDesc));
+        dnn_tensor(&call, dNormScaleBiasDesc));
     if (savedMean) operand_covers(&call, "savedMean", j_savedMean, savedMean_record,
-        dnn_tensor(normMeanVarDesc));
+        dnn_tensor(&call, normMeanVarDesc));
     if (savedInvVariance) operand_covers(&call, "savedInvVariance", j_savedInvVariance,
-        savedInvVariance_record, dnn_tensor(normMeanVarDesc));
+        savedInvVariance_record, dnn_tensor(&call, normMeanVarDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnNormalizationBackward)(handle, mode, normOps,
         algo, alphaDataDiff, betaDataDiff, alphaParamDiff, betaParamDiff, xDesc, xData, yDesc,
         yData, dyDesc, dyData, dzDesc, dzData, dxDesc, dxData, dNormScaleBiasDesc, normScaleData,
@@ -2843,17 +2862,18 @@ static jint cudnnSpatialTfSamplerBackward_call(JNIEnv *env, UNUSED jclass cls, j
   void *dgrid = operand_unsized(&operands, "dgrid", j_dgrid, dgrid_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
     const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(dxDesc));
+        beta_address, beta_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
+    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dxDesc));
     const void *alphaDgrid = scalar_on_host(&operands, (PointerParts){"alphaDgrid",
         alphaDgrid_storage, alphaDgrid_shape, alphaDgrid_address, alphaDgrid_record},
-        dnn_factor(dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(dyDesc));
+        dnn_factor(&call, dxDesc), ARGUMENT_IN);
+    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
     const void *betaDgrid = scalar_on_host(&operands, (PointerParts){"betaDgrid", betaDgrid_storage,
-        betaDgrid_shape, betaDgrid_address, betaDgrid_record}, dnn_factor(dxDesc), ARGUMENT_IN);
+        betaDgrid_shape, betaDgrid_address, betaDgrid_record}, dnn_factor(&call, dxDesc),
+        ARGUMENT_IN);
     if (call_ok(&call)) call.result = SYMBOL(cudnnSpatialTfSamplerBackward)(handle, stDesc, alpha,
         xDesc, x, beta, dxDesc, dx, alphaDgrid, dyDesc, dy, grid, betaDgrid, dgrid);
   }
@@ -2882,8 +2902,8 @@ static jint cudnnDropoutBackward_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
   void *reserveSpace = operand_on_device(&operands, "reserveSpace", j_reserveSpace,
       reserveSpace_record, shape_array(reserveSpaceSizeInBytes), 1, OPERAND_OPTIONAL);
   if (compute_ready(&operands)) {
-    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(dydesc));
-    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(dxdesc));
+    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dydesc));
+    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dxdesc));
     attached_check_next(&call, 1);
     if (call_ok(&call)) call.result = SYMBOL(cudnnDropoutBackward)(handle, dropoutDesc, dydesc, dy,
         dxdesc, dx, reserveSpace, reserveSpaceSizeInBytes);
@@ -3138,9 +3158,12 @@ static jint cudnnGetRNNWeightParams_call(JNIEnv *env, UNUSED jclass cls, jlong j
       weightSpace_record);
   void *mAddr = 0;
   void *bAddr = 0;
-  if (compute_ready(&operands)) call.result = SYMBOL(cudnnGetRNNWeightParams)(handle, rnnDesc,
-      pseudoLayer, weightSpaceSize, weightSpace, linLayerID, mDesc, j_mAddr ? &mAddr : NULL, bDesc,
-      j_bAddr ? &bAddr : NULL);
+  if (compute_ready(&operands)) {
+    dnn_redescribed();
+    if (call_ok(&call)) call.result = SYMBOL(cudnnGetRNNWeightParams)(handle, rnnDesc, pseudoLayer,
+        weightSpaceSize, weightSpace, linLayerID, mDesc, j_mAddr ? &mAddr : NULL, bDesc,
+        j_bAddr ? &bAddr : NULL);
+  }
   if (call_ok(&call)) {
     handle_give(&call, j_mAddr, CALL_ALIASES, (HandleInfo){.kind = KIND_MEMORY,
         .address = (uint64_t)mAddr});
@@ -3284,10 +3307,10 @@ static jint cudnnRNNForward_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
         dnn_lengths(xDesc_record));
     if (x) operand_covers(&call, "x", j_x, x_record, dnn_sequences(xDesc_record));
     if (y) operand_covers(&call, "y", j_y, y_record, dnn_sequences(yDesc_record));
-    if (hx) operand_covers(&call, "hx", j_hx, hx_record, dnn_tensor(hDesc));
-    if (hy) operand_covers(&call, "hy", j_hy, hy_record, dnn_tensor(hDesc));
-    if (cx) operand_covers(&call, "cx", j_cx, cx_record, dnn_cells(rnnDesc, cDesc));
-    if (cy) operand_covers(&call, "cy", j_cy, cy_record, dnn_cells(rnnDesc, cDesc));
+    if (hx) operand_covers(&call, "hx", j_hx, hx_record, dnn_tensor(&call, hDesc));
+    if (hy) operand_covers(&call, "hy", j_hy, hy_record, dnn_tensor(&call, hDesc));
+    if (cx) operand_covers(&call, "cx", j_cx, cx_record, dnn_cells(&call, rnnDesc, cDesc));
+    if (cy) operand_covers(&call, "cy", j_cy, cy_record, dnn_cells(&call, rnnDesc, cDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnRNNForward)(handle, rnnDesc, fwdMode,
         devSeqLengths, xDesc, x, yDesc, y, hDesc, hx, hy, cDesc, cx, cy, weightSpaceSize,
         weightSpace, workSpaceSize, workSpace, reserveSpaceSize, reserveSpace);
@@ -3553,8 +3576,11 @@ static jint cudnnGetMultiHeadAttnWeights_call(JNIEnv *env, UNUSED jclass cls, jl
   const void *weights = operand_unsized(&operands, "weights", j_weights, weights_record);
   void *wAddr = 0;
   call_require(&call, "wAddr", j_wAddr);
-  if (compute_ready(&operands)) call.result = SYMBOL(cudnnGetMultiHeadAttnWeights)(handle, attnDesc,
-      wKind, weightSizeInBytes, weights, wDesc, &wAddr);
+  if (compute_ready(&operands)) {
+    dnn_redescribed();
+    if (call_ok(&call)) call.result = SYMBOL(cudnnGetMultiHeadAttnWeights)(handle, attnDesc, wKind,
+        weightSizeInBytes, weights, wDesc, &wAddr);
+  }
   if (call_ok(&call)) handle_give(&call, j_wAddr, CALL_ALIASES, (HandleInfo){.kind = KIND_MEMORY,
       .address = (uint64_t)wAddr});
   return compute_end(&operands);
@@ -3668,12 +3694,12 @@ static jint cudnnRNNBackwardData_v8_call(JNIEnv *env, UNUSED jclass cls, jlong j
     if (y) operand_covers(&call, "y", j_y, y_record, dnn_sequences(yDesc_record));
     if (dy) operand_covers(&call, "dy", j_dy, dy_record, dnn_sequences(yDesc_record));
     if (dx) operand_covers(&call, "dx", j_dx, dx_record, dnn_sequences(xDesc_record));
-    if (hx) operand_covers(&call, "hx", j_hx, hx_record, dnn_tensor(hDesc));
-    if (dhy) operand_covers(&call, "dhy", j_dhy, dhy_record, dnn_tensor(hDesc));
-    if (dhx) operand_covers(&call, "dhx", j_dhx, dhx_record, dnn_tensor(hDesc));
-    if (cx) operand_covers(&call, "cx", j_cx, cx_record, dnn_cells(rnnDesc, cDesc));
-    if (dcy) operand_covers(&call, "dcy", j_dcy, dcy_record, dnn_cells(rnnDesc, cDesc));
-    if (dcx) operand_covers(&call, "dcx", j_dcx, dcx_record, dnn_cells(rnnDesc, cDesc));
+    if (hx) operand_covers(&call, "hx", j_hx, hx_record, dnn_tensor(&call, hDesc));
+    if (dhy) operand_covers(&call, "dhy", j_dhy, dhy_record, dnn_tensor(&call, hDesc));
+    if (dhx) operand_covers(&call, "dhx", j_dhx, dhx_record, dnn_tensor(&call, hDesc));
+    if (cx) operand_covers(&call, "cx", j_cx, cx_record, dnn_cells(&call, rnnDesc, cDesc));
+    if (dcy) operand_covers(&call, "dcy", j_dcy, dcy_record, dnn_cells(&call, rnnDesc, cDesc));
+    if (dcx) operand_covers(&call, "dcx", j_dcx, dcx_record, dnn_cells(&call, rnnDesc, cDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnRNNBackwardData_v8)(handle, rnnDesc,
         devSeqLengths, yDesc, y, dy, xDesc, dx, hDesc, hx, dhy, dhx, cDesc, cx, dcy, dcx,
         weightSpaceSize, weightSpace, workSpaceSize, workSpace, reserveSpaceSize, reserveSpace);
@@ -3721,7 +3747,7 @@ static jint cudnnRNNBackwardWeights_v8_call(JNIEnv *env, UNUSED jclass cls, jlon
     if (devSeqLengths) operand_covers(&call, "devSeqLengths", j_devSeqLengths, devSeqLengths_record,
         dnn_lengths(xDesc_record));
     if (x) operand_covers(&call, "x", j_x, x_record, dnn_sequences(xDesc_record));
-    if (hx) operand_covers(&call, "hx", j_hx, hx_record, dnn_tensor(hDesc));
+    if (hx) operand_covers(&call, "hx", j_hx, hx_record, dnn_tensor(&call, hDesc));
     if (y) operand_covers(&call, "y", j_y, y_record, dnn_sequences(yDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnRNNBackwardWeights_v8)(handle, rnnDesc, addGrad,
         devSeqLengths, xDesc, x, hDesc, hx, yDesc, y, weightSpaceSize, dweightSpace, workSpaceSize,
@@ -4031,7 +4057,7 @@ static jint cudnnCTCLoss_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   void *workspace = operand_on_device(&operands, "workspace", j_workspace, workspace_record,
       shape_array(workSpaceSizeInBytes), 1, OPERAND_OPTIONAL);
   if (compute_ready(&operands)) {
-    operand_covers(&call, "probs", j_probs, probs_record, dnn_tensor(probsDesc));
+    operand_covers(&call, "probs", j_probs, probs_record, dnn_tensor(&call, probsDesc));
     const int *hostLabels = array_argument(&call, "hostLabels", j_hostLabels, ELEMENT_INT,
         (int64_t)(dnn_labels(&call, "hostLabelLengths", j_hostLabelLengths, probsDesc)),
         ARGUMENT_IN);
@@ -4040,7 +4066,7 @@ static jint cudnnCTCLoss_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     const int *hostInputLengths = array_argument(&call, "hostInputLengths", j_hostInputLengths,
         ELEMENT_INT, (int64_t)(dnn_batch(probsDesc)), ARGUMENT_IN);
     if (gradients) operand_covers(&call, "gradients", j_gradients, gradients_record,
-        dnn_tensor(gradientsDesc));
+        dnn_tensor(&call, gradientsDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnCTCLoss)(handle, probsDesc, probs, hostLabels,
         hostLabelLengths, hostInputLengths, costs, gradientsDesc, gradients, algo, ctcLossDesc,
         workspace, workSpaceSizeInBytes);
@@ -4079,9 +4105,9 @@ static jint cudnnCTCLoss_v8_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
   void *workspace = operand_on_device(&operands, "workspace", j_workspace, workspace_record,
       shape_array(workSpaceSizeInBytes), 1, OPERAND_OPTIONAL);
   if (compute_ready(&operands)) {
-    operand_covers(&call, "probs", j_probs, probs_record, dnn_tensor(probsDesc));
+    operand_covers(&call, "probs", j_probs, probs_record, dnn_tensor(&call, probsDesc));
     if (gradients) operand_covers(&call, "gradients", j_gradients, gradients_record,
-        dnn_tensor(gradientsDesc));
+        dnn_tensor(&call, gradientsDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnCTCLoss_v8)(handle, algo, ctcLossDesc, probsDesc,
         probs, labels, labelLengths, inputLengths, costs, gradientsDesc, gradients,
         workSpaceSizeInBytes, workspace);
@@ -4505,9 +4531,9 @@ static jint cudnnFindConvolutionForwardAlgorithmEx_call(JNIEnv *env, UNUSED jcla
   cudnnConvolutionFwdAlgoPerf_t *perfResults = structs_argument(&call, "perfResults", j_perfResults,
       &STRUCT_cudnnConvolutionFwdAlgoPerf, (int64_t)requestedAlgoCount, ARGUMENT_OUT);
   if (compute_ready(&operands)) {
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc));
-    operand_covers(&call, "w", j_w, w_record, dnn_filter(wDesc));
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc));
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
+    operand_covers(&call, "w", j_w, w_record, dnn_filter(&call, wDesc));
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnFindConvolutionForwardAlgorithmEx)(handle, xDesc,
         x, wDesc, w, convDesc, yDesc, y, requestedAlgoCount, returnedAlgoCount, perfResults,
         workSpace, workSpaceSizeInBytes);
@@ -4532,7 +4558,7 @@ static jint cudnnIm2Col_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   const void *x = operand_unsized(&operands, "x", j_x, x_record);
   void *colBuffer = operand_unsized(&operands, "colBuffer", j_colBuffer, colBuffer_record);
   if (compute_ready(&operands)) {
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc));
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnIm2Col)(handle, xDesc, x, wDesc, convDesc,
         colBuffer);
   }
@@ -4561,9 +4587,10 @@ static jint cudnnReorderFilterAndBias_call(JNIEnv *env, UNUSED jclass cls, jlong
   void *reorderedBiasData = operand_unsized(&operands, "reorderedBiasData", j_reorderedBiasData,
       reorderedBiasData_record);
   if (compute_ready(&operands)) {
-    operand_covers(&call, "filterData", j_filterData, filterData_record, dnn_filter(filterDesc));
+    operand_covers(&call, "filterData", j_filterData, filterData_record, dnn_filter(&call,
+        filterDesc));
     operand_covers(&call, "reorderedFilterData", j_reorderedFilterData, reorderedFilterData_record,
-        dnn_filter(filterDesc));
+        dnn_filter(&call, filterDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnReorderFilterAndBias)(handle, filterDesc,
         reorderType, filterData, reorderedFilterData, reorderBias, biasData, reorderedBiasData);
   }
@@ -4624,12 +4651,12 @@ static jint cudnnConvolutionForward_call(JNIEnv *env, UNUSED jclass cls, jlong j
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc));
-    operand_covers(&call, "w", j_w, w_record, dnn_filter(wDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
+    operand_covers(&call, "w", j_w, w_record, dnn_filter(&call, wDesc));
     const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(yDesc), ARGUMENT_IN);
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc));
+        beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnConvolutionForward)(handle, alpha, xDesc, x,
         wDesc, w, convDesc, algo, workSpace, workSpaceSizeInBytes, beta, yDesc, y);
   }
@@ -4676,14 +4703,14 @@ static jint cudnnConvolutionBiasActivationForward_call(JNIEnv *env, UNUSED jclas
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
     const void *alpha1 = scalar_on_host(&operands, (PointerParts){"alpha1", alpha1_storage,
-        alpha1_shape, alpha1_address, alpha1_record}, dnn_factor(yDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc));
-    operand_covers(&call, "w", j_w, w_record, dnn_filter(wDesc));
+        alpha1_shape, alpha1_address, alpha1_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
+    operand_covers(&call, "w", j_w, w_record, dnn_filter(&call, wDesc));
     const void *alpha2 = scalar_on_host(&operands, (PointerParts){"alpha2", alpha2_storage,
-        alpha2_shape, alpha2_address, alpha2_record}, dnn_factor(yDesc), ARGUMENT_IN);
-    if (z) operand_covers(&call, "z", j_z, z_record, dnn_tensor(zDesc));
-    if (bias) operand_covers(&call, "bias", j_bias, bias_record, dnn_tensor(biasDesc));
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc));
+        alpha2_shape, alpha2_address, alpha2_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+    if (z) operand_covers(&call, "z", j_z, z_record, dnn_tensor(&call, zDesc));
+    if (bias) operand_covers(&call, "bias", j_bias, bias_record, dnn_tensor(&call, biasDesc));
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnConvolutionBiasActivationForward)(handle, alpha1,
         xDesc, x, wDesc, w, convDesc, algo, workSpace, workSpaceSizeInBytes, alpha2, zDesc, z,
         biasDesc, bias, activationDesc, yDesc, y);
@@ -4753,9 +4780,9 @@ static jint cudnnFindConvolutionBackwardDataAlgorithmEx_call(JNIEnv *env, UNUSED
       j_perfResults, &STRUCT_cudnnConvolutionBwdDataAlgoPerf, (int64_t)requestedAlgoCount,
       ARGUMENT_OUT);
   if (compute_ready(&operands)) {
-    operand_covers(&call, "w", j_w, w_record, dnn_filter(wDesc));
-    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(dyDesc));
-    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(dxDesc));
+    operand_covers(&call, "w", j_w, w_record, dnn_filter(&call, wDesc));
+    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
+    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dxDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnFindConvolutionBackwardDataAlgorithmEx)(handle,
         wDesc, w, dyDesc, dy, convDesc, dxDesc, dx, requestedAlgoCount, returnedAlgoCount,
         perfResults, workSpace, workSpaceSizeInBytes);
@@ -4847,12 +4874,12 @@ static jint cudnnConvolutionBackwardData_call(JNIEnv *env, UNUSED jclass cls, jl
   void *dx = operand_unsized(&operands, "dx", j_dx, dx_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "w", j_w, w_record, dnn_filter(wDesc));
-    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(dyDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
+    operand_covers(&call, "w", j_w, w_record, dnn_filter(&call, wDesc));
+    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
     const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(dxDesc));
+        beta_address, beta_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
+    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dxDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnConvolutionBackwardData)(handle, alpha, wDesc, w,
         dyDesc, dy, convDesc, algo, workSpace, workSpaceSizeInBytes, beta, dxDesc, dx);
   }
@@ -4965,9 +4992,9 @@ static jint cudnnFindConvolutionBackwardFilterAlgorithmEx_call(JNIEnv *env, UNUS
       j_perfResults, &STRUCT_cudnnConvolutionBwdFilterAlgoPerf, (int64_t)requestedAlgoCount,
       ARGUMENT_OUT);
   if (compute_ready(&operands)) {
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc));
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(dyDesc));
-    operand_covers(&call, "dw", j_dw, dw_record, dnn_filter(dwDesc));
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, dyDesc));
+    operand_covers(&call, "dw", j_dw, dw_record, dnn_filter(&call, dwDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnFindConvolutionBackwardFilterAlgorithmEx)(handle,
         xDesc, x, dyDesc, y, convDesc, dwDesc, dw, requestedAlgoCount, returnedAlgoCount,
         perfResults, workSpace, workSpaceSizeInBytes);
@@ -5059,12 +5086,12 @@ static jint cudnnConvolutionBackwardFilter_call(JNIEnv *env, UNUSED jclass cls, 
   void *dw = operand_unsized(&operands, "dw", j_dw, dw_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(dyDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc));
-    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(dyDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, dyDesc), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
+    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
     const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(dyDesc), ARGUMENT_IN);
-    operand_covers(&call, "dw", j_dw, dw_record, dnn_filter(dwDesc));
+        beta_address, beta_record}, dnn_factor(&call, dyDesc), ARGUMENT_IN);
+    operand_covers(&call, "dw", j_dw, dw_record, dnn_filter(&call, dwDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnConvolutionBackwardFilter)(handle, alpha, xDesc,
         x, dyDesc, dy, convDesc, algo, workSpace, workSpaceSizeInBytes, beta, dwDesc, dw);
   }
@@ -5090,11 +5117,11 @@ static jint cudnnConvolutionBackwardBias_call(JNIEnv *env, UNUSED jclass cls, jl
   void *db = operand_unsized(&operands, "db", j_db, db_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(dyDesc), ARGUMENT_IN);
-    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(dyDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, dyDesc), ARGUMENT_IN);
+    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
     const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(dyDesc), ARGUMENT_IN);
-    operand_covers(&call, "db", j_db, db_record, dnn_tensor(dbDesc));
+        beta_address, beta_record}, dnn_factor(&call, dyDesc), ARGUMENT_IN);
+    operand_covers(&call, "db", j_db, db_record, dnn_tensor(&call, dbDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnConvolutionBackwardBias)(handle, alpha, dyDesc,
         dy, beta, dbDesc, db);
   }
@@ -5155,7 +5182,11 @@ static jint cudnnGetFusedOpsConstParamPackAttribute_call(JNIEnv *env, UNUSED jcl
   const cudnnFusedOpsConstParamPack_t constPack = (const cudnnFusedOpsConstParamPack_t)call_use(&call, "constPack", KIND_cudnnFusedOpsConstParamPack_t, j_constPack, constPack_record, false);
   int *isNULL = array_argument(&call, "isNULL", j_isNULL, ELEMENT_INT, 1, ARGUMENT_OUT);
   void *param = dnn_constant(&call, paramLabel, j_param, ARGUMENT_IN | ARGUMENT_OUT);
-  if (compute_ready(&operands)) call.result = SYMBOL(cudnnGetFusedOpsConstParamPackAttribute)(constPack, paramLabel, param, isNULL);
+  if (compute_ready(&operands)) {
+    dnn_redescribed();
+    if (call_ok(&call)) call.result = SYMBOL(cudnnGetFusedOpsConstParamPackAttribute)(constPack,
+        paramLabel, param, isNULL);
+  }
   return compute_end(&operands);
 }
 

@@ -5089,7 +5089,7 @@ static jint cusparseAxpby_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
   const void *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sparse_vector_factor(&call, vecY, vecY_record), ARGUMENT_IN);
   if (compute_ready(&operands)) {
-    sparse_check(&call, 2);
+    sparse_check(&operands, 2);
     if (call_ok(&call)) call.result = SYMBOL(cusparseAxpby)(handle, alpha, vecX, beta, vecY);
   }
   return compute_end(&operands);
@@ -5107,7 +5107,7 @@ static jint cusparseGather_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
   cusparseSpVecDescr_t vecX = (cusparseSpVecDescr_t)call_use(&call, "vecX",
       KIND_cusparseSpVecDescr_t, j_vecX, vecX_record, false);
   if (compute_ready(&operands)) {
-    sparse_check(&call, 2);
+    sparse_check(&operands, 2);
     if (call_ok(&call)) call.result = SYMBOL(cusparseGather)(handle, vecY, vecX);
   }
   return compute_end(&operands);
@@ -5125,7 +5125,7 @@ static jint cusparseScatter_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
   cusparseDnVecDescr_t vecY = (cusparseDnVecDescr_t)call_use(&call, "vecY",
       KIND_cusparseDnVecDescr_t, j_vecY, vecY_record, false);
   if (compute_ready(&operands)) {
-    sparse_check(&call, 2);
+    sparse_check(&operands, 2);
     if (call_ok(&call)) call.result = SYMBOL(cusparseScatter)(handle, vecX, vecY);
   }
   return compute_end(&operands);
@@ -5151,7 +5151,7 @@ static jint cusparseRot_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
       s_coeff_shape, s_coeff_address, s_coeff_record}, sparse_vector_factor(&call, vecY,
       vecY_record), ARGUMENT_IN);
   if (compute_ready(&operands)) {
-    sparse_check(&call, 2);
+    sparse_check(&operands, 2);
     if (call_ok(&call)) call.result = SYMBOL(cusparseRot)(handle, c_coeff, s_coeff, vecX, vecY);
   }
   return compute_end(&operands);
@@ -5206,7 +5206,7 @@ static jint cusparseSpVV_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     if (externalBuffer) operand_covers(&call, "externalBuffer", j_externalBuffer,
         externalBuffer_record, workspace_needed(WORKSPACE_KEY(FN_cusparseSpVV_bufferSize,
         handle_record, opX, vecX_record, vecY_record, computeType)));
-    sparse_check(&call, 2);
+    sparse_check(&operands, 2);
     if (call_ok(&call)) call.result = SYMBOL(cusparseSpVV)(handle, opX, vecX, vecY, result,
         computeType, externalBuffer);
   }
@@ -5255,7 +5255,7 @@ static jint cusparseSparseToDense_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
     if (externalBuffer) operand_covers(&call, "externalBuffer", j_externalBuffer,
         externalBuffer_record, workspace_needed(WORKSPACE_KEY(FN_cusparseSparseToDense_bufferSize,
         handle_record, matA_record, matB_record, alg)));
-    sparse_check(&call, 2);
+    sparse_check(&operands, 2);
     if (call_ok(&call)) call.result = SYMBOL(cusparseSparseToDense)(handle, matA, matB, alg,
         externalBuffer);
   }
@@ -5305,7 +5305,7 @@ static jint cusparseDenseToSparse_analysis_call(JNIEnv *env, UNUSED jclass cls, 
     if (externalBuffer) operand_covers(&call, "externalBuffer", j_externalBuffer,
         externalBuffer_record, workspace_needed(WORKSPACE_KEY(FN_cusparseDenseToSparse_bufferSize,
         handle_record, matA_record, matB_record, alg)));
-    sparse_check(&call, 1);
+    sparse_check(&operands, 1);
     if (call_ok(&call)) call.result = SYMBOL(cusparseDenseToSparse_analysis)(handle, matA, matB,
         alg, externalBuffer);
   }
@@ -5332,7 +5332,7 @@ static jint cusparseDenseToSparse_convert_call(JNIEnv *env, UNUSED jclass cls, j
     if (externalBuffer) operand_covers(&call, "externalBuffer", j_externalBuffer,
         externalBuffer_record, workspace_needed(WORKSPACE_KEY(FN_cusparseDenseToSparse_bufferSize,
         handle_record, matA_record, matB_record, alg)));
-    sparse_check(&call, 2);
+    sparse_check(&operands, 2);
     if (call_ok(&call)) call.result = SYMBOL(cusparseDenseToSparse_convert)(handle, matA, matB, alg,
         externalBuffer);
   }
@@ -5368,7 +5368,7 @@ static jint cusparseSpMV_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     if (externalBuffer) operand_covers(&call, "externalBuffer", j_externalBuffer,
         externalBuffer_record, workspace_needed(WORKSPACE_KEY(FN_cusparseSpMV_bufferSize,
         handle_record, opA, matA_record, vecX_record, vecY_record, computeType, alg)));
-    sparse_check(&call, 3);
+    sparse_check(&operands, 3);
     if (call_ok(&call)) call.result = SYMBOL(cusparseSpMV)(handle, opA, alpha, matA, vecX, beta,
         vecY, computeType, alg, externalBuffer);
   }
@@ -5528,7 +5528,7 @@ static jint cusparseSpSV_solve_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, data_type_size(computeType), ARGUMENT_IN);
   if (compute_ready(&operands)) {
-    sparse_check(&call, 4);
+    sparse_check(&operands, 4);
     if (call_ok(&call)) call.result = SYMBOL(cusparseSpSV_solve)(handle, opA, alpha, matA, vecX,
         vecY, computeType, alg, spsvDescr);
   }
@@ -5660,7 +5660,7 @@ static jint cusparseSpSM_solve_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, data_type_size(computeType), ARGUMENT_IN);
   if (compute_ready(&operands)) {
-    sparse_check(&call, 4);
+    sparse_check(&operands, 4);
     if (call_ok(&call)) call.result = SYMBOL(cusparseSpSM_solve)(handle, opA, opB, alpha, matA,
         matB, matC, computeType, alg, spsmDescr);
   }
@@ -5768,7 +5768,7 @@ static jint cusparseSpMM_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     if (externalBuffer) operand_covers(&call, "externalBuffer", j_externalBuffer,
         externalBuffer_record, workspace_needed(WORKSPACE_KEY(FN_cusparseSpMM_bufferSize,
         handle_record, opA, opB, matA_record, matB_record, matC_record, computeType, alg)));
-    sparse_check(&call, 3);
+    sparse_check(&operands, 3);
     if (call_ok(&call)) call.result = SYMBOL(cusparseSpMM)(handle, opA, opB, alpha, matA, matB,
         beta, matC, computeType, alg, externalBuffer);
   }
@@ -5939,7 +5939,7 @@ static jint cusparseSpGEMM_compute_call(JNIEnv *env, UNUSED jclass cls, jlong j_
   if (compute_ready(&operands)) {
     if (externalBuffer2) operand_covers(&call, "externalBuffer2", j_externalBuffer2,
         externalBuffer2_record, *bufferSize2);
-    sparse_check(&call, 2);
+    sparse_check(&operands, 2);
     if (call_ok(&call)) call.result = SYMBOL(cusparseSpGEMM_compute)(handle, opA, opB, alpha, matA,
         matB, beta, matC, computeType, alg, spgemmDescr, bufferSize2, externalBuffer2);
   }
@@ -5979,7 +5979,7 @@ static jint cusparseSpGEMM_copy_call(JNIEnv *env, UNUSED jclass cls, jint member
   const void *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, data_type_size(computeType), ARGUMENT_IN);
   if (compute_ready(&operands)) {
-    sparse_check(&call, 3);
+    sparse_check(&operands, 3);
     if (call_ok(&call)) call.result = ((Symbol_cusparseSpGEMM_copy)symbol_address(call.function))(handle, opA, opB, alpha, matA, matB, beta, matC, computeType, alg, spgemmDescr);
   }
   return compute_end(&operands);
@@ -6207,7 +6207,7 @@ static jint cusparseSDDMM_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
     if (externalBuffer) operand_covers(&call, "externalBuffer", j_externalBuffer,
         externalBuffer_record, workspace_needed(WORKSPACE_KEY(FN_cusparseSDDMM_bufferSize,
         handle_record, opA, opB, matA_record, matB_record, matC_record, computeType, alg)));
-    sparse_check(&call, 3);
+    sparse_check(&operands, 3);
     if (call_ok(&call)) call.result = SYMBOL(cusparseSDDMM)(handle, opA, opB, alpha, matA, matB,
         beta, matC, computeType, alg, externalBuffer);
   }

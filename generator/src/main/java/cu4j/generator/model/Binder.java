@@ -336,16 +336,22 @@ final class Binder {
 
   /** Passes a Pointer as the four values that the core reads, and gives their names in C. */
   static String pointerParts(String name, Binding binding) {
-    return pointerParts(name, binding, false);
+    return pointerParts(name, binding, false, false);
   }
 
-  static String pointerParts(String name, Binding binding, boolean nullable) {
+  /** The parts of a scalar that is only read can carry its value. */
+  static String pointerParts(String name, Binding binding, boolean nullable, boolean readScalar) {
     List<String> names = new ArrayList<>();
     for (String part : List.of("Object storage", "int shape", "long address", "long record")) {
       String[] words = part.split(" ", 2);
-      String reader = words[1].equals("record") ? "Handles." : "Pointers.";
+      String reader =
+          switch (words[1]) {
+            case "shape" -> readScalar ? "Pointers.scalarShape" : "Pointers.shape";
+            case "record" -> readScalar ? "Pointers.scalarRecord" : "Handles.record";
+            default -> "Pointers." + words[1];
+          };
       names.add(name + "_" + words[1]);
-      String value = reader + words[1] + "(" + name + ")";
+      String value = reader + "(" + name + ")";
       if (nullable && !words[0].equals("long")) {
         value =
             "%s == null ? %s : %s".formatted(name, words[0].equals("int") ? "0" : "null", value);

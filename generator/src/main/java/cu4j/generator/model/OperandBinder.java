@@ -151,7 +151,7 @@ final class OperandBinder {
     binding.checksNull = !nullable;
     binding.javaParameters.add(new JavaParameter(Binder.annotated("Pointer", nullable), name));
     return "(PointerParts){\"%s\", %s}"
-        .formatted(name, Binder.pointerParts(name, binding, nullable));
+        .formatted(name, Binder.pointerParts(name, binding, nullable, !isWritten()));
   }
 
   private boolean isWritten() {

@@ -25,6 +25,7 @@ public final class Pointers {
   private static final int HEAP = 2 << 4;
   private static final int LIST = 3 << 4;
   private static final int READ_ONLY = 1 << 6;
+  private static final int VALUE_BYTES_SHIFT = 8;
   private static final int[] ELEMENT_SIZES = {1, 2, 2, 4, 8, 4, 8};
 
   private Pointers() {}
@@ -58,6 +59,43 @@ public final class Pointers {
     return elementType(buffer)
         | (buffer.isDirect() ? DIRECT : HEAP)
         | (buffer.isReadOnly() ? READ_ONLY : 0);
+  }
+
+  /** The {@link #shape}, and how many bytes of a value {@link #scalarRecord} gives. */
+  public static int scalarShape(Pointer pointer) {
+    return shape(pointer) | valueBytes(pointer) << VALUE_BYTES_SHIFT;
+  }
+
+  /**
+   * The record of native memory. An array has none, so the float or double that the pointer is at
+   * takes its place, which spares the core two calls into the JVM.
+   */
+  public static long scalarRecord(@Nullable Pointer pointer) {
+    if (pointer == null || valueBytes(pointer) == 0) {
+      return Handles.record(pointer);
+    }
+    Object array = storage(pointer);
+    long offset = address(pointer);
+    if (array instanceof double[] doubles) {
+      return Double.doubleToRawLongBits(doubles[(int) (offset / Double.BYTES)]);
+    }
+    return array instanceof float[] floats
+        ? Float.floatToRawIntBits(floats[(int) (offset / Float.BYTES)])
+        : 0;
+  }
+
+  private static int valueBytes(Pointer pointer) {
+    Object array = storage(pointer);
+    if (array instanceof float[] floats) {
+      return elementAt(address(pointer), Float.BYTES, floats.length);
+    }
+    return array instanceof double[] doubles
+        ? elementAt(address(pointer), Double.BYTES, doubles.length)
+        : 0;
+  }
+
+  private static int elementAt(long offset, int size, int length) {
+    return offset >= 0 && offset % size == 0 && offset / size < length ? size : 0;
   }
 
   /** Whether it has neither a native address nor an offset. */
