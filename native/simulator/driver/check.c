@@ -10,11 +10,16 @@ static bool starts_written(const Allocation *allocation) {
          allocation->kind != MEMORY_ARRAY;
 }
 
-PtxRegion check_region(Allocation *allocation) {
+PtxRegion check_region(Context *context, Allocation *allocation) {
   if (!allocation) return (PtxRegion){0};
   if (checks_on && !allocation->shadow) {
     allocation->shadow =
         ptx_shadow_create(allocation->start, allocation->size, starts_written(allocation));
+    if (!allocation->shadow) {
+      PtxFault fault;
+      ptx_check_describe_limit(&fault);
+      check_report(context, PTX_CHECK_LIMIT, &fault);
+    }
   }
   PtxRegion region = {allocation->start, allocation->size, allocation->read_only, "",
                       allocation->shadow};

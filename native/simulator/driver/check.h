@@ -14,7 +14,8 @@ typedef struct {
 } Check;
 
 // Describes the allocation, with its records if the checks are on. NULL gives an empty region.
-PtxRegion check_region(Allocation *allocation);
+// Without memory for the records, the context is lost.
+PtxRegion check_region(Context *context, Allocation *allocation);
 void check_begin(Check *check, const char *name);
 // Call without the lock. What lies outside the range's region is not checked.
 void check_range(Check *check, PtxRange range);

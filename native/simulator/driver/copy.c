@@ -95,8 +95,8 @@ static void check_copy(const CopyWork *copy, Allocation *source, Allocation *tar
                        Context *context) {
   Check check;
   check_begin(&check, name_of(copy));
-  PtxRegion from = check_region(source);
-  PtxRegion to = check_region(target);
+  PtxRegion from = check_region(context, source);
+  PtxRegion to = check_region(context, target);
   if (copy->target.span.host_visible) check_download(&check, &from);
   os_mutex_unlock(&driver_lock);
   for (size_t z = 0; z < copy->box.Depth; z++) {

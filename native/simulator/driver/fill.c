@@ -21,7 +21,7 @@ static void check_fill(const CUDA_MEMSET_NODE_PARAMS *rows, Allocation *allocati
                        Context *context) {
   Check check;
   check_begin(&check, "A memset");
-  PtxRegion region = check_region(allocation);
+  PtxRegion region = check_region(context, allocation);
   os_mutex_unlock(&driver_lock);
   for (size_t y = 0; y < rows->height; y++) {
     check_range(&check,

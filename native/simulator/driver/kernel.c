@@ -15,7 +15,7 @@ typedef struct {
 
 // What one run of a kernel has been shown, and must keep mapped.
 typedef struct {
-  const Context *context;
+  Context *context;
   List allocations;
   const PtxOrder *flag_user;  // where it is checked, and may talk to the host through memory
 } Run;
@@ -30,7 +30,7 @@ static bool find_region(void *argument, uint64_t address, PtxRegion *region) {
     if (usable) object_retain(allocation);
   }
   if (!usable) allocation = memory_nearest(address, run->context);
-  *region = check_region(allocation);
+  *region = check_region(run->context, allocation);
   if (usable && run->flag_user && (memory_is_host(allocation) || allocation->managed)) {
     order_signal_host(run->flag_user);
     order_await_host(run->flag_user);

@@ -36,11 +36,12 @@ static bool is_reached(const Access *access) {
   }
 }
 
-static void check_value(Check *check, const Access *access, Allocation *allocation) {
+static void check_value(Check *check, Context *context, const Access *access,
+                        Allocation *allocation) {
   if (!checks_on) return;
   if (access->span.host_visible)
     (access->wait ? order_await_host : order_signal_host)(&check->order);
-  PtxRegion region = check_region(allocation);
+  PtxRegion region = check_region(context, allocation);
   PtxRange range = {&region, access->span.start, access->span.size, PTX_AWAITS, NULL, 0, NULL};
   if (!access->wait) {
     range.use = PTX_SIGNALS;
@@ -57,13 +58,13 @@ static void run_access(const Access *access, Context *context, Check *check) {
     OWNED(Allocation, allocation) = NULL;
     if (!span_acquire(&access->span, context, &allocation)) return;
     if (!access->wait) {
-      check_value(check, access, allocation);
+      check_value(check, context, access, allocation);
       if (access->span.size == 8) atomic_store((_Atomic uint64_t *)place, access->value);
       if (access->span.size == 4) atomic_store((_Atomic uint32_t *)place, (uint32_t)access->value);
       return;
     }
     if (is_reached(access)) {
-      check_value(check, access, allocation);
+      check_value(check, context, access, allocation);
       return;
     }
     if (check->order.polling) *check->order.polling = true;
