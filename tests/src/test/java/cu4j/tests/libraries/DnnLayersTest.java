@@ -39,6 +39,7 @@ import static jcuda.jcudnn.JCudnn.cudnnSoftmaxBackward;
 import static jcuda.jcudnn.JCudnn.cudnnSoftmaxForward;
 import static jcuda.jcudnn.cudnnActivationMode.CUDNN_ACTIVATION_TANH;
 import static jcuda.jcudnn.cudnnBatchNormMode.CUDNN_BATCHNORM_SPATIAL;
+import static jcuda.jcudnn.cudnnDataType.CUDNN_DATA_FLOAT;
 import static jcuda.jcudnn.cudnnForwardMode.CUDNN_FWD_MODE_TRAINING;
 import static jcuda.jcudnn.cudnnPoolingMode.CUDNN_POOLING_MAX;
 import static jcuda.jcudnn.cudnnRNNBiasMode.CUDNN_RNN_NO_BIAS;
@@ -111,6 +112,22 @@ class DnnLayersTest extends WithDnn {
     assertGradient(doubles(dx, COUNT), x, dy, forward);
     cudnnAddTensor(handle, ONE, tensor(1, 3, 1, 1), up(0, 1, 2), ONE, d, x);
     assertClose(doubles(x, COUNT), each(i -> input[i] + i / 4 % 3), 1e-12);
+  }
+
+  @Test
+  void aDescriptorThatIsSetAgainHasItsNewSizeAndType() {
+    cudnnTensorDescriptor tensor = tensor(1, 1, 1, 4);
+    CUdeviceptr two = memory(8 * 2);
+    assertRefused(() -> cudnnSetTensor(handle, tensor, two, ONE), "32 bytes");
+    cudnnSetTensor4dDescriptorEx(tensor, DOUBLE, 1, 1, 1, 2, 2, 2, 2, 1);
+    cudnnSetTensor(handle, tensor, two, ONE);
+    assertThat(doubles(two, 2)).containsExactly(1, 1);
+
+    cudnnDeriveBNTensorDescriptor(tensor, tensor(1, 3, 1, 1), CUDNN_BATCHNORM_SPATIAL);
+    assertRefused(() -> cudnnSetTensor(handle, tensor, two, ONE), "24 bytes");
+    cudnnSetTensor4dDescriptorEx(tensor, CUDNN_DATA_FLOAT, 1, 1, 1, 4, 4, 4, 4, 1);
+    cudnnSetTensor(handle, tensor, two, Pointer.to(new float[] {0}));
+    assertThat(doubles(two, 2)).containsExactly(0, 0);
   }
 
   @Test

@@ -26,6 +26,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import cu4j.internal.memory.Handles;
 import cu4j.internal.memory.Pointers;
 import java.lang.reflect.Method;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -68,6 +70,38 @@ class CublasTest {
     expect("cublasGetPointerMode_v2", call -> call.give("mode", CUBLAS_POINTER_MODE_DEVICE));
     assertThatIllegalArgumentException().isThrownBy(() -> cublasSscal(handle, 1, two, device, 1));
     assertThat(Recorder.count("cublasSscal_v2")).isZero();
+  }
+
+  @Test
+  void aScalarArrivesFromAnyPlaceInItsArray() {
+    float[] floats = {1, -2, Float.intBitsToFloat(0x7FC01234)};
+    ByteBuffer bytes = ByteBuffer.allocate(12).order(ByteOrder.nativeOrder());
+    bytes.asFloatBuffer().put(floats);
+    for (int offset = 0; offset <= 8; offset++) {
+      int bits = bytes.getInt(offset);
+      expect("cublasSscal_v2", call -> assertThat((int) call.at("alpha").get(4)).isEqualTo(bits));
+      cublasSscal(handle, 1, Pointer.to(floats).withByteOffset(offset), device, 1);
+    }
+    for (int offset : new int[] {-4, 9, 12}) {
+      Pointer outside = Pointer.to(floats).withByteOffset(offset);
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> cublasSscal(handle, 1, outside, device, 1))
+          .withMessageContaining("alpha holds 12 bytes");
+    }
+  }
+
+  @Test
+  void aScalarMaySpanElementsOfItsArray() {
+    long half = Double.doubleToLongBits(0.5);
+    for (Pointer alpha :
+        List.of(
+            Pointer.to(new double[] {1, 0.5}).withByteOffset(8),
+            Pointer.to(new float[] {0, Float.intBitsToFloat((int) (half >> 32))}))) {
+      expect("cublasDscal_v2", call -> assertThat(call.at("alpha").get(8)).isEqualTo(half));
+      JCublas2.cublasDscal(handle, 1, alpha, device, 1);
+    }
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> JCublas2.cublasDscal(handle, 1, two, device, 1));
   }
 
   @Test
