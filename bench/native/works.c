@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "decoder.h"
+#include "files.h"
 #include "growth.h"
 #include "loops.h"
 
@@ -273,7 +274,7 @@ const Work *works_find(const char *name) {
   for (size_t i = 0; i < sizeof works / sizeof *works; i++) {
     if (strcmp(works[i].name, name) == 0) return &works[i];
   }
-  const Work *others[] = {growth_works, loop_works, decoder_works};
+  const Work *others[] = {growth_works, loop_works, decoder_works, file_works};
   for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
     for (const Work *work = others[i]; work->name; work++) {
       if (strcmp(work->name, name) == 0) return work;

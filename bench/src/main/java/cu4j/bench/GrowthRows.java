@@ -19,6 +19,7 @@ final class GrowthRows {
 
   static List<Row> all() {
     return Stream.of(
+            List.of(repeated("event with no other thread", "afterThreads", 0, RECORD_COST)),
             pair(
                 200, n -> repeated("event after %d ended threads", "afterThreads", n, RECORD_COST)),
             pair(

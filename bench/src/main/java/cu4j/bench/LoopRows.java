@@ -24,7 +24,8 @@ final class LoopRows {
             NO_RATE_RATIO,
             "launches",
             c("loopPatchedGraph").labelled("C graph")),
-        row("90 launches and 10 of cuBLAS", rateRatio(2), "withBlas", c("loopWithBlas")));
+        row("90 launches and 10 of cuBLAS", rateRatio(2), "withBlas", c("loopWithBlas"))
+            .withPeers(List.of(c("loopGraphsBetweenBlas").labelled("C graphs"))));
   }
 
   private static Row row(String name, Target target, String work, Entry reference) {

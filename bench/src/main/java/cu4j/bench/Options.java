@@ -23,7 +23,7 @@ record Options(
         --quick         5 rounds of 25 ms in place of 11 of 100 ms: about three minutes for every row
         --rounds=N      Turns that each contestant takes at a row; sweeps take half as many, the profile 50 x
         --millis=N      The length of a turn, after an equal warm-up
-        --largest=MIB   Leave out rows that need more memory (4096; on the simulator 16)
+        --largest=MIB   Leave out rows that need more memory (4608; on the simulator 16)
         --no-peers      Only cu4j and what its targets refer to
         --out=FOLDER    Where results.md and copy-rate.svg go (build/bench)
       """;
@@ -32,7 +32,7 @@ record Options(
     String filter = "";
     int rounds = 11;
     int millis = 100;
-    long largest = simulator ? 16 : 4096;
+    long largest = simulator ? 16 : 4608;
     boolean peers = true;
     boolean list = false;
     boolean profile = false;

@@ -15,16 +15,22 @@ import java.util.List;
 /** Files, 16-bit floats, and copies on a busy machine. */
 final class TransferRows {
   private static final Target LINK = rateRatio(0.8);
+  private static final long WEIGHTS_BYTES = 4292 * MIB;
 
   private TransferRows() {}
 
   static List<Row> all() {
     var rows = new ArrayList<Row>();
-    rows.add(againstPinned("file up", "fileUp", "pinnedUp"));
-    rows.add(againstPinned("file down", "fileDown", "pinnedDown"));
-    rows.add(againstPinned("mapped file up", "mappedUp", "pinnedUp"));
-    rows.add(againstPinned("ByteBuffer up", "bufferUp", "pinnedUp"));
-    rows.add(againstPinned("ByteBuffer down", "bufferDown", "pinnedDown"));
+    rows.add(againstPinned("file up 1 GiB", "fileUp", "pinnedUp").withPeers(noGpu("readFile")));
+    rows.add(
+        againstPinned("file up 4.5 GB", "fileUp", "pinnedUp")
+            .withBytes(WEIGHTS_BYTES)
+            .withPeers(noGpu("readFile")));
+    rows.add(
+        againstPinned("file down 1 GiB", "fileDown", "pinnedDown").withPeers(noGpu("writeFile")));
+    rows.add(againstPinned("mapped file up 1 GiB", "mappedUp", "pinnedUp"));
+    rows.add(againstPinned("ByteBuffer up 1 GiB", "bufferUp", "pinnedUp"));
+    rows.add(againstPinned("ByteBuffer down 1 GiB", "bufferDown", "pinnedDown"));
     for (long bytes : List.of(MIB, 256 * MIB)) {
       rows.add(againstFloats("halves", bytes));
       rows.add(againstFloats("bfloats", bytes));
@@ -36,10 +42,13 @@ final class TransferRows {
   }
 
   private static Row againstPinned(String name, String work, String reference) {
-    return Row.of(
-            name + " 1 GiB", LINK, cu4j("FileCopies." + work), c(reference).labelled("C pinned"))
+    return Row.of(name, LINK, cu4j("FileCopies." + work), c(reference).labelled("C pinned"))
         .withBytes(GIB)
         .withStyle(Style.SWEEP);
+  }
+
+  private static List<Entry> noGpu(String work) {
+    return List.of(c(work).labelled("C with no GPU"));
   }
 
   private static Row againstFloats(String format, long bytes) {

@@ -55,8 +55,10 @@ public class FileCopies {
       device.copyTo(host);
     } else {
       device.copyTo(file);
+      // A buffer ends at 2 GiB, and only the last block is compared.
+      long mapped = method.equals("mappedUp") ? bytes : BLOCK;
       try (FileChannel channel = FileChannel.open(file)) {
-        host = channel.map(FileChannel.MapMode.READ_ONLY, 0, bytes);
+        host = channel.map(FileChannel.MapMode.READ_ONLY, bytes - mapped, mapped);
       }
     }
     // What the trial copies to must differ from what it copies.
@@ -72,7 +74,7 @@ public class FileCopies {
   public void end() throws IOException {
     try (DeviceBytes finished = device) {
       ByteBuffer arrived = ByteBuffer.wrap(finished.slice(bytes - BLOCK, BLOCK).toArray());
-      if (!arrived.equals(host.slice((int) bytes - BLOCK, BLOCK))) {
+      if (!arrived.equals(host.slice(host.capacity() - BLOCK, BLOCK))) {
         throw new IllegalStateException("The last block did not arrive");
       }
     } finally {
