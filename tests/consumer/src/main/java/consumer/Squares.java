@@ -8,8 +8,11 @@ import cu4j.Grid;
 import java.util.Arrays;
 import jcuda.Pointer;
 import jcuda.Sizeof;
+import jcuda.jcufft.JCufft;
+import jcuda.jcufft.cufftHandle;
+import jcuda.jcufft.cufftResult;
 
-/** Runs a kernel, through both the safe API and JCuda's. */
+/** Runs a kernel, through both the safe API and JCuda's, and calls cu4j-libraries. */
 public final class Squares {
   private static final String SOURCE =
       """
@@ -34,6 +37,11 @@ public final class Squares {
       gpu.synchronize();
       gpu.withContext(
           () -> cuMemcpyDtoH(Pointer.to(squares), out.pointer(), (long) n * Sizeof.INT));
+    }
+    // This reaches the second jar's entry points whether or not cuFFT is installed.
+    JCufft.setExceptionsEnabled(false);
+    if (JCufft.cufftSetAutoAllocation(new cufftHandle(), 0) == cufftResult.CUFFT_SUCCESS) {
+      throw new IllegalStateException("cuFFT took a plan that was never made");
     }
     System.out.println("squares: " + Arrays.toString(squares));
   }
