@@ -137,7 +137,9 @@ static size_t factor_for(cudnnDataType_t type) {
   return type == CUDNN_DATA_DOUBLE ? sizeof(double) : sizeof(float);
 }
 
-size_t dnn_factor(Call *call, cudnnTensorDescriptor_t tensor) { return factor_for(size_of(call, tensor, ask_tensor).type); }
+size_t dnn_factor(Call *call, cudnnTensorDescriptor_t tensor) {
+  return factor_for(size_of(call, tensor, ask_tensor).type);
+}
 
 size_t dnn_filter_factor(Call *call, cudnnFilterDescriptor_t filter) {
   return factor_for(size_of(call, filter, ask_filter).type);

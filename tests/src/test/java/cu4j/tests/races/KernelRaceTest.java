@@ -24,13 +24,13 @@ class KernelRaceTest {
   private static final int REPEATS = 5;
 
   /** For each mistake, from 1 on, the parts of its report with | between them. */
-  private record Case(String kernel, int blocks, List<String> reports) {
+  record Case(String kernel, int blocks, List<String> reports) {
     Case(String kernel, int blocks, String... reports) {
       this(kernel, blocks, List.of(reports));
     }
   }
 
-  private static final List<Case> CASES =
+  static final List<Case> CASES =
       List.of(
           new Case("reverse", 4, RACE + "|shared variable tile|__syncthreads()"),
           new Case("tiles", 4, RACE + "|dynamic shared memory, window"),

@@ -42,7 +42,7 @@ final class Scene {
   final CUdeviceptr fresh = allocate();
   private final CUmodule module = new CUmodule();
 
-  private Scene(String ptx) {
+  Scene(String ptx) {
     cuModuleLoadData(module, ptx);
     cuMemcpyHtoD(in, Pointer.to(IntStream.range(0, INTS).toArray()), 4L * INTS);
     cuMemsetD32(zeros, 0, INTS);
@@ -62,7 +62,11 @@ final class Scene {
    */
   static Map<String, String> verdictsOf(Class<?> main) {
     String output =
-        ChildJvm.of(main).property("cu4j.simulator.check", "true").run().assertSuccess();
+        ChildJvm.of(main)
+            .property("cu4j.driver", "simulator")
+            .property("cu4j.simulator.check", "true")
+            .run()
+            .assertSuccess();
     Map<String, String> verdicts = new HashMap<>();
     for (String part :
         output.substring(output.indexOf(HEADING) + HEADING.length()).split(HEADING, -1)) {
@@ -96,7 +100,7 @@ final class Scene {
 
   void launch(String kernel, int blocks, int threads, int mistake) {
     Pointer arguments = arguments(in, out, mistake);
-    if (kernel.equals("phases")) {
+    if (kernel.startsWith("phases")) {
       cuLaunchCooperativeKernel(function(kernel), blocks, 1, 1, threads, 1, 1, 0, null, arguments);
     } else {
       cuLaunchKernel(function(kernel), blocks, 1, 1, threads, 1, 1, 512, null, arguments, null);

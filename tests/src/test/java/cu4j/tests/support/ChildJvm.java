@@ -45,6 +45,7 @@ public final class ChildJvm {
   private static final long DRAIN_SECONDS = 60;
 
   private final List<String> arguments;
+  private final List<String> launcher = new ArrayList<>();
   private final List<String> options = new ArrayList<>();
   private final Map<String, String> properties = new TreeMap<>();
   private final Map<String, String> environment = new HashMap<>();
@@ -101,6 +102,12 @@ public final class ChildJvm {
     ChildJvm child = new ChildJvm(List.of(arguments));
     child.program = TestPaths.build().resolve("native/bin").resolve(target);
     return child;
+  }
+
+  /** Has another program, with these arguments, start the child. */
+  public ChildJvm under(String... command) {
+    launcher.addAll(List.of(command));
+    return this;
   }
 
   public ChildJvm option(String... options) {
@@ -241,8 +248,8 @@ public final class ChildJvm {
   }
 
   private ProcessBuilder builder() {
-    List<String> command =
-        new ArrayList<>(program == null ? javaCommand() : List.of(program.toString()));
+    List<String> command = new ArrayList<>(launcher);
+    command.addAll(program == null ? javaCommand() : List.of(program.toString()));
     command.addAll(arguments);
     ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
     // Java can name files outside ASCII only in a UTF-8 locale.

@@ -8,6 +8,7 @@ public enum OutOfScope {
   DYNAMIC_PARALLELISM("dynamic parallelism"),
   LIBRARIES("the kernels of NVIDIA's libraries"),
   CUBINS("machine code"),
+  TOOLS("what NVIDIA's debugging tools attach to"),
   INTEROP("graphics and other processes' resources");
 
   final String description;
