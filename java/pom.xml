@@ -84,6 +84,8 @@
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <archive>
+            <!-- Inflating the classes and the JNI library would be a fifth of the time to load. -->
+            <compress>false</compress>
             <manifest>
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
             </manifest>

@@ -91,7 +91,7 @@ assemble_jar() {
   [[ -f build/dist/cu4j.jar && -f build/.jar-digest && $(<build/.jar-digest) == "$inputs" ]] && return
   rm -f build/dist/cu4j{,-libraries}{-sources.jar,-javadoc.jar,.pom}
   cp java/target/cu4j.jar build/dist/
-  quietly jar --update --file build/dist/cu4j.jar -C build/native/resources cu4j
+  quietly jar --update --no-compress --file build/dist/cu4j.jar -C build/native/resources cu4j
   echo "$inputs" >build/.jar-digest
 }
 
