@@ -21,6 +21,7 @@ final class Contest implements AutoCloseable {
   private final Map<Program, Contestant> running = new EnumMap<>(Program.class);
   private final Set<Entry> warm = new HashSet<>();
   private int cores;
+  private List<String> jvmOptions = List.of();
 
   Contest(Options options, Programs programs) {
     this.options = options;
@@ -69,9 +70,10 @@ final class Contest implements AutoCloseable {
         return contestant.measure(row, entry.work(), warmUp, 0);
       }
     }
-    if (row.cores() != cores) {
+    if (row.cores() != cores || !row.jvmOptions().equals(jvmOptions)) {
       close();
       cores = row.cores();
+      jvmOptions = row.jvmOptions();
     }
     Contestant contestant = running.get(entry.program());
     if (contestant == null || !contestant.isAlive()) {
