@@ -11,14 +11,19 @@ typedef struct {
   _Atomic Handle record;
   _Atomic uint64_t address;
   _Atomic uint64_t bytes;
+} Attached;
+
+// Kept apart, since a call that passes its checks reads none of it.
+typedef struct {
   _Atomic(Kind) kind;
   _Atomic(const char *) name;
   _Atomic(const char *) setter;
-} Attached;
+} Origin;
 
 typedef struct {
   _Atomic uint64_t notes[ATTACHED_NOTES];
   Attached all[ATTACHED_COUNT];
+  Origin origins[ATTACHED_COUNT];
 } Details;
 
 static Details *details_for(Handle handle) {
@@ -31,14 +36,15 @@ void attached_keep(Call *call, Handle owner, int which, const char *name, uint64
   Details *details = details_for(owner);
   if (!details) return;
   Attached *attached = &details->all[which];
+  Origin *origin = &details->origins[which];
   attached->record = NO_HANDLE;
   for (uint32_t i = 0; name && i < call->use_count; i++) {
     if (strcmp(call->uses[i].name, name) != 0) continue;
     attached->address = call->uses[i].address;
     attached->bytes = bytes;
-    attached->kind = call->uses[i].kind;
-    attached->name = call->uses[i].name;
-    attached->setter = call->name;
+    origin->kind = call->uses[i].kind;
+    origin->name = call->uses[i].name;
+    origin->setter = call->name;
     attached->record = call->handles[i];
   }
 }
@@ -47,38 +53,34 @@ void attached_set(Call *call, Attachment which, const char *name) {
   attached_keep(call, call->handles[0], (int)which, name, 0);
 }
 
-// Spelling a name is slow, so this is asked first.
-static bool surely_fits(Handle record, uint64_t address, uint64_t bytes) {
-  HandleExtent extent;
-  if (bytes == 0) return handle_is_live_itself(record);
-  return handle_extent(record, &extent) && address - extent.address < extent.size &&
-         bytes <= extent.size - (address - extent.address);
-}
-
-static void check_one(Call *call, const char *owner, Attached *attached) {
+static void check_one(Call *call, const char *owner, Attached *attached, Origin *origin) {
   Handle record = attached->record;
   if (!record) return;
-  Use use = {owner, attached->address, attached->bytes, attached->kind};
-  if (surely_fits(record, use.address, use.bytes)) {
+  Use use = {owner, attached->address, attached->bytes, origin->kind};
+  // Spelling a name is slow, so this is asked first.
+  HandleExtent extent;
+  if (handle_extent(record, &extent) &&
+      (!use.bytes || (use.address - extent.address < extent.size &&
+                      use.bytes <= extent.size - (use.address - extent.address)))) {
     use_check_now(call, use, record);
     return;
   }
   char name[128];
   if (use.bytes) {
-    (void)snprintf(name, sizeof name, "%s's %s (from %s)", owner, attached->name, attached->setter);
+    (void)snprintf(name, sizeof name, "%s's %s (from %s)", owner, origin->name, origin->setter);
   } else {
-    (void)snprintf(name, sizeof name, "the %s (from %s)", owner, attached->setter);
+    (void)snprintf(name, sizeof name, "the %s (from %s)", owner, origin->setter);
   }
   use.name = name;
   use_check_now(call, use, record);
   if (call_open(call)) range_check(call, &use, record);
 }
 
-static void check_use(Call *call, uint32_t index) {
+__attribute__((cold)) static void check_use(Call *call, uint32_t index) {
   if (index >= call->use_count) return;
   Details *details = handle_payload(call->handles[index], PAYLOAD_DETAILS);
   for (int i = 0; details && i < ATTACHED_COUNT; i++) {
-    check_one(call, call->uses[index].name, &details->all[i]);
+    check_one(call, call->uses[index].name, &details->all[i], &details->origins[i]);
   }
 }
 
@@ -87,14 +89,15 @@ static bool guard_together(Call *call, uint32_t first, uint32_t end) {
   Handle records[GUARD_SLOTS];
   uint32_t count = 0;
   for (uint32_t index = first; index < end && index < call->use_count; index++) {
-    Details *details = handle_payload(call->handles[index], PAYLOAD_DETAILS);
+    Details *details = handle_live_payload(call->handles[index], PAYLOAD_DETAILS);
+    if (!details && !handle_is_live_itself(call->handles[index])) return false;
     for (int i = 0; details && i < ATTACHED_COUNT; i++) {
       Attached *attached = &details->all[i];
       Handle record = attached->record;
       if (!record) continue;
-      if (count == GUARD_SLOTS || !surely_fits(record, attached->address, attached->bytes)) {
-        return false;
-      }
+      uint64_t bytes = attached->bytes;
+      bool fits = !bytes || handle_surely_holds(record, attached->address, bytes);
+      if (!fits || count == GUARD_SLOTS) return false;
       records[count++] = record;
     }
   }
@@ -120,4 +123,7 @@ void attached_set_note(Handle handle, int which, uint64_t value) {
   if (details) details->notes[which] = value;
 }
 
-void *attached_notes(Handle handle) { return details_for(handle); }
+void *attached_notes(Handle handle) {
+  Details *details = handle_live_payload(handle, PAYLOAD_DETAILS);
+  return details ? details : details_for(handle);
+}

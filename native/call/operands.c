@@ -49,7 +49,8 @@ void *operand_unsized(Operands *operands, const char *name, jlong address, jlong
 }
 
 void operand_covers(Call *call, const char *name, jlong address, jlong record, uint64_t bytes) {
-  if (!call_open(call)) return;
+  if (!call_open(call) || !bytes || handle_surely_holds((Handle)record, (uint64_t)address, bytes))
+    return;
   range_check(call, &(Use){name, (uint64_t)address, bytes, KIND_MEMORY}, (Handle)record);
 }
 

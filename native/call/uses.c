@@ -108,10 +108,11 @@ void uses_enter(Call *call) {
                       : guard_enter(call->thread, call->name, call->handles, count + 1, claimed);
   call->state = CALL_ENTERED;
   for (uint32_t i = 0; i < count && call_open(call); i++) {
+    const Use *use = &call->uses[i];
     if (dead >> i & 1) {
-      check_dead(call, &call->uses[i], call->handles[i]);
-    } else if (call->uses[i].bytes) {
-      range_check(call, &call->uses[i], call->handles[i]);
+      check_dead(call, use, call->handles[i]);
+    } else if (use->bytes && !handle_surely_holds(call->handles[i], use->address, use->bytes)) {
+      range_check(call, use, call->handles[i]);
     }
   }
 }

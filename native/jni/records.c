@@ -8,8 +8,12 @@ static jlong address_of(UNUSED JNIEnv *env, UNUSED jclass cls, jlong handle) {
   return (jlong)extent.address;
 }
 
-static jboolean is_live(UNUSED JNIEnv *env, UNUSED jclass cls, jlong handle) {
-  return handle_is_live_itself((Handle)handle);
+static jboolean are_live(UNUSED JNIEnv *env, UNUSED jclass cls, jlong first, jint count,
+                         jint stride) {
+  for (jlong i = 0; i < count; i++) {
+    if (!handle_is_live_itself(*(const Handle *)(first + i * stride))) return false;
+  }
+  return true;
 }
 
 static jlong find(UNUSED JNIEnv *env, UNUSED jclass cls, jlong address) {
@@ -43,7 +47,7 @@ static jobject view(JNIEnv *env, UNUSED jclass cls, jlong address, jint bytes) {
 
 const Native natives_of_records[] = {
     {"addressOf", "(J)J", (void *)address_of},
-    {"isLive", "(J)Z", (void *)is_live},
+    {"areLive", "(JII)Z", (void *)are_live},
     {"find", "(J)J", (void *)find},
     {"describe", "(J[J)Ljava/lang/String;", (void *)describe},
     {"bufferAddress", "(Ljava/nio/Buffer;)J", (void *)buffer_address},

@@ -8,24 +8,19 @@ enum { DEVICES = 256 };
 
 static _Atomic uint32_t contexts_made;
 // Changes when an address that had no record may have got one.
-static _Atomic uint32_t epoch;
+_Atomic uint32_t context_epoch;
 // A primary context's address stays valid for the whole process, so its record never ends.
 static _Atomic Handle primaries[DEVICES];
 // cuCtxAttach does not keep a primary context alive, so these are not among its references.
 static _Atomic uint32_t attachments[DEVICES];
 
-Handle context_current(ThreadState *thread) {
-  CUcontext context = NULL;
-  if (DRIVER(cuCtxGetCurrent)(&context) != CUDA_SUCCESS) context = NULL;
-  uint32_t now = atomic_load(&epoch);
-  if ((uint64_t)context != thread->context_address || now != thread->context_epoch) {
-    Handle found = context ? handle_find(KIND_CUcontext, (uint64_t)context, NO_HANDLE) : NO_HANDLE;
-    // A context that another thread has destroyed stays current here, and stays known as dead.
-    if (found || (uint64_t)context != thread->context_address) thread->context = found;
-    thread->context_address = (uint64_t)context;
-    thread->context_epoch = now;
-  }
-  return thread->context;
+void context_look_up(ThreadState *thread, CUcontext context) {
+  uint32_t now = atomic_load(&context_epoch);
+  Handle found = context ? handle_find(KIND_CUcontext, (uint64_t)context, NO_HANDLE) : NO_HANDLE;
+  // A context that another thread has destroyed stays current here, and stays known as dead.
+  if (found || (uint64_t)context != thread->context_address) thread->context = found;
+  thread->context_address = (uint64_t)context;
+  thread->context_epoch = now;
 }
 
 Handle context_owner(Call *call) {
@@ -38,7 +33,7 @@ uint32_t context_count(void) { return atomic_load(&contexts_made); }
 
 void context_created(Call *call) {
   atomic_fetch_add(&contexts_made, 1);
-  atomic_fetch_add(&epoch, 1);
+  atomic_fetch_add(&context_epoch, 1);
   context_current(call->thread);
 }
 

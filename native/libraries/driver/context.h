@@ -4,9 +4,21 @@
 
 #include "driver_library.h"
 
+// Only context_current uses these two.
+extern _Atomic uint32_t context_epoch;
+__attribute__((cold)) void context_look_up(ThreadState *thread, CUcontext context);
+
 // Asks the driver, and gives the record of the thread's context; NO_HANDLE for none or a foreign
 // one.
-Handle context_current(ThreadState *thread);
+static inline Handle context_current(ThreadState *thread) {
+  CUcontext context = NULL;
+  if (DRIVER(cuCtxGetCurrent)(&context) != CUDA_SUCCESS) context = NULL;
+  bool known = (uint64_t)context == thread->context_address &&
+               atomic_load(&context_epoch) == thread->context_epoch;
+  if (__builtin_expect(!known, 0)) context_look_up(thread, context);
+  return thread->context;
+}
+
 // What a resource that is made now dies with.
 Handle context_owner(Call *call);
 // How many contexts this process has made through us.

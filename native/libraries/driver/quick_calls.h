@@ -100,9 +100,10 @@ static inline Quick quick_free(jlong address, Handle record, jlong stream, Handl
 // A context that another thread has destroyed is given with its dead record, while that is known.
 static inline Quick quick_current_context(jobject output) {
   ThreadState *thread = guard_own_thread;
-  Handle record = output && thread && !thread->callback_depth ? context_current(thread) : NO_HANDLE;
-  bool known = record && (handle_is_live_itself(record) || handle_kind(record, ANY_KIND));
-  return known ? quick_gives(record) : QUICK_DECLINED;
+  if (__builtin_expect(!output || !thread || thread->callback_depth, 0)) return QUICK_DECLINED;
+  Handle record = context_current(thread);
+  if (__builtin_expect(record && handle_is_live_itself(record), 1)) return quick_gives(record);
+  return record && handle_kind(record, ANY_KIND) ? quick_gives(record) : QUICK_DECLINED;
 }
 
 // For cuCtxSetCurrent and cuCtxPushCurrent, which have one type.

@@ -27,6 +27,9 @@ final class Allocation {
   final Uses uses;
   final Lifetime lifetime;
 
+  /** The number of the latest {@link Step.Batch} to hold it. Another thread's may replace it. */
+  long batch;
+
   /** What lets the program reach the memory from the host at any time, as a segment does. */
   interface Loan {
     /** False while a call elsewhere is using it. */

@@ -58,7 +58,7 @@ final class GpuContext {
   private final Scope mainScope;
   private final AtomicInteger backgroundTasks = new AtomicInteger();
 
-  @SuppressWarnings("ThreadLocalUsage") // An entry is removed as its scope ends.
+  @SuppressWarnings("ThreadLocalUsage") // An entry is null outside its scope.
   private final ThreadLocal<@Nullable Scope> scope = new ThreadLocal<>();
 
   /** While this is zero, no thread needs to look at its scope. */
@@ -109,11 +109,7 @@ final class GpuContext {
         work.run();
       } finally {
         openScopes.decrementAndGet();
-        if (outer == null) {
-          scope.remove();
-        } else {
-          scope.set(outer);
-        }
+        scope.set(outer);
       }
     }
   }

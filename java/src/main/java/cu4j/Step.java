@@ -3,16 +3,19 @@ package cu4j;
 import cu4j.internal.driver.KernelLayout;
 import cu4j.internal.driver.LaunchTape;
 import cu4j.internal.error.HeldBack;
-import java.util.Collections;
-import java.util.IdentityHashMap;
-import java.util.Set;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** One call of {@link GpuLoop#step}, which collects the launches made in the scope that it had. */
 final class Step extends HeldBack {
-  /** Holds what the launches on the tape use, each thing once, until they are sent. */
+  /** Holds what the launches on the tape use until they are sent. */
   static final class Batch extends Operation {
-    private final Set<Allocation> allocations = Collections.newSetFromMap(new IdentityHashMap<>());
+    private static final AtomicLong made = new AtomicLong();
+
+    private final long number = made.incrementAndGet();
+    private final List<Allocation> allocations = new ArrayList<>();
     private @Nullable GpuModule latestModule;
 
     private Batch(Scope scope) {
@@ -21,11 +24,12 @@ final class Step extends HeldBack {
 
     @Override
     void use(Allocation allocation) {
-      if (allocations.contains(allocation)) {
+      if (allocation.batch == number) {
         allocation.lifetime.checkOpen();
       } else {
         hold(allocation.lifetime);
         allocations.add(allocation);
+        allocation.batch = number;
       }
     }
 
@@ -85,7 +89,9 @@ final class Step extends HeldBack {
       if (!tape.isEmpty()) {
         operation.queue(
             stream -> {
-              sent.allocations.forEach(operation::useHeld);
+              for (Allocation allocation : sent.allocations) {
+                operation.useHeld(allocation);
+              }
               tape.send(number, stream);
             });
       }

@@ -251,12 +251,12 @@ public final class ArgumentBlock {
 
   /** Tells whether none of the addresses is known to have been freed. */
   public boolean isLive() {
-    for (int i = memory.getInt(HANDLE_COUNT) - 1; i >= 0; i--) {
-      if (!Records.isLive(memory.getLong(handles + HANDLE_BYTES * i))) {
-        return false;
-      }
+    int count = memory.getInt(HANDLE_COUNT);
+    try {
+      return count == 0 || Records.areLive(address + handles, count, HANDLE_BYTES);
+    } finally {
+      Reference.reachabilityFence(memory);
     }
-    return true;
   }
 
   /** Writes a block that can be launched from there, and gives its size. */

@@ -11,7 +11,8 @@ public final class Records {
   /** Also of a dead record, until that is reused. */
   static native long addressOf(long record);
 
-  public static native boolean isLive(long record);
+  /** Asks of the records in native memory that are {@code stride} bytes apart. */
+  public static native boolean areLive(long first, int count, int stride);
 
   /** The live record at an address, or 0. */
   static native long find(long address);
