@@ -47,8 +47,8 @@ static void copy_mapped(size_t bytes, bool to_file) {
 
 static void read_file(Trial *trial) { copy_mapped(trial->bytes, false); }
 
+// Over the old contents, as cu4j writes.
 static void write_file(Trial *trial) {
-  CHECKED(ftruncate(fileno(file), 0));
   CHECKED(posix_fallocate(fileno(file), 0, (off_t)trial->bytes));
   copy_mapped(trial->bytes, true);
 }
