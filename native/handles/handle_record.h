@@ -61,20 +61,20 @@ static inline bool handle_is_live_itself(Handle handle) {
 
 // handle_payload with no call, for a guarded handle. NULL also while it is being destroyed.
 static inline void *handle_live_payload(Handle handle, Payload which) {
-  const Record *record = record_at(handle);
+  const Record *record = handle ? record_at(handle) : NULL;
   bool live = record && atomic_load(&record->status) == (handle << 2 | HANDLE_LIVE);
   return live ? atomic_load(&record->payloads[which]) : NULL;
 }
 
 // Whether it is live itself, and plainly holds the range. False leaves that open.
 static inline bool handle_surely_holds(Handle handle, uint64_t address, uint64_t bytes) {
-  const Record *record = record_at(handle);
+  const Record *record = handle ? record_at(handle) : NULL;
   if (!record) return false;
   uint64_t offset = address - atomic_load(&record->address);
   uint64_t size = atomic_load(&record->size);
-  return (offset < size) & (bytes <= size - offset) &
-         !(atomic_load(&record->flags) & HANDLE_VIRTUAL) & (handle != NO_HANDLE) &
-         (atomic_load(&record->status) == (handle << 2 | HANDLE_LIVE));
+  return offset < size && bytes <= size - offset &&
+         !(atomic_load(&record->flags) & HANDLE_VIRTUAL) &&
+         atomic_load(&record->status) == (handle << 2 | HANDLE_LIVE);
 }
 
 // While this is false, a record that is live itself has live owners too.
