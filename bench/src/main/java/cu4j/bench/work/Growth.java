@@ -96,19 +96,28 @@ public class Growth extends Trial {
   private Runnable startThreads() {
     var entered = new Phaser((int) bytes + 1);
     var released = new CompletableFuture<Boolean>();
-    List<CompletableFuture<Void>> threads = new ArrayList<>();
+    List<Thread> threads = new ArrayList<>();
     Runnable idle =
         () -> {
           Device.enter();
           entered.arrive();
           released.join();
         };
-    repeat(() -> threads.add(CompletableFuture.runAsync(idle, task -> new Thread(task).start())));
+    repeat(() -> threads.add(new Thread(idle)));
+    threads.forEach(Thread::start);
     entered.arriveAndAwaitAdvance();
     return () -> {
       released.complete(true);
-      threads.forEach(CompletableFuture::join);
+      threads.forEach(Growth::awaitEnd);
     };
+  }
+
+  private static void awaitEnd(Thread thread) {
+    try {
+      thread.join();
+    } catch (InterruptedException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   private static CUevent newEvent() {
