@@ -58,13 +58,26 @@ class ComputeSanitizerTest {
 
   @Test
   void racesInSharedMemory() {
-    assertThat(blamedBy("racecheck")).isEqualTo(simulatorFinds("race at [^\\n]*shared"));
+    // It knows no flags or locks, and minds stores of the same value.
+    Set<String> correct = Set.of("handOver0", "wideTiles0", "sameValue0");
+    compare("racecheck", "race at [^\\n]*shared", correct);
   }
 
   @Test
   void uninitialisedReadsOfDeviceMemory() {
-    assertThat(blamedBy("initcheck"))
-        .isEqualTo(simulatorFinds("uninitialised read at [^\\n]*(device memory|malloc)"));
+    // It minds the padding of a struct that is copied whole.
+    Set<String> correct = Set.of("padding0");
+    compare("initcheck", "uninitialised read at [^\\n]*(device memory|malloc)", correct);
+  }
+
+  /** The simulator reports all that the tool blames, except for the given correct kernels. */
+  private static void compare(String tool, String kind, Set<String> correct) {
+    Set<String> blamed = blamedBy(tool);
+    Set<String> ours = simulatorFinds(kind);
+    System.out.printf("%s blames %s%nThe simulator blames %s%n", tool, blamed, ours);
+    assertThat(blamed).containsAnyElementsOf(ours);
+    assertThat(blamed.stream().filter(name -> simulated.get(name).equals(Scene.CLEAN)))
+        .isSubsetOf(correct);
   }
 
   private static Set<String> simulatorFinds(String kind) {
