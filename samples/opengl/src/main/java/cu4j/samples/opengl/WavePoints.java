@@ -42,6 +42,7 @@ public final class WavePoints {
           move(wave, shared, frame / 10f);
           glClear(GL_COLOR_BUFFER_BIT);
           glDrawArrays(GL_POINTS, 0, SIZE);
+          glFinish(); // A program with a window swaps its buffers here.
         }
       }
       checkPicture(FRAMES / 10f);
