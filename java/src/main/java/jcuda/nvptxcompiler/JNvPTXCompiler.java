@@ -145,11 +145,12 @@ public class JNvPTXCompiler {
 
   private static int compile(String function, PtxProgram program, List<String> options) {
     int[] major = new int[1];
-    int result = nvPTXCompilerGetVersion(major, new int[1]);
+    int[] minor = new int[1];
+    int result = nvPTXCompilerGetVersion(major, minor);
     if (result != NVPTXCOMPILE_SUCCESS) {
       return result;
     }
-    result = program.compile(options, major[0]);
+    result = program.compile(options, major[0], minor[0]);
     return result == NVPTXCOMPILE_SUCCESS
         ? result
         : fail(function, result, new String(program.errorLog(), UTF_8));

@@ -45,11 +45,11 @@ final class PtxProgram {
   }
 
   /** Gives an {@link nvPTXCompileResult}. */
-  synchronized int compile(List<String> options, int linkerMajor) {
+  synchronized int compile(List<String> options, int linkerMajor, int linkerMinor) {
     cubin = null;
     errors = "";
     information = "";
-    try (Link link = new Link(translate(options, linkerMajor))) {
+    try (Link link = new Link(translate(options, linkerMajor, linkerMinor))) {
       link.add(NVJITLINK_INPUT_PTX, ptx, "input.ptx");
       cubin = link.cubin();
       errors = link.errorLog();
@@ -63,7 +63,7 @@ final class PtxProgram {
     }
   }
 
-  private List<String> translate(List<String> options, int linkerMajor) {
+  private List<String> translate(List<String> options, int linkerMajor, int linkerMinor) {
     List<String> words = new ArrayList<>();
     String architecture = null;
     for (Iterator<String> rest = options.iterator(); rest.hasNext(); ) {
@@ -88,6 +88,10 @@ final class PtxProgram {
     }
     if (words.contains("-r") && linkerMajor < 13) {
       throw new CudaException("--compile-only needs nvJitLink 13 or later.");
+    }
+    // What comes from the driver's cache lacks ptxas's messages. Older linkers refuse the option.
+    if (linkerMajor > 12 || linkerMinor >= 6) {
+      words.add("-no-cache");
     }
     words.add("-arch=" + architecture);
     return words;

@@ -75,7 +75,10 @@ class PtxCompilerTest {
   @OnDevice
   void makesACubinThatRuns() {
     Target target = Target.of(TestDevice.device());
-    compile(PTX, "--gpu-name=sm_" + target.capability(), "--verbose");
+    // The second time, a cache could answer in place of ptxas.
+    for (int time = 1; time <= 2; time++) {
+      compile(PTX, "--gpu-name=sm_" + target.capability(), "--verbose");
+    }
     nvPTXCompilerGetInfoLogSize(compiler, size);
     byte[] log = new byte[(int) size[0]];
     nvPTXCompilerGetInfoLog(compiler, log);
