@@ -76,7 +76,7 @@ class OpenGlTest {
   }
 
   @Test
-  void theSampleDrawsWhatItsKernelComputed() {
+  void theSampleSeesWhatItsKernelComputed() {
     assertThat(outputOf(WavePoints.class)).contains("correct");
   }
 

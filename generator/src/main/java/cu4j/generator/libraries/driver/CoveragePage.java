@@ -38,7 +38,7 @@ final class CoveragePage {
 
       ```sh
       rm -f build/succeeded.txt
-      ./dev test --gpu --succeeded=build/succeeded.txt cu4j.tests.driver. cu4j.tests.graphs.
+      ./dev test --gpu --opengl --succeeded=build/succeeded.txt cu4j.tests.driver. cu4j.tests.graphs.
       LC_ALL=C sort -u build/succeeded.txt >generator/libraries/driver/coverage/succeeded.txt
       ./dev generate
       ```

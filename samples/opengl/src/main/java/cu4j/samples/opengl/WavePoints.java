@@ -11,7 +11,7 @@ import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUgraphicsResource;
 import jcuda.utils.KernelLauncher;
 
-/** A kernel moves points in an OpenGL buffer, and OpenGL draws them. They never leave the GPU. */
+/** A kernel moves the points in an OpenGL vertex buffer, frame after frame, with no copy. */
 public final class WavePoints {
   private static final int SIZE = 256;
   private static final int FRAMES = 60;
@@ -29,23 +29,18 @@ public final class WavePoints {
   public static void main(String[] args) {
     try (HeadlessGl gl = new HeadlessGl(0)) {
       KernelLauncher wave = KernelLauncher.compile(SOURCE, "wave").setBlockSize(SIZE, 1, 1);
-      drawOffScreen();
       int vertices = glGenBuffers();
       glBindBuffer(GL_ARRAY_BUFFER, vertices);
       glBufferData(GL_ARRAY_BUFFER, 2L * SIZE * Float.BYTES, GL_DYNAMIC_DRAW);
-      glVertexPointer(2, GL_FLOAT, 0, 0L);
-      glEnableClientState(GL_VERTEX_ARRAY);
 
       try (var shared = new CUgraphicsResource()) {
         cuGraphicsGLRegisterBuffer(shared, vertices, CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD);
         for (int frame = 1; frame <= FRAMES; frame++) {
           move(wave, shared, frame / 10f);
-          glClear(GL_COLOR_BUFFER_BIT);
-          glDrawArrays(GL_POINTS, 0, SIZE);
-          glFinish(); // A program with a window swaps its buffers here.
+          // The buffer is OpenGL's again. A program with a window draws it here.
+          checkPoints(frame / 10f);
         }
       }
-      checkPicture(FRAMES / 10f);
       System.out.printf("wavePoints: %d frames on %s, correct%n", FRAMES, glGetString(GL_RENDERER));
     }
   }
@@ -60,29 +55,14 @@ public final class WavePoints {
     cuGraphicsUnmapResources(1, resources, null);
   }
 
-  /** A program with a window has no need of this. */
-  private static void drawOffScreen() {
-    int picture = glGenRenderbuffers();
-    glBindRenderbuffer(GL_RENDERBUFFER, picture);
-    glRenderbufferStorage(GL_RENDERBUFFER, GL_RGBA8, SIZE, SIZE);
-    glBindFramebuffer(GL_FRAMEBUFFER, glGenFramebuffers());
-    glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, picture);
-    glViewport(0, 0, SIZE, SIZE);
-  }
-
-  /** Each column has one lit pixel, at the wave's height. */
-  private static void checkPicture(float phase) {
-    int[] pixels = new int[SIZE * SIZE];
-    glReadPixels(0, 0, SIZE, SIZE, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
-    for (int column = 0; column < SIZE; column++) {
-      double x = (column + 0.5) / SIZE * 2 - 1;
-      double height = (0.8 * Math.sin(6 * x + phase) + 1) / 2 * SIZE;
-      int row = 0;
-      while (row < SIZE && pixels[row * SIZE + column] == 0) {
-        row++;
-      }
-      if (Math.abs(row + 0.5 - height) > 1) {
-        throw new IllegalStateException("Wrong result: column " + column + " is lit at " + row);
+  private static void checkPoints(float phase) {
+    float[] points = new float[2 * SIZE];
+    glGetBufferSubData(GL_ARRAY_BUFFER, 0, points);
+    for (int i = 0; i < SIZE; i++) {
+      double x = (i + 0.5) / SIZE * 2 - 1;
+      double y = 0.8 * Math.sin(6 * x + phase);
+      if (!(Math.hypot(points[2 * i] - x, points[2 * i + 1] - y) < 1e-4)) {
+        throw new IllegalStateException("Wrong result: point " + i + " at phase " + phase);
       }
     }
   }
