@@ -43,13 +43,13 @@ check_compiler_from_maven() {
 # What a packager does: the libraries from `cmake --install`, and a jar that holds none.
 check_bare_library() {
   build_native
-  build_modules java
+  build_modules java libraries
   quietly cmake --install build/native --prefix "$scratch/prefix"
   refuse "the jar was to have no natives" "$(jar --list --file java/target/cu4j.jar | grep '\.so$')"
-  local folder
+  local folder jars=$PWD/java/target/cu4j.jar:$PWD/libraries/target/cu4j-libraries.jar
   folder=$(echo "$scratch"/prefix/lib*)
   [[ $driver != simulator ]] || driver=$folder/libcu4j-simulator.so
-  consumer_runs -Djava.library.path="$folder" -cp "$PWD/java/target/cu4j.jar:target/consumer.jar" consumer.Squares
+  consumer_runs -Djava.library.path="$folder" -cp "$jars:target/consumer.jar" consumer.Squares
 }
 
 check_reproducible() {
