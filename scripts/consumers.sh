@@ -46,10 +46,10 @@ check_bare_library() {
   build_modules java libraries
   quietly cmake --install build/native --prefix "$scratch/prefix"
   refuse "the jar was to have no natives" "$(jar --list --file java/target/cu4j.jar | grep '\.so$')"
-  local folder jars=$PWD/java/target/cu4j.jar:$PWD/libraries/target/cu4j-libraries.jar
+  local folder both_jars=$PWD/java/target/cu4j.jar:$PWD/libraries/target/cu4j-libraries.jar
   folder=$(echo "$scratch"/prefix/lib*)
   [[ $driver != simulator ]] || driver=$folder/libcu4j-simulator.so
-  consumer_runs -Djava.library.path="$folder" -cp "$jars:target/consumer.jar" consumer.Squares
+  consumer_runs -Djava.library.path="$folder" -cp "$both_jars:target/consumer.jar" consumer.Squares
 }
 
 check_reproducible() {
