@@ -29,6 +29,11 @@ final class TransferRows {
     rows.add(
         againstPinned("file down 1 GiB", "fileDown", "pinnedDown").withPeers(noGpu("writeFile")));
     rows.add(againstPinned("mapped file up 1 GiB", "mappedUp", "pinnedUp"));
+    if (Runtime.version().feature() >= 22) {
+      rows.add(
+          againstPinned("mapped segment up 4.5 GB", "segmentUp", "pinnedUp")
+              .withBytes(WEIGHTS_BYTES));
+    }
     rows.add(againstPinned("ByteBuffer up 1 GiB", "bufferUp", "pinnedUp"));
     rows.add(againstPinned("ByteBuffer down 1 GiB", "bufferDown", "pinnedDown"));
     for (long bytes : List.of(MIB, 256 * MIB)) {

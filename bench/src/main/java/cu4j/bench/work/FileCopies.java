@@ -100,6 +100,11 @@ public class FileCopies {
   }
 
   @Benchmark
+  public void segmentUp(MappedSegment segment) throws IOException, ReflectiveOperationException {
+    segment.upload(file, device);
+  }
+
+  @Benchmark
   public void bufferUp() {
     device.copyFrom(host);
   }
