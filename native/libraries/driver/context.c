@@ -23,6 +23,8 @@ void context_look_up(ThreadState *thread, CUcontext context) {
   thread->context_epoch = now;
 }
 
+bool context_is_remembered(Handle context) { return handle_kind(context, ANY_KIND); }
+
 Handle context_owner(Call *call) {
   Handle context = context_current(call->thread);
   HandleExtent extent;

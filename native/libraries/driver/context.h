@@ -12,13 +12,16 @@ __attribute__((cold)) void context_look_up(ThreadState *thread, CUcontext contex
 // one.
 static inline Handle context_current(ThreadState *thread) {
   CUcontext context = NULL;
-  if (DRIVER(cuCtxGetCurrent)(&context) != CUDA_SUCCESS) context = NULL;
-  bool known = (uint64_t)context == thread->context_address &&
-               atomic_load(&context_epoch) == thread->context_epoch;
-  if (__builtin_expect(!known, 0)) context_look_up(thread, context);
+  if (__builtin_expect(DRIVER(cuCtxGetCurrent)(&context) != CUDA_SUCCESS, 0)) context = NULL;
+  if (__builtin_expect((uint64_t)context != thread->context_address, 0) ||
+      __builtin_expect(atomic_load(&context_epoch) != thread->context_epoch, 0)) {
+    context_look_up(thread, context);
+  }
   return thread->context;
 }
 
+// Whether a destroyed context's record has not yet been reused.
+__attribute__((cold)) bool context_is_remembered(Handle context);
 // What a resource that is made now dies with.
 Handle context_owner(Call *call);
 // How many contexts this process has made through us.

@@ -102,8 +102,10 @@ static inline Quick quick_current_context(jobject output) {
   ThreadState *thread = guard_own_thread;
   if (__builtin_expect(!output || !thread || thread->callback_depth, 0)) return QUICK_DECLINED;
   Handle record = context_current(thread);
-  if (__builtin_expect(record && handle_is_live_itself(record), 1)) return quick_gives(record);
-  return record && handle_kind(record, ANY_KIND) ? quick_gives(record) : QUICK_DECLINED;
+  if (__builtin_expect(!record, 0)) return QUICK_DECLINED;
+  return __builtin_expect(handle_is_live_itself(record), 1) || context_is_remembered(record)
+             ? quick_gives(record)
+             : QUICK_DECLINED;
 }
 
 // For cuCtxSetCurrent and cuCtxPushCurrent, which have one type.
