@@ -27,10 +27,15 @@ final class PtxEntries {
   /** Each kernel's symbol with its own part of the PTX, so that none is searched for again. */
   static Map<String, Supplier<String>> split(String ptx) {
     Map<String, Supplier<String>> entries = new LinkedHashMap<>();
-    for (Matcher entry = ENTRY.matcher(ptx); entry.find(); ) {
-      int start = entry.start();
-      int end = ptx.indexOf("\n}", entry.end());
-      entries.putIfAbsent(entry.group(1), () -> ptx.substring(start, end < 0 ? ptx.length() : end));
+    Matcher entry = ENTRY.matcher(ptx);
+    // Every load comes here, and the pattern's own search takes longer than the rest of one.
+    for (int at = ptx.indexOf(".entry "); at >= 0; at = ptx.indexOf(".entry ", at + 1)) {
+      int start = ptx.lastIndexOf('\n', at) + 1;
+      if (entry.region(start, ptx.length()).lookingAt()) {
+        int end = ptx.indexOf("\n}", entry.end());
+        entries.putIfAbsent(
+            entry.group(1), () -> ptx.substring(start, end < 0 ? ptx.length() : end));
+      }
     }
     return entries;
   }
