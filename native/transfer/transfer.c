@@ -110,6 +110,9 @@ static TransferPlan plan_for(const Transfer *transfer) {
   const TransferHost *host = transfer->host;
   int threads = transfer_workers_threads();
   if (host->most_threads && threads > host->most_threads) threads = host->most_threads;
+  bool only_copies = !host->doubles && !host->least_grain;
+  if (!transfer->to_device && only_copies && threads > TRANSFER_DOWNLOAD_THREADS)
+    threads = TRANSFER_DOWNLOAD_THREADS;
   TransferPlan plan = transfer_plan(transfer->bytes, transfer->to_device, threads);
   if (plan.workers && host->doubles)
     plan.workers = transfer_plan(2 * transfer->bytes, transfer->to_device, threads).workers;

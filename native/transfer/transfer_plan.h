@@ -14,6 +14,8 @@
 #define TRANSFER_BLOCK_BYTES (2 * MIB)
 #define TRANSFER_MAX_BLOCKS (64 * MIB / TRANSFER_BLOCK_BYTES)
 #define TRANSFER_MAX_SLOTS 16
+// These keep up with the link. With more, the device's writes to the staging slow down by a third.
+#define TRANSFER_DOWNLOAD_THREADS 10
 // About what one core copies.
 #define TRANSFER_BYTES_PER_NANOSECOND 8
 
