@@ -19,6 +19,7 @@ Upcall upcalls[] = {
     [UPCALL_KEEP] = {.name = "keep", .signature = "(" OBJECT OBJECT ")J"},
     [UPCALL_KEEP_WITH] = {.name = "keepWith", .signature = "(JJI)V"},
     [UPCALL_KEPT] = {.name = "kept", .signature = "(JZ)" OBJECT},
+    [UPCALL_SHARE] = {.name = "share", .signature = "(J)J"},
     [UPCALL_RELEASE] = {.name = "release", .signature = "(J)J"},
     [UPCALL_RELEASE_OWNER] = {.name = "releaseOwner", .signature = "(J)V"},
     {.name = NULL},

@@ -31,6 +31,11 @@ void keep_buffer(Call *call, jobject buffer, const void *address) {
   }
 }
 
+void keep_share(Call *call, jlong id) {
+  Lent *lent = lend(call);
+  if (lent) lent->id = java_long(call, &upcalls[UPCALL_SHARE], id);
+}
+
 void keep_refuse_heap(Call *call) {
   if (!call->has_extras || !call->extras.heap_parameter) return;
   call_throw(call, THROW_ARGUMENT,

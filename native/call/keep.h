@@ -19,6 +19,8 @@ typedef struct Lent {
 // Gives the id that the library takes as the callback's data. A tie must follow.
 void *keep_callback(Call *call, const char *name, jobject callback, jobject payload);
 void keep_buffer(Call *call, jobject buffer, const void *address);
+// Lends again what has that id, under a new one. It is kept until both are released.
+void keep_share(Call *call, jlong id);
 // Throws if the call passes on a Java array.
 void keep_refuse_heap(Call *call);
 static inline const Lent *keep_lent(const Call *call) {

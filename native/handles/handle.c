@@ -324,6 +324,19 @@ Handle handle_newest_part(Handle owner) {
   return handle;
 }
 
+Handle handle_next_in_context(Handle context, Kind kind, Handle newer) {
+  const Record *record = lock_record(newer ? newer : context);
+  if (record) {
+    record = newer ? record->siblings[BOND_CONTEXT].next : record->first_dependent[BOND_CONTEXT];
+  }
+  while (record && (record->kind != kind || PEEK(record->owner))) {
+    record = record->siblings[BOND_CONTEXT].next;
+  }
+  Handle handle = record ? handle_of(record) : NO_HANDLE;
+  os_mutex_unlock(&lock);
+  return handle;
+}
+
 HandleDeath handle_death(Handle handle, HandleExtent *extent) {
   os_mutex_lock(&lock);
   const Record *record = record_at(handle);

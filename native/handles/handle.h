@@ -29,6 +29,7 @@ enum {
   HANDLE_SHARED = 1 << 6,     // A graph has a reference to it or, for a graph, has taken it over.
   HANDLE_UNTRACKED = 1 << 7,  // Make no record.
   HANDLE_WATCHED = 1 << 8,    // Its death is logged, for handle_watched_deaths.
+  HANDLE_LENDS = 1 << 9,      // A graph or an executable that has had user objects of ours.
 };
 
 typedef struct {
@@ -75,6 +76,8 @@ Handle handle_owner(Handle handle);
 Handle handle_context(Handle handle);
 // The live record that it has owned for the shortest time.
 Handle handle_newest_part(Handle owner);
+// The newest live record of that kind in the context that has no owner, or the next after `newer`.
+Handle handle_next_in_context(Handle context, Kind kind, Handle newer);
 // Also for a dead handle, until its record is reused.
 Kind handle_kind(Handle handle, Kind otherwise);
 // For a dead handle; `extent` is what it had, or zeros once the record has been reused.

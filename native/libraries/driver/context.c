@@ -1,6 +1,7 @@
 #include "context.h"
 
 #include "handle_objects.h"
+#include "quirks.h"
 #include "transfer.h"
 #include "uses.h"
 
@@ -105,6 +106,7 @@ void context_ending(Call *call, CUcontext context) {
     return;
   }
   if (!call->extras.claimed || call->extras.claim == CLAIM_MARKED) transfer_context_ending(context);
+  if (call->extras.claim == CLAIM_MARKED) quirk_destroy_mipmaps(call->extras.claimed);
 }
 
 static Handle primary_of(CUdevice device) {
@@ -154,6 +156,7 @@ CUresult context_reset_primary(Call *call, CUdevice device) {
   Handle primary = primary_of(device);
   bool claimed = claim_primary(call, primary, RELEASE_ALL);
   if (!call_open(call)) return call->result;
+  if (claimed) quirk_destroy_mipmaps(primary);
   CUresult result = DRIVER(cuDevicePrimaryCtxReset)(device);
   if (claimed && result == CUDA_SUCCESS) handle_kill_contents(primary, call->name);
   if (claimed) handle_unclaim(primary);

@@ -15,6 +15,7 @@
 #include "graph_loans.h"
 #include "graph_memory.h"
 #include "graph_needs.h"
+#include "inherited_loans.h"
 #include "kernel_info.h"
 #include "launch.h"
 #include "legacy.h"

@@ -5,6 +5,7 @@
 
 #include "context.h"
 #include "os.h"
+#include "transfer_context.h"
 
 void quirk_live_context(Call *call) {
   if (handle_state(context_current(call->thread), NO_HANDLE) != HANDLE_DEAD) return;
@@ -61,6 +62,19 @@ CUresult quirk_link_destroy(CUlinkState link, Handle record) {
   LinkState *state = handle_payload(record, PAYLOAD_DETAILS);
   if (state && atomic_load(&state->thread) != os_thread_id()) return CUDA_SUCCESS;
   return DRIVER(cuLinkDestroy)(link);
+}
+
+// Driver 580 corrupts the heap when a context ends with a mipmapped array in it.
+void quirk_destroy_mipmaps(Handle context) {
+  Handle array = handle_next_in_context(context, KIND_CUmipmappedArray, NO_HANDLE);
+  if (!array || DRIVER(cuCtxPushCurrent)((CUcontext)handle_address(context))) return;
+  CUstreamCaptureMode mode = transfer_capture_relax();
+  for (Handle next = NO_HANDLE; array; array = next) {
+    next = handle_next_in_context(context, KIND_CUmipmappedArray, array);
+    DRIVER(cuMipmappedArrayDestroy)((CUmipmappedArray)handle_address(array));
+  }
+  transfer_capture_restore(mode);
+  DRIVER(cuCtxPopCurrent)(NULL);
 }
 
 CUresult quirk_coredump_setting(CUresult (*get)(CUcoredumpSettings, void *, size_t *),

@@ -120,6 +120,11 @@ static void replace_all(Call *call, Ledger *ledger) {
   release(call, unused);
 }
 
+void loans_executable_updated(Call *call, Handle executable) {
+  Ledger *ledger = handle_payload(executable, PAYLOAD_LOANS);
+  if (ledger) replace_all(call, ledger);
+}
+
 static void finish_ending(Call *call, void *data) {
   Ledger *ledger = *(Ledger **)data;
   if (call_ok(call)) replace_all(call, ledger);

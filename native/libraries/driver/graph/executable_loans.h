@@ -8,7 +8,8 @@
 
 // After the call has set the node.
 void loans_executable_changed(Call *call, Handle executable, CUgraphNode node);
-// Before an update or a destroy, whose success ends what its nodes were given.
+// An update ends what its nodes were given, and so does a destroy. The second comes before that.
+void loans_executable_updated(Call *call, Handle executable);
 void loans_executable_ending(Call *call, Handle executable);
 void loans_launched(Handle executable, CUstream stream);
 

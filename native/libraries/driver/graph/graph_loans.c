@@ -21,7 +21,9 @@ NodeLoans loans_give(Call *call, CUgraph graph) {
   size_t count = 0;
   for (const Lent *lent = keep_lent(call); lent; lent = lent->next) {
     CUuserObject object = tie(graph, lent->id);
-    if (object && count < LOANS_PER_NODE) loans.objects[count++] = object;
+    if (!object || count == LOANS_PER_NODE) continue;
+    loans.objects[count] = object;
+    loans.ids[count++] = lent->id;
   }
   return loans;
 }
@@ -31,6 +33,7 @@ void loans_assign(Handle node, NodeLoans loans) {
   NodeLoans *place = handle_payload(node, PAYLOAD_LOANS);
   if (!place) place = handle_attach(node, PAYLOAD_LOANS, calloc(1, sizeof *place));
   if (place && !place->objects[0]) *place = loans;
+  handle_set_flags(handle_owner(node), HANDLE_LENDS);
 }
 
 static NodeLoans take(Handle node) {

@@ -11,6 +11,7 @@ enum { LOANS_PER_NODE = 2 };
 
 typedef struct {
   CUuserObject objects[LOANS_PER_NODE];
+  jlong ids[LOANS_PER_NODE];
 } NodeLoans;
 
 // Ties what keep_identified has noted. What cannot be tied stays kept.

@@ -14,13 +14,16 @@ static jint cuGraphInstantiateWithFlags_call(JNIEnv *env, UNUSED jclass cls, job
   call_require(&call, "phGraphExec", j_phGraphExec);
   if (call_ready(&call)) {
     needs_check_graph(&call, hGraph_record);
+    loans_set_aside(&call, hGraph_record, NO_HANDLE);
     if (call_ok(&call)) call.result = SYMBOL(cuGraphInstantiateWithFlags)(&phGraphExec, hGraph,
         flags);
   }
+  if (call_failed(&call)) loans_put_back(&call);
   if (call_ok(&call)) {
     handle_give(&call, j_phGraphExec, CALL_CREATES, (HandleInfo){.kind = KIND_CUgraphExec,
         .address = (uint64_t)phGraphExec, .context = context_owner(&call)});
     needs_note_executable(&call, call.given, hGraph_record);
+    loans_inherited(&call, hGraph_record, call.given);
   }
   return call_end(&call);
 }
@@ -35,13 +38,16 @@ static jint cuGraphInstantiateWithFlags_plain(JNIEnv *env, UNUSED jclass cls, jo
   call_require(&call, "phGraphExec", j_phGraphExec);
   if (call_ready(&call)) {
     needs_check_graph(&call, hGraph_record);
+    loans_set_aside(&call, hGraph_record, NO_HANDLE);
     if (call_ok(&call)) call.result = SYMBOL(cuGraphInstantiateWithFlags)(&phGraphExec, hGraph,
         flags);
   }
+  if (call_failed(&call)) loans_put_back(&call);
   if (call_ok(&call)) {
     handle_give(&call, j_phGraphExec, CALL_CREATES, (HandleInfo){.kind = KIND_CUgraphExec,
         .address = (uint64_t)phGraphExec, .context = context_owner(&call)});
     needs_note_executable(&call, call.given, hGraph_record);
+    loans_inherited(&call, hGraph_record, call.given);
   }
   return call_end(&call);
 }

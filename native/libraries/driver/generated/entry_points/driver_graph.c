@@ -930,13 +930,18 @@ static jint cuGraphInstantiateWithParams_call(JNIEnv *env, UNUSED jclass cls, jo
       NO_TAG);
   if (call_ready(&call)) {
     needs_check_graph(&call, hGraph_record);
+    loans_set_aside(&call, hGraph_record, NO_HANDLE);
     if (call_ok(&call)) call.result = SYMBOL(cuGraphInstantiateWithParams)(&phGraphExec, hGraph,
         instantiateParams);
   }
+  if (call_failed(&call)) loans_put_back(&call);
   if (call_has_outputs(&call)) handle_give(&call, j_phGraphExec, CALL_CREATES,
       (HandleInfo){.kind = KIND_CUgraphExec, .address = (uint64_t)phGraphExec,
       .context = context_owner(&call)});
-  if (call_ok(&call)) needs_note_executable(&call, call.given, hGraph_record);
+  if (call_ok(&call)) {
+    needs_note_executable(&call, call.given, hGraph_record);
+    loans_inherited(&call, hGraph_record, call.given);
+  }
   return call_end(&call);
 }
 
@@ -1261,11 +1266,16 @@ static jint cuGraphExecUpdate_call(JNIEnv *env, UNUSED jclass cls, jlong j_hGrap
   CUgraphExecUpdateResultInfo *resultInfo = struct_argument(&call, "resultInfo", j_resultInfo,
       &STRUCT_CUgraphExecUpdateResultInfo, ARGUMENT_OUT, NO_TAG);
   if (call_ready(&call)) {
-    loans_executable_ending(&call, hGraphExec_record);
     needs_check_graph(&call, hGraph_record);
+    loans_set_aside(&call, hGraph_record, hGraphExec_record);
     if (call_ok(&call)) call.result = SYMBOL(cuGraphExecUpdate)(hGraphExec, hGraph, resultInfo);
   }
-  if (call_ok(&call)) needs_note_executable(&call, hGraphExec_record, hGraph_record);
+  if (call_failed(&call)) loans_put_back(&call);
+  if (call_ok(&call)) {
+    loans_executable_updated(&call, hGraphExec_record);
+    needs_note_executable(&call, hGraphExec_record, hGraph_record);
+    loans_inherited(&call, hGraph_record, hGraphExec_record);
+  }
   return call_end(&call);
 }
 
@@ -1541,14 +1551,19 @@ static jint cuGraphExecUpdate_v10020_call(JNIEnv *env, UNUSED jclass cls, jlong 
   CUgraphExecUpdateResult *updateResult_out = array_argument(&call, "updateResult_out",
       j_updateResult_out, ELEMENT_INT, 1, ARGUMENT_OUT | ARGUMENT_OPTIONAL);
   if (call_ready(&call)) {
-    loans_executable_ending(&call, hGraphExec_record);
     needs_check_graph(&call, hGraph_record);
+    loans_set_aside(&call, hGraph_record, hGraphExec_record);
     if (call_ok(&call)) call.result = SYMBOL(cuGraphExecUpdate_v10020)(hGraphExec, hGraph,
         &hErrorNode_out, updateResult_out);
   }
+  if (call_failed(&call)) loans_put_back(&call);
   if (call_has_outputs(&call)) handle_give(&call, j_hErrorNode_out, CALL_ALIASES,
       (HandleInfo){.kind = KIND_CUgraphNode, .address = (uint64_t)hErrorNode_out});
-  if (call_ok(&call)) needs_note_executable(&call, hGraphExec_record, hGraph_record);
+  if (call_ok(&call)) {
+    loans_executable_updated(&call, hGraphExec_record);
+    needs_note_executable(&call, hGraphExec_record, hGraph_record);
+    loans_inherited(&call, hGraph_record, hGraphExec_record);
+  }
   return call_end(&call);
 }
 
@@ -1582,16 +1597,21 @@ static jint cuGraphInstantiate_v11000_call(JNIEnv *env, UNUSED jclass cls, jobje
       (int64_t)bufferSize, ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
   if (call_ready(&call)) {
     needs_check_graph(&call, hGraph_record);
+    loans_set_aside(&call, hGraph_record, NO_HANDLE);
     if (call_ok(&call)) call.result = SYMBOL(cuGraphInstantiate_v11000)(&phGraphExec, hGraph,
         j_phErrorNode ? &phErrorNode : NULL, logBuffer, bufferSize);
   }
+  if (call_failed(&call)) loans_put_back(&call);
   if (call_has_outputs(&call)) {
     handle_give(&call, j_phGraphExec, CALL_CREATES, (HandleInfo){.kind = KIND_CUgraphExec,
         .address = (uint64_t)phGraphExec, .context = context_owner(&call)});
     handle_give(&call, j_phErrorNode, CALL_ALIASES, (HandleInfo){.kind = KIND_CUgraphNode,
         .address = (uint64_t)phErrorNode});
   }
-  if (call_ok(&call)) needs_note_executable(&call, call.given, hGraph_record);
+  if (call_ok(&call)) {
+    needs_note_executable(&call, call.given, hGraph_record);
+    loans_inherited(&call, hGraph_record, call.given);
+  }
   return call_end(&call);
 }
 

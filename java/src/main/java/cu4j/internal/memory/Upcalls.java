@@ -70,6 +70,10 @@ public final class Upcalls {
     return payload ? entry.payload() : entry.value();
   }
 
+  static long share(long id) {
+    return Kept.share(id);
+  }
+
   static void releaseOwner(long owner) {
     Kept.releaseOwner(owner);
   }

@@ -25,13 +25,15 @@ final class GuardSoak {
   private static final long MIB = 1 << 20;
 
   // What the compiler and the driver's own pools may still add once warm.
-  private static final long ALLOWED_OUTSIDE_HEAP = 16 * MIB;
+  private static final long ALLOWED_OUTSIDE_HEAP = 4 * MIB;
   private static final long ALLOWED_IN_HEAP = MIB;
   private static final long ALLOWED_ON_DEVICE = 4 * MIB;
 
   private final CUfunction kernel = LegalProgram.loadKernel();
   private final List<LegalProgram> lasting =
-      IntStream.range(0, LASTING_PROGRAMS).mapToObj(i -> new LegalProgram(-1 - i, kernel)).toList();
+      IntStream.range(0, LASTING_PROGRAMS)
+          .mapToObj(i -> new LegalProgram(-1 - i, kernel, false))
+          .toList();
   private long threads;
 
   /** Starts the soak in a JVM whose resident size follows what is in use. */
@@ -100,7 +102,7 @@ final class GuardSoak {
   }
 
   private void runBriefProgram(long seed) {
-    try (LegalProgram program = new LegalProgram(seed, kernel)) {
+    try (LegalProgram program = new LegalProgram(seed, kernel, false)) {
       program.run(STEPS_ON_A_THREAD);
     }
   }

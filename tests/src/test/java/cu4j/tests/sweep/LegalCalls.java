@@ -26,10 +26,13 @@ final class LegalCalls {
     TestDevice.makeCurrent();
     CUfunction kernel = LegalProgram.loadKernel();
     for (int first = 0; first < SEEDS; first += THREADS) {
+      if (first == ROUNDS / 2 * THREADS) {
+        LegalProgram.makeManyExecutables();
+      }
       String seeds = "seeds " + first + " to " + (first + THREADS - 1);
       List<LegalProgram> programs =
           IntStream.range(first, first + THREADS)
-              .mapToObj(seed -> new LegalProgram(seed, kernel))
+              .mapToObj(seed -> new LegalProgram(seed, kernel, true))
               .toList();
       onNewThreads(seeds, programs, program -> program.run(STEPS));
       int most = programs.stream().mapToInt(LegalProgram::mostKept).sum();

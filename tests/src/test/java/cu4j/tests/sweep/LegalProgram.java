@@ -94,6 +94,7 @@ public final class LegalProgram implements AutoCloseable {
 
   private final Random random;
   private final CUfunction add;
+  private final boolean leavesUserObjects;
   private final CUstream stream = Kernels.newStream();
   private final CUstream capturing = Kernels.newStream();
   private final CUdeviceptr deviceSum = new CUdeviceptr();
@@ -127,7 +128,27 @@ public final class LegalProgram implements AutoCloseable {
     return Kernels.named(module, "add");
   }
 
-  public LegalProgram(long seed, CUfunction add) {
+  /** From then on, cu4j gives executables no user objects of its own. */
+  public static void makeManyExecutables() {
+    var call = new CUDA_HOST_NODE_PARAMS();
+    call.fn = unused -> {};
+    try (CUgraph graph = new CUgraph()) {
+      cuGraphCreate(graph, 0);
+      cuGraphAddHostNode(new CUgraphNode(), graph, null, 0, call);
+      for (int i = 0; i < 4096; i++) {
+        try (CUgraphExec executable = new CUgraphExec()) {
+          cuGraphInstantiateWithFlags(executable, graph, 0);
+        }
+      }
+    }
+  }
+
+  /**
+   * Unless it {@code leavesUserObjects}, it takes each back from its graph at once. Driver 580
+   * leaks for an executable that has one, in C too.
+   */
+  public LegalProgram(long seed, CUfunction add, boolean leavesUserObjects) {
+    this.leavesUserObjects = leavesUserObjects;
     // Neighbouring seeds would start alike.
     random = new Random(new Random(seed).nextLong());
     this.add = add;
@@ -280,7 +301,7 @@ public final class LegalProgram implements AutoCloseable {
     CUuserObject object = new CUuserObject();
     cuUserObjectCreate(object, null, unused -> {}, 1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
     cuGraphRetainUserObject(graph.handle, object, 1, CU_GRAPH_USER_OBJECT_MOVE);
-    if (random.nextBoolean()) {
+    if (random.nextBoolean() || !leavesUserObjects) {
       cuGraphReleaseUserObject(graph.handle, object, 1);
     } else {
       graph.userObjects++;
@@ -325,10 +346,10 @@ public final class LegalProgram implements AutoCloseable {
 
   /**
    * The most that the binding may keep for it while nothing is queued: each graph's callback and
-   * user objects, and for an executable its graph's and one callback of its own.
+   * user objects, and for an executable its graph's, a share of that callback, and one of its own.
    */
   public int mostKept() {
     return graphs.stream().mapToInt(graph -> 1 + graph.userObjects).sum()
-        + executables.stream().mapToInt(executable -> 2 + executable.userObjects).sum();
+        + executables.stream().mapToInt(executable -> 3 + executable.userObjects).sum();
   }
 }
