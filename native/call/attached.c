@@ -7,23 +7,21 @@
 #include "ranges.h"
 #include "uses.h"
 
+// A call that passes its checks reads none of this.
 typedef struct {
-  _Atomic Handle record;
   _Atomic uint64_t address;
   _Atomic uint64_t bytes;
-} Attached;
-
-// Kept apart, since a call that passes its checks reads none of it.
-typedef struct {
   _Atomic(Kind) kind;
   _Atomic(const char *) name;
   _Atomic(const char *) setter;
-} Origin;
+} Attached;
 
 typedef struct {
   _Atomic uint64_t notes[ATTACHED_NOTES];
+  _Atomic Handle records[ATTACHED_COUNT];
+  // A bit for each that may be too small. An allocation keeps its size, so that is asked once.
+  _Atomic uint32_t doubtful;
   Attached all[ATTACHED_COUNT];
-  Origin origins[ATTACHED_COUNT];
 } Details;
 
 static Details *details_for(Handle handle) {
@@ -36,16 +34,20 @@ void attached_keep(Call *call, Handle owner, int which, const char *name, uint64
   Details *details = details_for(owner);
   if (!details) return;
   Attached *attached = &details->all[which];
-  Origin *origin = &details->origins[which];
-  attached->record = NO_HANDLE;
+  details->records[which] = NO_HANDLE;
+  details->doubtful &= ~(1U << which);
   for (uint32_t i = 0; name && i < call->use_count; i++) {
     if (strcmp(call->uses[i].name, name) != 0) continue;
     attached->address = call->uses[i].address;
     attached->bytes = bytes;
-    origin->kind = call->uses[i].kind;
-    origin->name = call->uses[i].name;
-    origin->setter = call->name;
-    attached->record = call->handles[i];
+    attached->kind = call->uses[i].kind;
+    attached->name = call->uses[i].name;
+    attached->setter = call->name;
+    if (bytes && call->handles[i] &&
+        !handle_surely_holds(call->handles[i], call->uses[i].address, bytes)) {
+      details->doubtful |= 1U << which;
+    }
+    details->records[which] = call->handles[i];
   }
 }
 
@@ -53,10 +55,9 @@ void attached_set(Call *call, Attachment which, const char *name) {
   attached_keep(call, call->handles[0], (int)which, name, 0);
 }
 
-static void check_one(Call *call, const char *owner, Attached *attached, Origin *origin) {
-  Handle record = attached->record;
+static void check_one(Call *call, const char *owner, Handle record, const Attached *attached) {
   if (!record) return;
-  Use use = {owner, attached->address, attached->bytes, origin->kind};
+  Use use = {owner, attached->address, attached->bytes, attached->kind};
   // Spelling a name is slow, so this is asked first.
   HandleExtent extent;
   if (handle_extent(record, &extent) &&
@@ -67,9 +68,9 @@ static void check_one(Call *call, const char *owner, Attached *attached, Origin 
   }
   char name[128];
   if (use.bytes) {
-    (void)snprintf(name, sizeof name, "%s's %s (from %s)", owner, origin->name, origin->setter);
+    (void)snprintf(name, sizeof name, "%s's %s (from %s)", owner, attached->name, attached->setter);
   } else {
-    (void)snprintf(name, sizeof name, "the %s (from %s)", owner, origin->setter);
+    (void)snprintf(name, sizeof name, "the %s (from %s)", owner, attached->setter);
   }
   use.name = name;
   use_check_now(call, use, record);
@@ -80,38 +81,32 @@ __attribute__((cold)) static void check_use(Call *call, uint32_t index) {
   if (index >= call->use_count) return;
   Details *details = handle_payload(call->handles[index], PAYLOAD_DETAILS);
   for (int i = 0; details && i < ATTACHED_COUNT; i++) {
-    check_one(call, call->uses[index].name, &details->all[i], &details->origins[i]);
+    check_one(call, call->uses[index].name, details->records[i], &details->all[i]);
   }
 }
 
 // Guards all with one fence. False, with none guarded, unless each is surely live and large enough.
-static bool guard_together(Call *call, uint32_t first, uint32_t end) {
-  Handle records[GUARD_SLOTS];
-  uint32_t count = 0;
-  for (uint32_t index = first; index < end && index < call->use_count; index++) {
-    Details *details = handle_live_payload(call->handles[index], PAYLOAD_DETAILS);
-    if (!details && !handle_is_live_itself(call->handles[index])) return false;
+static bool guard_together(Call *call, uint32_t count) {
+  ThreadState *thread = call->thread;
+  uint32_t base = guard_depth(thread);
+  uint32_t depth = base;
+  if (count > call->use_count || base + count * ATTACHED_COUNT > GUARD_SLOTS) return false;
+  for (uint32_t index = 0; index < count; index++) {
+    const Details *details = handle_live_payload(call->handles[index], PAYLOAD_DETAILS);
+    if (details ? details->doubtful : !handle_is_live_itself(call->handles[index])) return false;
     for (int i = 0; details && i < ATTACHED_COUNT; i++) {
-      Attached *attached = &details->all[i];
-      Handle record = attached->record;
-      if (!record) continue;
-      uint64_t bytes = attached->bytes;
-      bool fits = !bytes || handle_surely_holds(record, attached->address, bytes);
-      if (!fits || count == GUARD_SLOTS) return false;
-      records[count++] = record;
+      Handle record = details->records[i];
+      guard_put(thread, depth, record);
+      depth += record != NO_HANDLE;
     }
   }
-  return count == 0 || guard_try_enter(call->thread, call->name, records, count);
+  return depth == base || guard_publish_if_live(thread, call->name, base, depth);
 }
 
-static void check_uses(Call *call, uint32_t first, uint32_t end) {
-  if (call->state == CALL_ENTERED && guard_together(call, first, end)) return;
-  for (uint32_t i = first; i < end; i++) check_use(call, i);
+void attached_check(Call *call, uint32_t count) {
+  if (call->state == CALL_ENTERED && guard_together(call, count)) return;
+  for (uint32_t i = 0; i < count; i++) check_use(call, i);
 }
-
-void attached_check(Call *call) { check_uses(call, 0, 1); }
-
-void attached_check_next(Call *call, uint32_t count) { check_uses(call, 1, count + 1); }
 
 uint64_t attached_note(Handle handle, int which) {
   Details *details = handle_payload(handle, PAYLOAD_DETAILS);

@@ -13,9 +13,8 @@ void attached_set(Call *call, Attachment which, const char *name);
 // The same for any handle that the call guards or has made, and memory that must hold `bytes`.
 void attached_keep(Call *call, Handle owner, int which, const char *name, uint64_t bytes);
 
-void attached_check(Call *call);
-// Checks for the `count` handles after the first.
-void attached_check_next(Call *call, uint32_t count);
+// Checks for the call's first `count` handles.
+void attached_check(Call *call, uint32_t count);
 
 // Numbers that a library's helpers keep with a guarded handle. They start as zeros, and stay so for
 // a foreign handle.

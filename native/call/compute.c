@@ -6,7 +6,7 @@
 bool compute_ready(Operands *operands) {
   Call *call = operands->call;
   if (!call_ready(call)) return false;
-  if (operands->computes) attached_check(call);
+  if (operands->computes) attached_check(call, 1 + operands->descriptors);
   if (call_open(call) && (operands->java_scalar || operands->native_scalars)) {
     scalars_check_mode(operands);
   }

@@ -6,6 +6,17 @@
 
 enum { LOWEST_ADDRESS = 0x10000 };
 
+void operands_begin(Operands *operands, Call *call, uint32_t descriptors) {
+  operands->call = call;
+  operands->computes = descriptors > 0;
+  operands->descriptors = descriptors;
+  operands->factor = FACTOR_NOT_ZERO;
+  operands->java_scalar = NULL;
+  operands->native_scalars = 0;
+  operands->value_count = 0;
+  operands->short_name = NULL;
+}
+
 bool operand_note(Operands *operands, const char *name, jlong address, jlong record,
                   uint64_t bytes) {
   operands->computes = true;
@@ -56,13 +67,13 @@ void operand_covers(Call *call, const char *name, jlong address, jlong record, u
 
 // A foreign handle is taken to be on the side that the program's pointer is on. So is a dead one,
 // which is refused later.
-static bool works_on_host(const Call *call, PointerParts pointer) {
+static bool works_on_host(const Call *call, const PointerParts *pointer) {
   HandleExtent handle;
-  if (!handle_extent(call->handles[0], &handle)) return pointer.storage != NULL;
+  if (!handle_extent(call->handles[0], &handle)) return pointer->storage != NULL;
   return handle.flags & HANDLE_HOST_MEMORY;
 }
 
-void *operand_on_handles_side(Operands *operands, PointerParts pointer, uint64_t elements,
+void *operand_on_handles_side(Operands *operands, const PointerParts *pointer, uint64_t elements,
                               size_t element_bytes) {
   Call *call = operands->call;
   if (!call_open(call)) return NULL;
@@ -70,11 +81,11 @@ void *operand_on_handles_side(Operands *operands, PointerParts pointer, uint64_t
     HostMemory host = operand_host(call, pointer);
     return host_native(call, &host, call_product(elements, element_bytes), ARGUMENT_OUT);
   }
-  if (pointer.storage) {
+  if (pointer->storage) {
     call_throw(call, THROW_ARGUMENT,
                "%s is in Java's memory, and %s writes to the device. Pass device memory.",
-               pointer.name, call->uses[0].name);
+               pointer->name, call->uses[0].name);
   }
-  return operand_on_device(operands, pointer.name, pointer.address, pointer.record, elements,
+  return operand_on_device(operands, pointer->name, pointer->address, pointer->record, elements,
                            element_bytes, OPERAND_WRITTEN);
 }

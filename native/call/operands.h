@@ -13,7 +13,8 @@ enum { OPERAND_VALUES = 4, SHAPE_VALUE_BYTES_SHIFT = 8 };
 typedef struct {
   Call *call;
   bool computes;
-  Factor factor;  // The latest, which scales the input that follows it.
+  uint32_t descriptors;  // The uses after the handle whose attachments the call touches.
+  Factor factor;         // The latest, which scales the input that follows it.
   // A scalar in Java's memory, which suits only the host pointer mode.
   const char *java_scalar;
   const char *java_memory;
@@ -26,6 +27,9 @@ typedef struct {
   int64_t short_rows;
 } Operands;
 
+// Not inline, since code that is compiled for size clears a struct slowly.
+void operands_begin(Operands *operands, Call *call, uint32_t descriptors);
+
 // A Pointer, as Java takes it apart.
 typedef struct {
   const char *name;
@@ -35,9 +39,9 @@ typedef struct {
   jlong record;  // Or for an array, the value of as many bytes as `shape` says.
 } PointerParts;
 
-static inline HostMemory operand_host(Call *call, PointerParts pointer) {
-  return host_of_parts(call, pointer.name, pointer.storage, pointer.shape, pointer.address,
-                       pointer.record);
+static inline HostMemory operand_host(Call *call, const PointerParts *pointer) {
+  return host_of_parts(call, pointer->name, pointer->storage, pointer->shape, pointer->address,
+                       pointer->record);
 }
 
 void *operand_on_device(Operands *operands, const char *name, jlong address, jlong record,
@@ -50,7 +54,7 @@ void *operand_retained(Operands *operands, const char *name, jlong address, jlon
 void operand_covers(Call *call, const char *name, jlong address, jlong record, uint64_t bytes);
 // An output that is host memory where the call's handle has HANDLE_HOST_MEMORY, and else device
 // memory.
-void *operand_on_handles_side(Operands *operands, PointerParts pointer, uint64_t elements,
+void *operand_on_handles_side(Operands *operands, const PointerParts *pointer, uint64_t elements,
                               size_t element_bytes);
 
 // Notes the use, and gives whether the call will touch the memory.

@@ -2,20 +2,21 @@
 
 #include "device.h"
 
-static bool is_absent(PointerParts pointer, unsigned access) {
-  return (access & ARGUMENT_NULLABLE) && !pointer.storage && !pointer.address;
+static bool is_absent(const PointerParts *pointer, unsigned access) {
+  return (access & ARGUMENT_NULLABLE) && !pointer->storage && !pointer->address;
 }
 
 // NULL unless Java has read exactly that much from the array. Every platform is little-endian.
-static void *passed_by_value(Operands *operands, PointerParts pointer, size_t bytes) {
-  bool whole = bytes && bytes == (size_t)pointer.shape >> SHAPE_VALUE_BYTES_SHIFT;
+static void *passed_by_value(Operands *operands, const PointerParts *pointer, size_t bytes) {
+  bool whole = bytes && bytes == (size_t)pointer->shape >> SHAPE_VALUE_BYTES_SHIFT;
   if (!whole || operands->value_count == OPERAND_VALUES) return NULL;
   uint64_t *value = &operands->values[operands->value_count++];
-  *value = (uint64_t)pointer.record;
+  *value = (uint64_t)pointer->record;
   return value;
 }
 
-void *scalar_on_host(Operands *operands, PointerParts pointer, size_t bytes, unsigned access) {
+void *scalar_on_host(Operands *operands, const PointerParts *pointer, size_t bytes,
+                     unsigned access) {
   if (is_absent(pointer, access)) return NULL;
   void *passed = passed_by_value(operands, pointer, bytes);
   if (passed) return passed;
@@ -29,33 +30,36 @@ static void note_java_scalar(Operands *operands, const char *name, HostSort sort
   operands->java_memory = sort == HOST_HEAP ? "a Java array" : "a direct buffer";
 }
 
-void *scalar_by_mode(Operands *operands, PointerParts pointer, size_t bytes, unsigned access) {
+void *scalar_by_mode(Operands *operands, const PointerParts *pointer, size_t bytes,
+                     unsigned access) {
   if (is_absent(pointer, access)) return NULL;
   void *passed = passed_by_value(operands, pointer, bytes);
   if (passed) {
-    note_java_scalar(operands, pointer.name, HOST_HEAP);
+    note_java_scalar(operands, pointer->name, HOST_HEAP);
     return passed;
   }
   // The lowest bit of the size is an element's, also for the five of a modified rotation.
   size_t element_bytes = bytes & -bytes;
-  if (pointer.storage) {
+  if (pointer->storage) {
     HostMemory host = operand_host(operands->call, pointer);
-    note_java_scalar(operands, pointer.name, host.sort);
+    note_java_scalar(operands, pointer->name, host.sort);
     void *value = host_native(operands->call, &host, bytes, access);
-    operand_check_alignment(operands->call, pointer.name, (uint64_t)value, element_bytes);
+    operand_check_alignment(operands->call, pointer->name, (uint64_t)value, element_bytes);
     return value;
   }
   operands->native_scalars |= 1U << operands->call->use_count;
-  if (operand_note(operands, pointer.name, pointer.address, pointer.record, bytes ? bytes : 1) &&
-      pointer.record) {
-    operand_check_alignment(operands->call, pointer.name, (uint64_t)pointer.address, element_bytes);
+  if (operand_note(operands, pointer->name, pointer->address, pointer->record, bytes ? bytes : 1) &&
+      pointer->record) {
+    operand_check_alignment(operands->call, pointer->name, (uint64_t)pointer->address,
+                            element_bytes);
   }
-  return (void *)pointer.address;
+  return (void *)pointer->address;
 }
 
-void *scalar_factor(Operands *operands, PointerParts pointer, size_t bytes, unsigned access) {
+void *scalar_factor(Operands *operands, const PointerParts *pointer, size_t bytes,
+                    unsigned access) {
   uint8_t *value = scalar_by_mode(operands, pointer, bytes, access);
-  operands->factor = value && pointer.storage ? FACTOR_ZERO : FACTOR_UNSEEN;
+  operands->factor = value && pointer->storage ? FACTOR_ZERO : FACTOR_UNSEEN;
   for (size_t i = 0; i < bytes && operands->factor == FACTOR_ZERO; i++) {
     if (value[i]) operands->factor = FACTOR_NOT_ZERO;
   }

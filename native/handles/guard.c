@@ -69,6 +69,7 @@ ThreadState *guard_register_thread(void) {
   thread->context = NO_HANDLE;
   thread->context_address = 0;
   thread->has_log_cursor = false;
+  thread->log_edition = 0;
   (void)os_thread_at_exit(retire, thread);
   guard_own_thread = thread;
   return thread;

@@ -24,6 +24,7 @@ typedef struct ThreadState {
   Handle context;  // What was current when we last looked,
   uint64_t context_address;
   uint32_t context_epoch;
+  uint64_t log_edition;
   uint32_t log_cursor;
   bool has_log_cursor;
 

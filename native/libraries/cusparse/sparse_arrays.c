@@ -82,11 +82,6 @@ void sparse_values_moved(Call *call) {
   keep(call, call->handles[0], VALUES, attached_note(call->handles[0], NOTE_VALUES));
 }
 
-void sparse_check(const Operands *operands, uint32_t count) {
-  if (!operands->computes) attached_check(operands->call);
-  attached_check_next(operands->call, count);
-}
-
 size_t sparse_vector_factor(Call *call, cusparseConstDnVecDescr_t vector, Handle record) {
   int64_t size = 0;
   const void *values = NULL;

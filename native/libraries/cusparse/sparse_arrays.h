@@ -21,8 +21,6 @@ void sparse_dense(Call *call, int64_t rows, int64_t columns, int64_t leading, cu
 void sparse_moved(Call *call, cusparseSpMatDescr_t matrix, bool compressed);
 void sparse_values_moved(Call *call);
 
-// Checks the handle's stream, and the arrays of the `count` descriptors after it.
-void sparse_check(const Operands *operands, uint32_t count);
 // The bytes of a factor for a sparse vector, which is computed in 32 bits or more.
 size_t sparse_vector_factor(Call *call, cusparseConstDnVecDescr_t vector, Handle record);
 

@@ -218,5 +218,5 @@ void diagnose(Call *call) {
       DRIVER(cuGetErrorString)(call->result, &meaning) == CUDA_SUCCESS && meaning) {
     call_explain(call, "The driver says: %s", meaning);
   }
-  device_forget_log(call->thread);
+  driver_log_skip(call->thread);
 }

@@ -9,8 +9,29 @@
 
 enum { LOG_BYTES = 25600 };
 
-void device_forget_log(ThreadState *thread) {
+// Changes with each entry, and is 0 where the driver does not tell us of them.
+static _Atomic uint64_t edition;
+
+static void CUDA_CB count_entry(UNUSED void *data, UNUSED CUlogLevel level, UNUSED char *message,
+                                UNUSED size_t length) {
+  edition++;
+}
+
+void driver_log_skip(ThreadState *thread) {
   thread->has_log_cursor = DRIVER(cuLogsCurrent)(&thread->log_cursor, 0) == CUDA_SUCCESS;
+}
+
+// Asking for the log's end is a sixth of what we add to a library's call, and it seldom moves.
+void device_forget_log(ThreadState *thread) {
+  static atomic_bool asked;
+  uint64_t now = edition;
+  if (now && now == thread->log_edition) return;
+  if (!asked && !atomic_exchange(&asked, true) &&
+      DRIVER(cuLogsRegisterCallback)(count_entry, NULL, NULL) == CUDA_SUCCESS) {
+    edition++;
+  }
+  thread->log_edition = now;
+  driver_log_skip(thread);
 }
 
 // An entry is "[time][thread][CUDA][level] message", and its message may go on for more lines.

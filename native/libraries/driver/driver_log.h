@@ -5,6 +5,8 @@
 #include "guard.h"
 #include "text.h"
 
+// So that what is in the log now explains no later failure.
+void driver_log_skip(ThreadState *thread);
 // Adds the lines of this thread's latest failure.
 void driver_log_read(ThreadState *thread, Text *text);
 

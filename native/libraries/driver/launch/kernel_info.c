@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "driver_log.h"
+
 enum { MOST_PARAMETERS = 32768 };
 
 void kernel_named(Handle kernel, const char *name) {
@@ -60,7 +62,7 @@ static bool count_parameters(Call *call, uint64_t address, bool is_kernel, uint3
     result = ask(address, is_kernel, *count, &ignored);
     if (result != CUDA_SUCCESS) break;
   }
-  device_forget_log(call->thread);
+  driver_log_skip(call->thread);
   return result == CUDA_ERROR_INVALID_VALUE;
 }
 

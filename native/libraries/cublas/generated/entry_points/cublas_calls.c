@@ -8,7 +8,8 @@
 static jint cublasCreate_call(JNIEnv *env, UNUSED jclass cls, jobject j_handle) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCreate, "cublasCreate");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasHandle_t handle = 0;
   call_require(&call, "handle", j_handle);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCreate)(&handle);
@@ -22,7 +23,8 @@ static jint cublasDestroy_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong handle_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDestroy, "cublasDestroy");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -34,7 +36,8 @@ static jint cublasGetVersion_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong handle_record, jobject j_version) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasGetVersion, "cublasGetVersion");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   int *version = array_argument(&call, "version", j_version, ELEMENT_INT, 1, ARGUMENT_OUT);
@@ -45,7 +48,8 @@ static jint cublasGetVersion_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
 static jint cublasGetProperty_call(JNIEnv *env, UNUSED jclass cls, jint j_type, jobject j_value) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasGetProperty, "cublasGetProperty");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   libraryPropertyType type = (libraryPropertyType)j_type;
   int *value = array_argument(&call, "value", j_value, ELEMENT_INT, 1, ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasGetProperty)(type, value);
@@ -56,7 +60,8 @@ static jint cublasSetWorkspace_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong handle_record, jlong j_workspace, jlong workspace_record, jlong j_workspaceSizeInBytes) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSetWorkspace, "cublasSetWorkspace");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   size_t workspaceSizeInBytes = (size_t)j_workspaceSizeInBytes;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
@@ -73,7 +78,8 @@ static jint cublasSetStream_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong handle_record, jlong j_streamId, jlong streamId_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSetStream, "cublasSetStream");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   cudaStream_t streamId = (cudaStream_t)call_use(&call, "streamId", KIND_cudaStream_t, j_streamId,
@@ -90,7 +96,8 @@ static jint cublasGetStream_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong handle_record, jobject j_streamId) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasGetStream, "cublasGetStream");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   cudaStream_t streamId = 0;
@@ -105,7 +112,8 @@ static jint cublasGetPointerMode_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
     jlong handle_record, jobject j_mode) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasGetPointerMode, "cublasGetPointerMode");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   cublasPointerMode_t *mode = array_argument(&call, "mode", j_mode, ELEMENT_INT, 1, ARGUMENT_OUT);
@@ -117,7 +125,8 @@ static jint cublasSetPointerMode_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
     jlong handle_record, jint j_mode) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSetPointerMode, "cublasSetPointerMode");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasPointerMode_t mode = (cublasPointerMode_t)j_mode;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
@@ -129,7 +138,8 @@ static jint cublasGetAtomicsMode_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
     jlong handle_record, jobject j_mode) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasGetAtomicsMode, "cublasGetAtomicsMode");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   cublasAtomicsMode_t *mode = array_argument(&call, "mode", j_mode, ELEMENT_INT, 1, ARGUMENT_OUT);
@@ -141,7 +151,8 @@ static jint cublasSetAtomicsMode_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
     jlong handle_record, jint j_mode) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSetAtomicsMode, "cublasSetAtomicsMode");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasAtomicsMode_t mode = (cublasAtomicsMode_t)j_mode;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
@@ -153,7 +164,8 @@ static jint cublasGetMathMode_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong handle_record, jobject j_mode) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasGetMathMode, "cublasGetMathMode");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   cublasMath_t *mode = array_argument(&call, "mode", j_mode, ELEMENT_INT, 1, ARGUMENT_OUT);
@@ -165,7 +177,8 @@ static jint cublasSetMathMode_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong handle_record, jint j_mode) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSetMathMode, "cublasSetMathMode");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasMath_t mode = (cublasMath_t)j_mode;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
@@ -178,10 +191,11 @@ static jint cublasGetSmCountTarget_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong smCountTarget_address, jlong smCountTarget_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasGetSmCountTarget, "cublasGetSmCountTarget");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  int *smCountTarget = scalar_on_host(&operands, (PointerParts){"smCountTarget",
+  int *smCountTarget = scalar_on_host(&operands, &(PointerParts){"smCountTarget",
       smCountTarget_storage, smCountTarget_shape, smCountTarget_address, smCountTarget_record},
       sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasGetSmCountTarget)(handle, smCountTarget);
@@ -192,7 +206,8 @@ static jint cublasSetSmCountTarget_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong handle_record, jint j_smCountTarget) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSetSmCountTarget, "cublasSetSmCountTarget");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int smCountTarget = (int)j_smCountTarget;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
@@ -204,7 +219,8 @@ static jint cublasLoggerConfigure_call(JNIEnv *env, UNUSED jclass cls, jint j_lo
     jint j_logToStdOut, jint j_logToStdErr, jobject j_logFileName) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasLoggerConfigure, "cublasLoggerConfigure");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int logIsOn = (int)j_logIsOn;
   int logToStdOut = (int)j_logToStdOut;
   int logToStdErr = (int)j_logToStdErr;
@@ -217,7 +233,8 @@ static jint cublasLoggerConfigure_call(JNIEnv *env, UNUSED jclass cls, jint j_lo
 static jint cublasSetLoggerCallback_call(JNIEnv *env, UNUSED jclass cls, jobject j_userCallback) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSetLoggerCallback, "cublasSetLoggerCallback");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   if (compute_ready(&operands)) {
     cublasLogCallback userCallback = blas_logger(&call, j_userCallback);
     if (call_ok(&call)) call.result = SYMBOL(cublasSetLoggerCallback)(userCallback);

@@ -12,7 +12,8 @@ static jint cublasSgeam_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong B_record, jint j_ldb, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSgeam, "cublasSgeam");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -22,11 +23,11 @@ static jint cublasSgeam_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_factor(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = scalar_factor(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       transa, m, n, lda), sizeof(float), OPERAND_READ);
-  const float *beta = scalar_factor(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_factor(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   const float *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands, "ldb",
       transb, m, n, ldb), sizeof(float), OPERAND_READ);
@@ -44,7 +45,8 @@ static jint cublasSgeam_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
     jlong B_record, jlong j_ldb, jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSgeam_64, "cublasSgeam_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int64_t m = (int64_t)j_m;
@@ -54,11 +56,11 @@ static jint cublasSgeam_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_factor(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const float *alpha = scalar_factor(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       transa, m, n, lda), sizeof(float), OPERAND_READ);
-  const float *beta = scalar_factor(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_factor(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   const float *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands, "ldb",
       transb, m, n, ldb), sizeof(float), OPERAND_READ);
@@ -76,7 +78,8 @@ static jint cublasDgeam_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong B_record, jint j_ldb, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDgeam, "cublasDgeam");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -86,11 +89,11 @@ static jint cublasDgeam_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_factor(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
+  const double *alpha = scalar_factor(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       transa, m, n, lda), sizeof(double), OPERAND_READ);
-  const double *beta = scalar_factor(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_factor(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   const double *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands, "ldb",
       transb, m, n, ldb), sizeof(double), OPERAND_READ);
@@ -108,7 +111,8 @@ static jint cublasDgeam_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
     jlong B_record, jlong j_ldb, jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDgeam_64, "cublasDgeam_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int64_t m = (int64_t)j_m;
@@ -118,11 +122,11 @@ static jint cublasDgeam_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_factor(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
+  const double *alpha = scalar_factor(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       transa, m, n, lda), sizeof(double), OPERAND_READ);
-  const double *beta = scalar_factor(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_factor(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   const double *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands, "ldb",
       transb, m, n, ldb), sizeof(double), OPERAND_READ);
@@ -140,7 +144,8 @@ static jint cublasCgeam_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong B_record, jint j_ldb, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgeam, "cublasCgeam");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -150,11 +155,11 @@ static jint cublasCgeam_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_factor(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_factor(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands,
       "lda", transa, m, n, lda), sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_factor(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = scalar_factor(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands,
       "ldb", transb, m, n, ldb), sizeof(cuComplex), OPERAND_READ);
@@ -172,7 +177,8 @@ static jint cublasCgeam_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
     jlong B_record, jlong j_ldb, jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgeam_64, "cublasCgeam_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int64_t m = (int64_t)j_m;
@@ -182,11 +188,11 @@ static jint cublasCgeam_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_factor(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_factor(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands,
       "lda", transa, m, n, lda), sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_factor(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const cuComplex *beta = scalar_factor(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands,
       "ldb", transb, m, n, ldb), sizeof(cuComplex), OPERAND_READ);
@@ -204,7 +210,8 @@ static jint cublasZgeam_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong B_record, jint j_ldb, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZgeam, "cublasZgeam");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -214,11 +221,11 @@ static jint cublasZgeam_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_factor(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_factor(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_operand(&operands, "lda", transa, m, n, lda), sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_factor(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_factor(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_operand(&operands, "ldb", transb, m, n, ldb), sizeof(cuDoubleComplex), OPERAND_READ);
@@ -236,7 +243,8 @@ static jint cublasZgeam_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
     jlong B_record, jlong j_ldb, jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZgeam_64, "cublasZgeam_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int64_t m = (int64_t)j_m;
@@ -246,11 +254,11 @@ static jint cublasZgeam_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_factor(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_factor(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_operand(&operands, "lda", transa, m, n, lda), sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_factor(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_factor(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_operand(&operands, "ldb", transb, m, n, ldb), sizeof(cuDoubleComplex), OPERAND_READ);
@@ -266,7 +274,8 @@ static jint cublasSdgmm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong x_record, jint j_incx, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSdgmm, "cublasSdgmm");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t mode = (cublasSideMode_t)j_mode;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -291,7 +300,8 @@ static jint cublasSdgmm_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
     jlong x_record, jlong j_incx, jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSdgmm_64, "cublasSdgmm_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t mode = (cublasSideMode_t)j_mode;
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
@@ -316,7 +326,8 @@ static jint cublasDdgmm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong x_record, jint j_incx, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDdgmm, "cublasDdgmm");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t mode = (cublasSideMode_t)j_mode;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -341,7 +352,8 @@ static jint cublasDdgmm_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
     jlong x_record, jlong j_incx, jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDdgmm_64, "cublasDdgmm_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t mode = (cublasSideMode_t)j_mode;
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
@@ -366,7 +378,8 @@ static jint cublasCdgmm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong x_record, jint j_incx, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCdgmm, "cublasCdgmm");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t mode = (cublasSideMode_t)j_mode;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -391,7 +404,8 @@ static jint cublasCdgmm_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
     jlong x_record, jlong j_incx, jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCdgmm_64, "cublasCdgmm_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t mode = (cublasSideMode_t)j_mode;
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
@@ -416,7 +430,8 @@ static jint cublasZdgmm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong x_record, jint j_incx, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZdgmm, "cublasZdgmm");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t mode = (cublasSideMode_t)j_mode;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -441,7 +456,8 @@ static jint cublasZdgmm_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
     jlong x_record, jlong j_incx, jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZdgmm_64, "cublasZdgmm_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t mode = (cublasSideMode_t)j_mode;
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
@@ -466,7 +482,8 @@ static jint cublasSmatinvBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
     jlong Ainv_record, jint j_lda_inv, jlong j_info, jlong info_record, jint j_batchSize) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSmatinvBatched, "cublasSmatinvBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int lda = (int)j_lda;
   int lda_inv = (int)j_lda_inv;
@@ -489,7 +506,8 @@ static jint cublasDmatinvBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
     jlong Ainv_record, jint j_lda_inv, jlong j_info, jlong info_record, jint j_batchSize) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDmatinvBatched, "cublasDmatinvBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int lda = (int)j_lda;
   int lda_inv = (int)j_lda_inv;
@@ -512,7 +530,8 @@ static jint cublasCmatinvBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
     jlong Ainv_record, jint j_lda_inv, jlong j_info, jlong info_record, jint j_batchSize) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCmatinvBatched, "cublasCmatinvBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int lda = (int)j_lda;
   int lda_inv = (int)j_lda_inv;
@@ -535,7 +554,8 @@ static jint cublasZmatinvBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
     jlong Ainv_record, jint j_lda_inv, jlong j_info, jlong info_record, jint j_batchSize) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZmatinvBatched, "cublasZmatinvBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int lda = (int)j_lda;
   int lda_inv = (int)j_lda_inv;
@@ -559,7 +579,8 @@ static jint cublasSgeqrfBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
     jlong info_address, jlong info_record, jint j_batchSize) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSgeqrfBatched, "cublasSgeqrfBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   call.outputs_on_failure = true;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -571,7 +592,7 @@ static jint cublasSgeqrfBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
       shape_entries(1, batchSize), sizeof(void *), OPERAND_WRITTEN);
   float *const *TauArray = operand_on_device(&operands, "TauArray", j_TauArray, TauArray_record,
       shape_entries(1, batchSize), sizeof(void *), OPERAND_WRITTEN);
-  int *info = scalar_on_host(&operands, (PointerParts){"info", info_storage, info_shape,
+  int *info = scalar_on_host(&operands, &(PointerParts){"info", info_storage, info_shape,
       info_address, info_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasSgeqrfBatched)(handle, m, n, Aarray, lda,
       TauArray, info, batchSize);
@@ -584,7 +605,8 @@ static jint cublasDgeqrfBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
     jlong info_address, jlong info_record, jint j_batchSize) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDgeqrfBatched, "cublasDgeqrfBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   call.outputs_on_failure = true;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -596,7 +618,7 @@ static jint cublasDgeqrfBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
       shape_entries(1, batchSize), sizeof(void *), OPERAND_WRITTEN);
   double *const *TauArray = operand_on_device(&operands, "TauArray", j_TauArray, TauArray_record,
       shape_entries(1, batchSize), sizeof(void *), OPERAND_WRITTEN);
-  int *info = scalar_on_host(&operands, (PointerParts){"info", info_storage, info_shape,
+  int *info = scalar_on_host(&operands, &(PointerParts){"info", info_storage, info_shape,
       info_address, info_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasDgeqrfBatched)(handle, m, n, Aarray, lda,
       TauArray, info, batchSize);
@@ -609,7 +631,8 @@ static jint cublasCgeqrfBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
     jlong info_address, jlong info_record, jint j_batchSize) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgeqrfBatched, "cublasCgeqrfBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   call.outputs_on_failure = true;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -621,7 +644,7 @@ static jint cublasCgeqrfBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
       shape_entries(1, batchSize), sizeof(void *), OPERAND_WRITTEN);
   cuComplex *const *TauArray = operand_on_device(&operands, "TauArray", j_TauArray, TauArray_record,
       shape_entries(1, batchSize), sizeof(void *), OPERAND_WRITTEN);
-  int *info = scalar_on_host(&operands, (PointerParts){"info", info_storage, info_shape,
+  int *info = scalar_on_host(&operands, &(PointerParts){"info", info_storage, info_shape,
       info_address, info_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCgeqrfBatched)(handle, m, n, Aarray, lda,
       TauArray, info, batchSize);
@@ -634,7 +657,8 @@ static jint cublasZgeqrfBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
     jlong info_address, jlong info_record, jint j_batchSize) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZgeqrfBatched, "cublasZgeqrfBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   call.outputs_on_failure = true;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -646,7 +670,7 @@ static jint cublasZgeqrfBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
       shape_entries(1, batchSize), sizeof(void *), OPERAND_WRITTEN);
   cuDoubleComplex *const *TauArray = operand_on_device(&operands, "TauArray", j_TauArray,
       TauArray_record, shape_entries(1, batchSize), sizeof(void *), OPERAND_WRITTEN);
-  int *info = scalar_on_host(&operands, (PointerParts){"info", info_storage, info_shape,
+  int *info = scalar_on_host(&operands, &(PointerParts){"info", info_storage, info_shape,
       info_address, info_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasZgeqrfBatched)(handle, m, n, Aarray, lda,
       TauArray, info, batchSize);
@@ -660,7 +684,8 @@ static jint cublasSgelsBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong j_devInfoArray, jlong devInfoArray_record, jint j_batchSize) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSgelsBatched, "cublasSgelsBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   call.outputs_on_failure = true;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int m = (int)j_m;
@@ -675,7 +700,7 @@ static jint cublasSgelsBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
       shape_entries(1, batchSize), sizeof(void *), OPERAND_WRITTEN);
   float *const *Carray = operand_on_device(&operands, "Carray", j_Carray, Carray_record,
       shape_entries(1, batchSize), sizeof(void *), OPERAND_WRITTEN);
-  int *info = scalar_on_host(&operands, (PointerParts){"info", info_storage, info_shape,
+  int *info = scalar_on_host(&operands, &(PointerParts){"info", info_storage, info_shape,
       info_address, info_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   int *devInfoArray = operand_on_device(&operands, "devInfoArray", j_devInfoArray,
       devInfoArray_record, shape_entries(1, batchSize), sizeof(int), OPERAND_OPTIONAL);
@@ -691,7 +716,8 @@ static jint cublasDgelsBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong j_devInfoArray, jlong devInfoArray_record, jint j_batchSize) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDgelsBatched, "cublasDgelsBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   call.outputs_on_failure = true;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int m = (int)j_m;
@@ -706,7 +732,7 @@ static jint cublasDgelsBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
       shape_entries(1, batchSize), sizeof(void *), OPERAND_WRITTEN);
   double *const *Carray = operand_on_device(&operands, "Carray", j_Carray, Carray_record,
       shape_entries(1, batchSize), sizeof(void *), OPERAND_WRITTEN);
-  int *info = scalar_on_host(&operands, (PointerParts){"info", info_storage, info_shape,
+  int *info = scalar_on_host(&operands, &(PointerParts){"info", info_storage, info_shape,
       info_address, info_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   int *devInfoArray = operand_on_device(&operands, "devInfoArray", j_devInfoArray,
       devInfoArray_record, shape_entries(1, batchSize), sizeof(int), OPERAND_OPTIONAL);
@@ -722,7 +748,8 @@ static jint cublasCgelsBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong j_devInfoArray, jlong devInfoArray_record, jint j_batchSize) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgelsBatched, "cublasCgelsBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   call.outputs_on_failure = true;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int m = (int)j_m;
@@ -737,7 +764,7 @@ static jint cublasCgelsBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
       shape_entries(1, batchSize), sizeof(void *), OPERAND_WRITTEN);
   cuComplex *const *Carray = operand_on_device(&operands, "Carray", j_Carray, Carray_record,
       shape_entries(1, batchSize), sizeof(void *), OPERAND_WRITTEN);
-  int *info = scalar_on_host(&operands, (PointerParts){"info", info_storage, info_shape,
+  int *info = scalar_on_host(&operands, &(PointerParts){"info", info_storage, info_shape,
       info_address, info_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   int *devInfoArray = operand_on_device(&operands, "devInfoArray", j_devInfoArray,
       devInfoArray_record, shape_entries(1, batchSize), sizeof(int), OPERAND_OPTIONAL);
@@ -753,7 +780,8 @@ static jint cublasZgelsBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong j_devInfoArray, jlong devInfoArray_record, jint j_batchSize) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZgelsBatched, "cublasZgelsBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   call.outputs_on_failure = true;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int m = (int)j_m;
@@ -768,7 +796,7 @@ static jint cublasZgelsBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
       shape_entries(1, batchSize), sizeof(void *), OPERAND_WRITTEN);
   cuDoubleComplex *const *Carray = operand_on_device(&operands, "Carray", j_Carray, Carray_record,
       shape_entries(1, batchSize), sizeof(void *), OPERAND_WRITTEN);
-  int *info = scalar_on_host(&operands, (PointerParts){"info", info_storage, info_shape,
+  int *info = scalar_on_host(&operands, &(PointerParts){"info", info_storage, info_shape,
       info_address, info_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   int *devInfoArray = operand_on_device(&operands, "devInfoArray", j_devInfoArray,
       devInfoArray_record, shape_entries(1, batchSize), sizeof(int), OPERAND_OPTIONAL);
@@ -781,7 +809,8 @@ static jint cublasStpttr_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jint j_uplo, jint j_n, jlong j_AP, jlong AP_record, jlong j_A, jlong A_record, jint j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasStpttr, "cublasStpttr");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -799,7 +828,8 @@ static jint cublasDtpttr_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jint j_uplo, jint j_n, jlong j_AP, jlong AP_record, jlong j_A, jlong A_record, jint j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDtpttr, "cublasDtpttr");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -817,7 +847,8 @@ static jint cublasCtpttr_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jint j_uplo, jint j_n, jlong j_AP, jlong AP_record, jlong j_A, jlong A_record, jint j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCtpttr, "cublasCtpttr");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -835,7 +866,8 @@ static jint cublasZtpttr_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jint j_uplo, jint j_n, jlong j_AP, jlong AP_record, jlong j_A, jlong A_record, jint j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZtpttr, "cublasZtpttr");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -853,7 +885,8 @@ static jint cublasStrttp_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jint j_uplo, jint j_n, jlong j_A, jlong A_record, jint j_lda, jlong j_AP, jlong AP_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasStrttp, "cublasStrttp");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -871,7 +904,8 @@ static jint cublasDtrttp_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jint j_uplo, jint j_n, jlong j_A, jlong A_record, jint j_lda, jlong j_AP, jlong AP_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDtrttp, "cublasDtrttp");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -889,7 +923,8 @@ static jint cublasCtrttp_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jint j_uplo, jint j_n, jlong j_A, jlong A_record, jint j_lda, jlong j_AP, jlong AP_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCtrttp, "cublasCtrttp");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -907,7 +942,8 @@ static jint cublasZtrttp_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jint j_uplo, jint j_n, jlong j_A, jlong A_record, jint j_lda, jlong j_AP, jlong AP_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZtrttp, "cublasZtrttp");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -926,7 +962,8 @@ static jint cublasSgetrfBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
     jlong j_info, jlong info_record, jint j_batchSize) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSgetrfBatched, "cublasSgetrfBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int lda = (int)j_lda;
   int batchSize = (int)j_batchSize;
@@ -948,7 +985,8 @@ static jint cublasDgetrfBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
     jlong j_info, jlong info_record, jint j_batchSize) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDgetrfBatched, "cublasDgetrfBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int lda = (int)j_lda;
   int batchSize = (int)j_batchSize;
@@ -970,7 +1008,8 @@ static jint cublasCgetrfBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
     jlong j_info, jlong info_record, jint j_batchSize) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgetrfBatched, "cublasCgetrfBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int lda = (int)j_lda;
   int batchSize = (int)j_batchSize;
@@ -992,7 +1031,8 @@ static jint cublasZgetrfBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
     jlong j_info, jlong info_record, jint j_batchSize) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZgetrfBatched, "cublasZgetrfBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int lda = (int)j_lda;
   int batchSize = (int)j_batchSize;
@@ -1014,7 +1054,8 @@ static jint cublasSgetriBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
     jlong j_C, jlong C_record, jint j_ldc, jlong j_info, jlong info_record, jint j_batchSize) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSgetriBatched, "cublasSgetriBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int lda = (int)j_lda;
   int ldc = (int)j_ldc;
@@ -1039,7 +1080,8 @@ static jint cublasDgetriBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
     jlong j_C, jlong C_record, jint j_ldc, jlong j_info, jlong info_record, jint j_batchSize) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDgetriBatched, "cublasDgetriBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int lda = (int)j_lda;
   int ldc = (int)j_ldc;
@@ -1064,7 +1106,8 @@ static jint cublasCgetriBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
     jlong j_C, jlong C_record, jint j_ldc, jlong j_info, jlong info_record, jint j_batchSize) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgetriBatched, "cublasCgetriBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int lda = (int)j_lda;
   int ldc = (int)j_ldc;
@@ -1089,7 +1132,8 @@ static jint cublasZgetriBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
     jlong j_C, jlong C_record, jint j_ldc, jlong j_info, jlong info_record, jint j_batchSize) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZgetriBatched, "cublasZgetriBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int lda = (int)j_lda;
   int ldc = (int)j_ldc;
@@ -1116,7 +1160,8 @@ static jint cublasSgetrsBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
     jint j_batchSize) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSgetrsBatched, "cublasSgetrsBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   call.outputs_on_failure = true;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int n = (int)j_n;
@@ -1132,7 +1177,7 @@ static jint cublasSgetrsBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
       shape_entries(n, batchSize), sizeof(int), OPERAND_OPTIONAL);
   float *const *Barray = operand_on_device(&operands, "Barray", j_Barray, Barray_record,
       shape_entries(1, batchSize), sizeof(void *), OPERAND_WRITTEN);
-  int *info = scalar_on_host(&operands, (PointerParts){"info", info_storage, info_shape,
+  int *info = scalar_on_host(&operands, &(PointerParts){"info", info_storage, info_shape,
       info_address, info_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasSgetrsBatched)(handle, trans, n, nrhs,
       Aarray, lda, devIpiv, Barray, ldb, info, batchSize);
@@ -1146,7 +1191,8 @@ static jint cublasDgetrsBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
     jint j_batchSize) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDgetrsBatched, "cublasDgetrsBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   call.outputs_on_failure = true;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int n = (int)j_n;
@@ -1162,7 +1208,7 @@ static jint cublasDgetrsBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
       shape_entries(n, batchSize), sizeof(int), OPERAND_OPTIONAL);
   double *const *Barray = operand_on_device(&operands, "Barray", j_Barray, Barray_record,
       shape_entries(1, batchSize), sizeof(void *), OPERAND_WRITTEN);
-  int *info = scalar_on_host(&operands, (PointerParts){"info", info_storage, info_shape,
+  int *info = scalar_on_host(&operands, &(PointerParts){"info", info_storage, info_shape,
       info_address, info_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasDgetrsBatched)(handle, trans, n, nrhs,
       Aarray, lda, devIpiv, Barray, ldb, info, batchSize);
@@ -1176,7 +1222,8 @@ static jint cublasCgetrsBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
     jint j_batchSize) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgetrsBatched, "cublasCgetrsBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   call.outputs_on_failure = true;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int n = (int)j_n;
@@ -1192,7 +1239,7 @@ static jint cublasCgetrsBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
       shape_entries(n, batchSize), sizeof(int), OPERAND_OPTIONAL);
   cuComplex *const *Barray = operand_on_device(&operands, "Barray", j_Barray, Barray_record,
       shape_entries(1, batchSize), sizeof(void *), OPERAND_WRITTEN);
-  int *info = scalar_on_host(&operands, (PointerParts){"info", info_storage, info_shape,
+  int *info = scalar_on_host(&operands, &(PointerParts){"info", info_storage, info_shape,
       info_address, info_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCgetrsBatched)(handle, trans, n, nrhs,
       Aarray, lda, devIpiv, Barray, ldb, info, batchSize);
@@ -1206,7 +1253,8 @@ static jint cublasZgetrsBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
     jint j_batchSize) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZgetrsBatched, "cublasZgetrsBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   call.outputs_on_failure = true;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int n = (int)j_n;
@@ -1222,7 +1270,7 @@ static jint cublasZgetrsBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
       shape_entries(n, batchSize), sizeof(int), OPERAND_OPTIONAL);
   cuDoubleComplex *const *Barray = operand_on_device(&operands, "Barray", j_Barray, Barray_record,
       shape_entries(1, batchSize), sizeof(void *), OPERAND_WRITTEN);
-  int *info = scalar_on_host(&operands, (PointerParts){"info", info_storage, info_shape,
+  int *info = scalar_on_host(&operands, &(PointerParts){"info", info_storage, info_shape,
       info_address, info_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasZgetrsBatched)(handle, trans, n, nrhs,
       Aarray, lda, devIpiv, Barray, ldb, info, batchSize);

@@ -11,7 +11,8 @@ static jint cublasNrm2Ex_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jint j_executionType) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasNrm2Ex, "cublasNrm2Ex");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   cudaDataType xType = (cudaDataType)j_xType;
   int incx = (int)j_incx;
@@ -21,7 +22,7 @@ static jint cublasNrm2Ex_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
       handle_record, false);
   const void *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       data_type_size(xType), OPERAND_READ);
-  void *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  void *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, data_type_size(resultType), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasNrm2Ex)(handle, n, x, xType, incx,
       result, resultType, executionType);
@@ -34,7 +35,8 @@ static jint cublasNrm2Ex_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jint j_resultType, jint j_executionType) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasNrm2Ex_64, "cublasNrm2Ex_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   cudaDataType xType = (cudaDataType)j_xType;
   int64_t incx = (int64_t)j_incx;
@@ -44,7 +46,7 @@ static jint cublasNrm2Ex_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
       handle_record, false);
   const void *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       data_type_size(xType), OPERAND_READ);
-  void *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  void *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, data_type_size(resultType), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasNrm2Ex_64)(handle, n, x, xType, incx,
       result, resultType, executionType);
@@ -56,14 +58,15 @@ static jint cublasSnrm2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSnrm2, "cublasSnrm2");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   const float *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(float), OPERAND_READ);
-  float *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  float *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(float), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasSnrm2)(handle, n, x, incx, result);
   return compute_end(&operands);
@@ -74,14 +77,15 @@ static jint cublasSnrm2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jint result_shape, jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSnrm2_v2_64, "cublasSnrm2_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   const float *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(float), OPERAND_READ);
-  float *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  float *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(float), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasSnrm2_v2_64)(handle, n, x, incx, result);
   return compute_end(&operands);
@@ -92,14 +96,15 @@ static jint cublasDnrm2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDnrm2, "cublasDnrm2");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   const double *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(double), OPERAND_READ);
-  double *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  double *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(double), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasDnrm2)(handle, n, x, incx, result);
   return compute_end(&operands);
@@ -110,14 +115,15 @@ static jint cublasDnrm2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jint result_shape, jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDnrm2_v2_64, "cublasDnrm2_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   const double *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(double), OPERAND_READ);
-  double *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  double *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(double), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasDnrm2_v2_64)(handle, n, x, incx, result);
   return compute_end(&operands);
@@ -128,14 +134,15 @@ static jint cublasScnrm2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasScnrm2, "cublasScnrm2");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
-  float *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  float *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(float), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasScnrm2)(handle, n, x, incx, result);
   return compute_end(&operands);
@@ -146,14 +153,15 @@ static jint cublasScnrm2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jint result_shape, jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasScnrm2_v2_64, "cublasScnrm2_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
-  float *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  float *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(float), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasScnrm2_v2_64)(handle, n, x, incx,
       result);
@@ -165,14 +173,15 @@ static jint cublasDznrm2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDznrm2, "cublasDznrm2");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
-  double *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  double *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(double), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasDznrm2)(handle, n, x, incx, result);
   return compute_end(&operands);
@@ -183,14 +192,15 @@ static jint cublasDznrm2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jint result_shape, jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDznrm2_v2_64, "cublasDznrm2_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
-  double *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  double *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(double), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasDznrm2_v2_64)(handle, n, x, incx,
       result);
@@ -203,7 +213,8 @@ static jint cublasDotEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong result_record, jint j_resultType, jint j_executionType) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDotEx, "cublasDotEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   cudaDataType xType = (cudaDataType)j_xType;
   int incx = (int)j_incx;
@@ -217,7 +228,7 @@ static jint cublasDotEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
       data_type_size(xType), OPERAND_READ);
   const void *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       data_type_size(yType), OPERAND_READ);
-  void *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  void *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, data_type_size(resultType), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasDotEx)(handle, n, x, xType, incx, y,
       yType, incy, result, resultType, executionType);
@@ -230,7 +241,8 @@ static jint cublasDotEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
     jlong result_record, jint j_resultType, jint j_executionType) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDotEx_64, "cublasDotEx_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   cudaDataType xType = (cudaDataType)j_xType;
   int64_t incx = (int64_t)j_incx;
@@ -244,7 +256,7 @@ static jint cublasDotEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
       data_type_size(xType), OPERAND_READ);
   const void *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       data_type_size(yType), OPERAND_READ);
-  void *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  void *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, data_type_size(resultType), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasDotEx_64)(handle, n, x, xType, incx, y,
       yType, incy, result, resultType, executionType);
@@ -257,7 +269,8 @@ static jint cublasDotcEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong result_record, jint j_resultType, jint j_executionType) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDotcEx, "cublasDotcEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   cudaDataType xType = (cudaDataType)j_xType;
   int incx = (int)j_incx;
@@ -271,7 +284,7 @@ static jint cublasDotcEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
       data_type_size(xType), OPERAND_READ);
   const void *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       data_type_size(yType), OPERAND_READ);
-  void *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  void *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, data_type_size(resultType), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasDotcEx)(handle, n, x, xType, incx, y,
       yType, incy, result, resultType, executionType);
@@ -285,7 +298,8 @@ static jint cublasDotcEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jint j_executionType) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDotcEx_64, "cublasDotcEx_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   cudaDataType xType = (cudaDataType)j_xType;
   int64_t incx = (int64_t)j_incx;
@@ -299,7 +313,7 @@ static jint cublasDotcEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
       data_type_size(xType), OPERAND_READ);
   const void *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       data_type_size(yType), OPERAND_READ);
-  void *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  void *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, data_type_size(resultType), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasDotcEx_64)(handle, n, x, xType, incx, y,
       yType, incy, result, resultType, executionType);
@@ -311,7 +325,8 @@ static jint cublasSdot_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
     jobject result_storage, jint result_shape, jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSdot, "cublasSdot");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
@@ -321,7 +336,7 @@ static jint cublasSdot_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
       sizeof(float), OPERAND_READ);
   const float *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(float), OPERAND_READ);
-  float *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  float *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(float), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasSdot)(handle, n, x, incx, y, incy,
       result);
@@ -334,7 +349,8 @@ static jint cublasSdot_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSdot_v2_64, "cublasSdot_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
@@ -344,7 +360,7 @@ static jint cublasSdot_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
       sizeof(float), OPERAND_READ);
   const float *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(float), OPERAND_READ);
-  float *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  float *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(float), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasSdot_v2_64)(handle, n, x, incx, y, incy,
       result);
@@ -356,7 +372,8 @@ static jint cublasDdot_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
     jobject result_storage, jint result_shape, jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDdot, "cublasDdot");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
@@ -366,7 +383,7 @@ static jint cublasDdot_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
       sizeof(double), OPERAND_READ);
   const double *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(double), OPERAND_READ);
-  double *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  double *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(double), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasDdot)(handle, n, x, incx, y, incy,
       result);
@@ -379,7 +396,8 @@ static jint cublasDdot_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDdot_v2_64, "cublasDdot_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
@@ -389,7 +407,7 @@ static jint cublasDdot_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
       sizeof(double), OPERAND_READ);
   const double *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(double), OPERAND_READ);
-  double *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  double *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(double), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasDdot_v2_64)(handle, n, x, incx, y, incy,
       result);
@@ -401,7 +419,8 @@ static jint cublasCdotu_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jobject result_storage, jint result_shape, jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCdotu, "cublasCdotu");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
@@ -411,7 +430,7 @@ static jint cublasCdotu_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
       sizeof(cuComplex), OPERAND_READ);
   const cuComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuComplex), OPERAND_READ);
-  cuComplex *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage,
+  cuComplex *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage,
       result_shape, result_address, result_record}, sizeof(cuComplex), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCdotu)(handle, n, x, incx, y, incy,
       result);
@@ -424,7 +443,8 @@ static jint cublasCdotu_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCdotu_v2_64, "cublasCdotu_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
@@ -434,7 +454,7 @@ static jint cublasCdotu_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
       sizeof(cuComplex), OPERAND_READ);
   const cuComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuComplex), OPERAND_READ);
-  cuComplex *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage,
+  cuComplex *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage,
       result_shape, result_address, result_record}, sizeof(cuComplex), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCdotu_v2_64)(handle, n, x, incx, y, incy,
       result);
@@ -446,7 +466,8 @@ static jint cublasCdotc_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jobject result_storage, jint result_shape, jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCdotc, "cublasCdotc");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
@@ -456,7 +477,7 @@ static jint cublasCdotc_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
       sizeof(cuComplex), OPERAND_READ);
   const cuComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuComplex), OPERAND_READ);
-  cuComplex *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage,
+  cuComplex *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage,
       result_shape, result_address, result_record}, sizeof(cuComplex), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCdotc)(handle, n, x, incx, y, incy,
       result);
@@ -469,7 +490,8 @@ static jint cublasCdotc_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCdotc_v2_64, "cublasCdotc_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
@@ -479,7 +501,7 @@ static jint cublasCdotc_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
       sizeof(cuComplex), OPERAND_READ);
   const cuComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuComplex), OPERAND_READ);
-  cuComplex *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage,
+  cuComplex *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage,
       result_shape, result_address, result_record}, sizeof(cuComplex), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCdotc_v2_64)(handle, n, x, incx, y, incy,
       result);
@@ -491,7 +513,8 @@ static jint cublasZdotu_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jobject result_storage, jint result_shape, jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZdotu, "cublasZdotu");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
@@ -501,7 +524,7 @@ static jint cublasZdotu_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
       sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuDoubleComplex), OPERAND_READ);
-  cuDoubleComplex *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage,
+  cuDoubleComplex *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage,
       result_shape, result_address, result_record}, sizeof(cuDoubleComplex),
       ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasZdotu)(handle, n, x, incx, y, incy,
@@ -515,7 +538,8 @@ static jint cublasZdotu_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZdotu_v2_64, "cublasZdotu_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
@@ -525,7 +549,7 @@ static jint cublasZdotu_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
       sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuDoubleComplex), OPERAND_READ);
-  cuDoubleComplex *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage,
+  cuDoubleComplex *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage,
       result_shape, result_address, result_record}, sizeof(cuDoubleComplex),
       ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasZdotu_v2_64)(handle, n, x, incx, y, incy,
@@ -538,7 +562,8 @@ static jint cublasZdotc_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jobject result_storage, jint result_shape, jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZdotc, "cublasZdotc");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
@@ -548,7 +573,7 @@ static jint cublasZdotc_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
       sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuDoubleComplex), OPERAND_READ);
-  cuDoubleComplex *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage,
+  cuDoubleComplex *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage,
       result_shape, result_address, result_record}, sizeof(cuDoubleComplex),
       ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasZdotc)(handle, n, x, incx, y, incy,
@@ -562,7 +587,8 @@ static jint cublasZdotc_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZdotc_v2_64, "cublasZdotc_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
@@ -572,7 +598,7 @@ static jint cublasZdotc_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
       sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuDoubleComplex), OPERAND_READ);
-  cuDoubleComplex *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage,
+  cuDoubleComplex *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage,
       result_shape, result_address, result_record}, sizeof(cuDoubleComplex),
       ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasZdotc_v2_64)(handle, n, x, incx, y, incy,
@@ -585,7 +611,8 @@ static jint cublasScalEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jint j_alphaType, jlong j_x, jlong x_record, jint j_xType, jint j_incx, jint j_executionType) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasScalEx, "cublasScalEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   cudaDataType alphaType = (cudaDataType)j_alphaType;
   cudaDataType xType = (cudaDataType)j_xType;
@@ -593,7 +620,7 @@ static jint cublasScalEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   cudaDataType executionType = (cudaDataType)j_executionType;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, data_type_size(alphaType), ARGUMENT_IN);
   void *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       data_type_size(xType), OPERAND_WRITTEN);
@@ -608,7 +635,8 @@ static jint cublasScalEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jint j_executionType) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasScalEx_64, "cublasScalEx_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   cudaDataType alphaType = (cudaDataType)j_alphaType;
   cudaDataType xType = (cudaDataType)j_xType;
@@ -616,7 +644,7 @@ static jint cublasScalEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
   cudaDataType executionType = (cudaDataType)j_executionType;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, data_type_size(alphaType), ARGUMENT_IN);
   void *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       data_type_size(xType), OPERAND_WRITTEN);
@@ -630,13 +658,14 @@ static jint cublasSscal_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_x, jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSscal, "cublasSscal");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   float *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx), sizeof(float),
       OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasSscal)(handle, n, alpha, x, incx);
@@ -648,13 +677,14 @@ static jint cublasSscal_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong alpha_record, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSscal_v2_64, "cublasSscal_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   float *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx), sizeof(float),
       OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasSscal_v2_64)(handle, n, alpha, x, incx);
@@ -666,12 +696,13 @@ static jint cublasDscal_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_x, jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDscal, "cublasDscal");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   double *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(double), OPERAND_WRITTEN);
@@ -684,12 +715,13 @@ static jint cublasDscal_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong alpha_record, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDscal_v2_64, "cublasDscal_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   double *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(double), OPERAND_WRITTEN);
@@ -702,12 +734,13 @@ static jint cublasCscal_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_x, jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCscal, "cublasCscal");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_WRITTEN);
@@ -720,12 +753,13 @@ static jint cublasCscal_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong alpha_record, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCscal_v2_64, "cublasCscal_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_WRITTEN);
@@ -738,13 +772,14 @@ static jint cublasCsscal_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong j_x, jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCsscal, "cublasCsscal");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCsscal)(handle, n, alpha, x, incx);
@@ -756,13 +791,14 @@ static jint cublasCsscal_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong alpha_record, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCsscal_v2_64, "cublasCsscal_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCsscal_v2_64)(handle, n, alpha, x, incx);
@@ -774,12 +810,13 @@ static jint cublasZscal_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_x, jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZscal, "cublasZscal");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -792,12 +829,13 @@ static jint cublasZscal_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong alpha_record, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZscal_v2_64, "cublasZscal_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -810,12 +848,13 @@ static jint cublasZdscal_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong j_x, jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZdscal, "cublasZdscal");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -828,12 +867,13 @@ static jint cublasZdscal_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong alpha_record, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZdscal_v2_64, "cublasZdscal_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -847,7 +887,8 @@ static jint cublasAxpyEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong y_record, jint j_yType, jint j_incy, jint j_executiontype) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasAxpyEx, "cublasAxpyEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   cudaDataType alphaType = (cudaDataType)j_alphaType;
   cudaDataType xType = (cudaDataType)j_xType;
@@ -857,7 +898,7 @@ static jint cublasAxpyEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   cudaDataType executiontype = (cudaDataType)j_executiontype;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, data_type_size(alphaType), ARGUMENT_IN);
   const void *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       data_type_size(xType), OPERAND_READ);
@@ -874,7 +915,8 @@ static jint cublasAxpyEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong j_y, jlong y_record, jint j_yType, jlong j_incy, jint j_executiontype) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasAxpyEx_64, "cublasAxpyEx_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   cudaDataType alphaType = (cudaDataType)j_alphaType;
   cudaDataType xType = (cudaDataType)j_xType;
@@ -884,7 +926,7 @@ static jint cublasAxpyEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
   cudaDataType executiontype = (cudaDataType)j_executiontype;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, data_type_size(alphaType), ARGUMENT_IN);
   const void *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       data_type_size(xType), OPERAND_READ);
@@ -900,14 +942,15 @@ static jint cublasSaxpy_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_x, jlong x_record, jint j_incx, jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSaxpy, "cublasSaxpy");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(float), OPERAND_READ);
   float *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy), sizeof(float),
@@ -923,14 +966,15 @@ static jint cublasSaxpy_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSaxpy_v2_64, "cublasSaxpy_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(float), OPERAND_READ);
   float *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy), sizeof(float),
@@ -945,13 +989,14 @@ static jint cublasDaxpy_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_x, jlong x_record, jint j_incx, jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDaxpy, "cublasDaxpy");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(double), OPERAND_READ);
@@ -968,13 +1013,14 @@ static jint cublasDaxpy_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDaxpy_v2_64, "cublasDaxpy_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(double), OPERAND_READ);
@@ -990,13 +1036,14 @@ static jint cublasCaxpy_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_x, jlong x_record, jint j_incx, jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCaxpy, "cublasCaxpy");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
@@ -1013,13 +1060,14 @@ static jint cublasCaxpy_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCaxpy_v2_64, "cublasCaxpy_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
@@ -1035,13 +1083,14 @@ static jint cublasZaxpy_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_x, jlong x_record, jint j_incx, jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZaxpy, "cublasZaxpy");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
@@ -1058,13 +1107,14 @@ static jint cublasZaxpy_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZaxpy_v2_64, "cublasZaxpy_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
@@ -1080,7 +1130,8 @@ static jint cublasCopyEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jint j_yType, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCopyEx, "cublasCopyEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   cudaDataType xType = (cudaDataType)j_xType;
   int incx = (int)j_incx;
@@ -1102,7 +1153,8 @@ static jint cublasCopyEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong j_y, jlong y_record, jint j_yType, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCopyEx_64, "cublasCopyEx_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   cudaDataType xType = (cudaDataType)j_xType;
   int64_t incx = (int64_t)j_incx;
@@ -1123,7 +1175,8 @@ static jint cublasScopy_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_n, jlong j_x, jlong x_record, jint j_incx, jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasScopy, "cublasScopy");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
@@ -1142,7 +1195,8 @@ static jint cublasScopy_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong y_record, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasScopy_v2_64, "cublasScopy_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
@@ -1161,7 +1215,8 @@ static jint cublasDcopy_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_n, jlong j_x, jlong x_record, jint j_incx, jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDcopy, "cublasDcopy");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
@@ -1180,7 +1235,8 @@ static jint cublasDcopy_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong y_record, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDcopy_v2_64, "cublasDcopy_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
@@ -1199,7 +1255,8 @@ static jint cublasCcopy_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_n, jlong j_x, jlong x_record, jint j_incx, jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCcopy, "cublasCcopy");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
@@ -1218,7 +1275,8 @@ static jint cublasCcopy_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong y_record, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCcopy_v2_64, "cublasCcopy_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
@@ -1237,7 +1295,8 @@ static jint cublasZcopy_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_n, jlong j_x, jlong x_record, jint j_incx, jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZcopy, "cublasZcopy");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
@@ -1256,7 +1315,8 @@ static jint cublasZcopy_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong y_record, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZcopy_v2_64, "cublasZcopy_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
@@ -1275,7 +1335,8 @@ static jint cublasSswap_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_n, jlong j_x, jlong x_record, jint j_incx, jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSswap, "cublasSswap");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
@@ -1294,7 +1355,8 @@ static jint cublasSswap_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong y_record, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSswap_v2_64, "cublasSswap_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
@@ -1313,7 +1375,8 @@ static jint cublasDswap_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_n, jlong j_x, jlong x_record, jint j_incx, jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDswap, "cublasDswap");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
@@ -1332,7 +1395,8 @@ static jint cublasDswap_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong y_record, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDswap_v2_64, "cublasDswap_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
@@ -1351,7 +1415,8 @@ static jint cublasCswap_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_n, jlong j_x, jlong x_record, jint j_incx, jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCswap, "cublasCswap");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
@@ -1370,7 +1435,8 @@ static jint cublasCswap_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong y_record, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCswap_v2_64, "cublasCswap_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
@@ -1389,7 +1455,8 @@ static jint cublasZswap_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_n, jlong j_x, jlong x_record, jint j_incx, jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZswap, "cublasZswap");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
@@ -1408,7 +1475,8 @@ static jint cublasZswap_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong y_record, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZswap_v2_64, "cublasZswap_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
@@ -1428,7 +1496,8 @@ static jint cublasSwapEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jint j_yType, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSwapEx, "cublasSwapEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   cudaDataType xType = (cudaDataType)j_xType;
   int incx = (int)j_incx;
@@ -1450,7 +1519,8 @@ static jint cublasSwapEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong j_y, jlong y_record, jint j_yType, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSwapEx_64, "cublasSwapEx_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   cudaDataType xType = (cudaDataType)j_xType;
   int64_t incx = (int64_t)j_incx;
@@ -1472,14 +1542,15 @@ static jint cublasIsamax_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasIsamax, "cublasIsamax");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   const float *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(float), OPERAND_READ);
-  int *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  int *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasIsamax)(handle, n, x, incx, result);
   return compute_end(&operands);
@@ -1489,7 +1560,8 @@ static jint cublasIsamax_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong handle_record, jlong j_n, jlong j_x, jlong x_record, jlong j_incx, jobject j_result) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasIsamax_v2_64, "cublasIsamax_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
@@ -1507,14 +1579,15 @@ static jint cublasIdamax_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasIdamax, "cublasIdamax");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   const double *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(double), OPERAND_READ);
-  int *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  int *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasIdamax)(handle, n, x, incx, result);
   return compute_end(&operands);
@@ -1524,7 +1597,8 @@ static jint cublasIdamax_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong handle_record, jlong j_n, jlong j_x, jlong x_record, jlong j_incx, jobject j_result) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasIdamax_v2_64, "cublasIdamax_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
@@ -1542,14 +1616,15 @@ static jint cublasIcamax_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasIcamax, "cublasIcamax");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
-  int *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  int *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasIcamax)(handle, n, x, incx, result);
   return compute_end(&operands);
@@ -1559,7 +1634,8 @@ static jint cublasIcamax_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong handle_record, jlong j_n, jlong j_x, jlong x_record, jlong j_incx, jobject j_result) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasIcamax_v2_64, "cublasIcamax_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
@@ -1577,14 +1653,15 @@ static jint cublasIzamax_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasIzamax, "cublasIzamax");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
-  int *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  int *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasIzamax)(handle, n, x, incx, result);
   return compute_end(&operands);
@@ -1594,7 +1671,8 @@ static jint cublasIzamax_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong handle_record, jlong j_n, jlong j_x, jlong x_record, jlong j_incx, jobject j_result) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasIzamax_v2_64, "cublasIzamax_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
@@ -1612,7 +1690,8 @@ static jint cublasIamaxEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
     jint result_shape, jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasIamaxEx, "cublasIamaxEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   cudaDataType xType = (cudaDataType)j_xType;
   int incx = (int)j_incx;
@@ -1620,7 +1699,7 @@ static jint cublasIamaxEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
       handle_record, false);
   const void *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       data_type_size(xType), OPERAND_READ);
-  int *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  int *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasIamaxEx)(handle, n, x, xType, incx,
       result);
@@ -1632,7 +1711,8 @@ static jint cublasIamaxEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jobject j_result) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasIamaxEx_64, "cublasIamaxEx_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   cudaDataType xType = (cudaDataType)j_xType;
   int64_t incx = (int64_t)j_incx;
@@ -1651,14 +1731,15 @@ static jint cublasIsamin_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasIsamin, "cublasIsamin");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   const float *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(float), OPERAND_READ);
-  int *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  int *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasIsamin)(handle, n, x, incx, result);
   return compute_end(&operands);
@@ -1668,7 +1749,8 @@ static jint cublasIsamin_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong handle_record, jlong j_n, jlong j_x, jlong x_record, jlong j_incx, jobject j_result) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasIsamin_v2_64, "cublasIsamin_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
@@ -1686,14 +1768,15 @@ static jint cublasIdamin_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasIdamin, "cublasIdamin");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   const double *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(double), OPERAND_READ);
-  int *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  int *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasIdamin)(handle, n, x, incx, result);
   return compute_end(&operands);
@@ -1703,7 +1786,8 @@ static jint cublasIdamin_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong handle_record, jlong j_n, jlong j_x, jlong x_record, jlong j_incx, jobject j_result) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasIdamin_v2_64, "cublasIdamin_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
@@ -1721,14 +1805,15 @@ static jint cublasIcamin_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasIcamin, "cublasIcamin");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
-  int *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  int *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasIcamin)(handle, n, x, incx, result);
   return compute_end(&operands);
@@ -1738,7 +1823,8 @@ static jint cublasIcamin_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong handle_record, jlong j_n, jlong j_x, jlong x_record, jlong j_incx, jobject j_result) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasIcamin_v2_64, "cublasIcamin_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
@@ -1756,14 +1842,15 @@ static jint cublasIzamin_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasIzamin, "cublasIzamin");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
-  int *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  int *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasIzamin)(handle, n, x, incx, result);
   return compute_end(&operands);
@@ -1773,7 +1860,8 @@ static jint cublasIzamin_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong handle_record, jlong j_n, jlong j_x, jlong x_record, jlong j_incx, jobject j_result) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasIzamin_v2_64, "cublasIzamin_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
@@ -1791,7 +1879,8 @@ static jint cublasIaminEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
     jint result_shape, jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasIaminEx, "cublasIaminEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   cudaDataType xType = (cudaDataType)j_xType;
   int incx = (int)j_incx;
@@ -1799,7 +1888,7 @@ static jint cublasIaminEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
       handle_record, false);
   const void *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       data_type_size(xType), OPERAND_READ);
-  int *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  int *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasIaminEx)(handle, n, x, xType, incx,
       result);
@@ -1811,7 +1900,8 @@ static jint cublasIaminEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jobject j_result) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasIaminEx_64, "cublasIaminEx_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   cudaDataType xType = (cudaDataType)j_xType;
   int64_t incx = (int64_t)j_incx;
@@ -1831,7 +1921,8 @@ static jint cublasAsumEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jint j_executiontype) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasAsumEx, "cublasAsumEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   cudaDataType xType = (cudaDataType)j_xType;
   int incx = (int)j_incx;
@@ -1841,7 +1932,7 @@ static jint cublasAsumEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
       handle_record, false);
   const void *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       data_type_size(xType), OPERAND_READ);
-  void *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  void *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, data_type_size(resultType), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasAsumEx)(handle, n, x, xType, incx,
       result, resultType, executiontype);
@@ -1854,7 +1945,8 @@ static jint cublasAsumEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jint j_resultType, jint j_executiontype) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasAsumEx_64, "cublasAsumEx_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   cudaDataType xType = (cudaDataType)j_xType;
   int64_t incx = (int64_t)j_incx;
@@ -1864,7 +1956,7 @@ static jint cublasAsumEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
       handle_record, false);
   const void *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       data_type_size(xType), OPERAND_READ);
-  void *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  void *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, data_type_size(resultType), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasAsumEx_64)(handle, n, x, xType, incx,
       result, resultType, executiontype);
@@ -1876,14 +1968,15 @@ static jint cublasSasum_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSasum, "cublasSasum");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   const float *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(float), OPERAND_READ);
-  float *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  float *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(float), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasSasum)(handle, n, x, incx, result);
   return compute_end(&operands);
@@ -1894,14 +1987,15 @@ static jint cublasSasum_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jint result_shape, jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSasum_v2_64, "cublasSasum_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   const float *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(float), OPERAND_READ);
-  float *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  float *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(float), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasSasum_v2_64)(handle, n, x, incx, result);
   return compute_end(&operands);
@@ -1912,14 +2006,15 @@ static jint cublasDasum_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDasum, "cublasDasum");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   const double *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(double), OPERAND_READ);
-  double *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  double *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(double), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasDasum)(handle, n, x, incx, result);
   return compute_end(&operands);
@@ -1930,14 +2025,15 @@ static jint cublasDasum_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jint result_shape, jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDasum_v2_64, "cublasDasum_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   const double *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(double), OPERAND_READ);
-  double *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  double *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(double), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasDasum_v2_64)(handle, n, x, incx, result);
   return compute_end(&operands);
@@ -1948,14 +2044,15 @@ static jint cublasScasum_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasScasum, "cublasScasum");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
-  float *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  float *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(float), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasScasum)(handle, n, x, incx, result);
   return compute_end(&operands);
@@ -1966,14 +2063,15 @@ static jint cublasScasum_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jint result_shape, jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasScasum_v2_64, "cublasScasum_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
-  float *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  float *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(float), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasScasum_v2_64)(handle, n, x, incx,
       result);
@@ -1985,14 +2083,15 @@ static jint cublasDzasum_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDzasum, "cublasDzasum");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
-  double *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  double *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(double), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasDzasum)(handle, n, x, incx, result);
   return compute_end(&operands);
@@ -2003,14 +2102,15 @@ static jint cublasDzasum_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jint result_shape, jlong result_address, jlong result_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDzasum_v2_64, "cublasDzasum_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
-  double *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  double *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, sizeof(double), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasDzasum_v2_64)(handle, n, x, incx,
       result);
@@ -2023,7 +2123,8 @@ static jint cublasSrot_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
     jint s_shape, jlong s_address, jlong s_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSrot, "cublasSrot");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
@@ -2033,9 +2134,9 @@ static jint cublasSrot_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
       OPERAND_WRITTEN);
   float *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy), sizeof(float),
       OPERAND_WRITTEN);
-  const float *c = scalar_by_mode(&operands, (PointerParts){"c", c_storage, c_shape, c_address,
+  const float *c = scalar_by_mode(&operands, &(PointerParts){"c", c_storage, c_shape, c_address,
       c_record}, sizeof(float), ARGUMENT_IN);
-  const float *s = scalar_by_mode(&operands, (PointerParts){"s", s_storage, s_shape, s_address,
+  const float *s = scalar_by_mode(&operands, &(PointerParts){"s", s_storage, s_shape, s_address,
       s_record}, sizeof(float), ARGUMENT_IN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasSrot)(handle, n, x, incx, y, incy, c, s);
   return compute_end(&operands);
@@ -2047,7 +2148,8 @@ static jint cublasSrot_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jobject s_storage, jint s_shape, jlong s_address, jlong s_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSrot_v2_64, "cublasSrot_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
@@ -2057,9 +2159,9 @@ static jint cublasSrot_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
       OPERAND_WRITTEN);
   float *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy), sizeof(float),
       OPERAND_WRITTEN);
-  const float *c = scalar_by_mode(&operands, (PointerParts){"c", c_storage, c_shape, c_address,
+  const float *c = scalar_by_mode(&operands, &(PointerParts){"c", c_storage, c_shape, c_address,
       c_record}, sizeof(float), ARGUMENT_IN);
-  const float *s = scalar_by_mode(&operands, (PointerParts){"s", s_storage, s_shape, s_address,
+  const float *s = scalar_by_mode(&operands, &(PointerParts){"s", s_storage, s_shape, s_address,
       s_record}, sizeof(float), ARGUMENT_IN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasSrot_v2_64)(handle, n, x, incx, y, incy,
       c, s);
@@ -2072,7 +2174,8 @@ static jint cublasDrot_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
     jint s_shape, jlong s_address, jlong s_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDrot, "cublasDrot");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
@@ -2082,9 +2185,9 @@ static jint cublasDrot_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
       sizeof(double), OPERAND_WRITTEN);
   double *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(double), OPERAND_WRITTEN);
-  const double *c = scalar_by_mode(&operands, (PointerParts){"c", c_storage, c_shape, c_address,
+  const double *c = scalar_by_mode(&operands, &(PointerParts){"c", c_storage, c_shape, c_address,
       c_record}, sizeof(double), ARGUMENT_IN);
-  const double *s = scalar_by_mode(&operands, (PointerParts){"s", s_storage, s_shape, s_address,
+  const double *s = scalar_by_mode(&operands, &(PointerParts){"s", s_storage, s_shape, s_address,
       s_record}, sizeof(double), ARGUMENT_IN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasDrot)(handle, n, x, incx, y, incy, c, s);
   return compute_end(&operands);
@@ -2096,7 +2199,8 @@ static jint cublasDrot_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jobject s_storage, jint s_shape, jlong s_address, jlong s_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDrot_v2_64, "cublasDrot_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
@@ -2106,9 +2210,9 @@ static jint cublasDrot_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
       sizeof(double), OPERAND_WRITTEN);
   double *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(double), OPERAND_WRITTEN);
-  const double *c = scalar_by_mode(&operands, (PointerParts){"c", c_storage, c_shape, c_address,
+  const double *c = scalar_by_mode(&operands, &(PointerParts){"c", c_storage, c_shape, c_address,
       c_record}, sizeof(double), ARGUMENT_IN);
-  const double *s = scalar_by_mode(&operands, (PointerParts){"s", s_storage, s_shape, s_address,
+  const double *s = scalar_by_mode(&operands, &(PointerParts){"s", s_storage, s_shape, s_address,
       s_record}, sizeof(double), ARGUMENT_IN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasDrot_v2_64)(handle, n, x, incx, y, incy,
       c, s);
@@ -2121,7 +2225,8 @@ static jint cublasCrot_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
     jint s_shape, jlong s_address, jlong s_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCrot, "cublasCrot");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
@@ -2131,9 +2236,9 @@ static jint cublasCrot_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
       sizeof(cuComplex), OPERAND_WRITTEN);
   cuComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuComplex), OPERAND_WRITTEN);
-  const float *c = scalar_by_mode(&operands, (PointerParts){"c", c_storage, c_shape, c_address,
+  const float *c = scalar_by_mode(&operands, &(PointerParts){"c", c_storage, c_shape, c_address,
       c_record}, sizeof(float), ARGUMENT_IN);
-  const cuComplex *s = scalar_by_mode(&operands, (PointerParts){"s", s_storage, s_shape, s_address,
+  const cuComplex *s = scalar_by_mode(&operands, &(PointerParts){"s", s_storage, s_shape, s_address,
       s_record}, sizeof(cuComplex), ARGUMENT_IN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCrot)(handle, n, x, incx, y, incy, c, s);
   return compute_end(&operands);
@@ -2145,7 +2250,8 @@ static jint cublasCrot_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jobject s_storage, jint s_shape, jlong s_address, jlong s_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCrot_v2_64, "cublasCrot_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
@@ -2155,9 +2261,9 @@ static jint cublasCrot_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
       sizeof(cuComplex), OPERAND_WRITTEN);
   cuComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuComplex), OPERAND_WRITTEN);
-  const float *c = scalar_by_mode(&operands, (PointerParts){"c", c_storage, c_shape, c_address,
+  const float *c = scalar_by_mode(&operands, &(PointerParts){"c", c_storage, c_shape, c_address,
       c_record}, sizeof(float), ARGUMENT_IN);
-  const cuComplex *s = scalar_by_mode(&operands, (PointerParts){"s", s_storage, s_shape, s_address,
+  const cuComplex *s = scalar_by_mode(&operands, &(PointerParts){"s", s_storage, s_shape, s_address,
       s_record}, sizeof(cuComplex), ARGUMENT_IN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCrot_v2_64)(handle, n, x, incx, y, incy,
       c, s);
@@ -2170,7 +2276,8 @@ static jint cublasCsrot_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint s_shape, jlong s_address, jlong s_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCsrot, "cublasCsrot");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
@@ -2180,9 +2287,9 @@ static jint cublasCsrot_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
       sizeof(cuComplex), OPERAND_WRITTEN);
   cuComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuComplex), OPERAND_WRITTEN);
-  const float *c = scalar_by_mode(&operands, (PointerParts){"c", c_storage, c_shape, c_address,
+  const float *c = scalar_by_mode(&operands, &(PointerParts){"c", c_storage, c_shape, c_address,
       c_record}, sizeof(float), ARGUMENT_IN);
-  const float *s = scalar_by_mode(&operands, (PointerParts){"s", s_storage, s_shape, s_address,
+  const float *s = scalar_by_mode(&operands, &(PointerParts){"s", s_storage, s_shape, s_address,
       s_record}, sizeof(float), ARGUMENT_IN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCsrot)(handle, n, x, incx, y, incy, c,
       s);
@@ -2195,7 +2302,8 @@ static jint cublasCsrot_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jobject s_storage, jint s_shape, jlong s_address, jlong s_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCsrot_v2_64, "cublasCsrot_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
@@ -2205,9 +2313,9 @@ static jint cublasCsrot_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
       sizeof(cuComplex), OPERAND_WRITTEN);
   cuComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuComplex), OPERAND_WRITTEN);
-  const float *c = scalar_by_mode(&operands, (PointerParts){"c", c_storage, c_shape, c_address,
+  const float *c = scalar_by_mode(&operands, &(PointerParts){"c", c_storage, c_shape, c_address,
       c_record}, sizeof(float), ARGUMENT_IN);
-  const float *s = scalar_by_mode(&operands, (PointerParts){"s", s_storage, s_shape, s_address,
+  const float *s = scalar_by_mode(&operands, &(PointerParts){"s", s_storage, s_shape, s_address,
       s_record}, sizeof(float), ARGUMENT_IN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCsrot_v2_64)(handle, n, x, incx, y, incy,
       c, s);
@@ -2220,7 +2328,8 @@ static jint cublasZrot_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
     jint s_shape, jlong s_address, jlong s_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZrot, "cublasZrot");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
@@ -2230,9 +2339,9 @@ static jint cublasZrot_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
       sizeof(cuDoubleComplex), OPERAND_WRITTEN);
   cuDoubleComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuDoubleComplex), OPERAND_WRITTEN);
-  const double *c = scalar_by_mode(&operands, (PointerParts){"c", c_storage, c_shape, c_address,
+  const double *c = scalar_by_mode(&operands, &(PointerParts){"c", c_storage, c_shape, c_address,
       c_record}, sizeof(double), ARGUMENT_IN);
-  const cuDoubleComplex *s = scalar_by_mode(&operands, (PointerParts){"s", s_storage, s_shape,
+  const cuDoubleComplex *s = scalar_by_mode(&operands, &(PointerParts){"s", s_storage, s_shape,
       s_address, s_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasZrot)(handle, n, x, incx, y, incy, c, s);
   return compute_end(&operands);
@@ -2244,7 +2353,8 @@ static jint cublasZrot_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jobject s_storage, jint s_shape, jlong s_address, jlong s_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZrot_v2_64, "cublasZrot_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
@@ -2254,9 +2364,9 @@ static jint cublasZrot_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
       sizeof(cuDoubleComplex), OPERAND_WRITTEN);
   cuDoubleComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuDoubleComplex), OPERAND_WRITTEN);
-  const double *c = scalar_by_mode(&operands, (PointerParts){"c", c_storage, c_shape, c_address,
+  const double *c = scalar_by_mode(&operands, &(PointerParts){"c", c_storage, c_shape, c_address,
       c_record}, sizeof(double), ARGUMENT_IN);
-  const cuDoubleComplex *s = scalar_by_mode(&operands, (PointerParts){"s", s_storage, s_shape,
+  const cuDoubleComplex *s = scalar_by_mode(&operands, &(PointerParts){"s", s_storage, s_shape,
       s_address, s_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasZrot_v2_64)(handle, n, x, incx, y, incy,
       c, s);
@@ -2269,7 +2379,8 @@ static jint cublasZdrot_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint s_shape, jlong s_address, jlong s_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZdrot, "cublasZdrot");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
@@ -2279,9 +2390,9 @@ static jint cublasZdrot_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
       sizeof(cuDoubleComplex), OPERAND_WRITTEN);
   cuDoubleComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuDoubleComplex), OPERAND_WRITTEN);
-  const double *c = scalar_by_mode(&operands, (PointerParts){"c", c_storage, c_shape, c_address,
+  const double *c = scalar_by_mode(&operands, &(PointerParts){"c", c_storage, c_shape, c_address,
       c_record}, sizeof(double), ARGUMENT_IN);
-  const double *s = scalar_by_mode(&operands, (PointerParts){"s", s_storage, s_shape, s_address,
+  const double *s = scalar_by_mode(&operands, &(PointerParts){"s", s_storage, s_shape, s_address,
       s_record}, sizeof(double), ARGUMENT_IN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasZdrot)(handle, n, x, incx, y, incy, c,
       s);
@@ -2294,7 +2405,8 @@ static jint cublasZdrot_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jobject s_storage, jint s_shape, jlong s_address, jlong s_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZdrot_v2_64, "cublasZdrot_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
@@ -2304,9 +2416,9 @@ static jint cublasZdrot_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
       sizeof(cuDoubleComplex), OPERAND_WRITTEN);
   cuDoubleComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuDoubleComplex), OPERAND_WRITTEN);
-  const double *c = scalar_by_mode(&operands, (PointerParts){"c", c_storage, c_shape, c_address,
+  const double *c = scalar_by_mode(&operands, &(PointerParts){"c", c_storage, c_shape, c_address,
       c_record}, sizeof(double), ARGUMENT_IN);
-  const double *s = scalar_by_mode(&operands, (PointerParts){"s", s_storage, s_shape, s_address,
+  const double *s = scalar_by_mode(&operands, &(PointerParts){"s", s_storage, s_shape, s_address,
       s_record}, sizeof(double), ARGUMENT_IN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasZdrot_v2_64)(handle, n, x, incx, y, incy,
       c, s);
@@ -2320,7 +2432,8 @@ static jint cublasRotEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_executiontype) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasRotEx, "cublasRotEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   cudaDataType xType = (cudaDataType)j_xType;
   int incx = (int)j_incx;
@@ -2334,9 +2447,9 @@ static jint cublasRotEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
       data_type_size(xType), OPERAND_WRITTEN);
   void *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       data_type_size(yType), OPERAND_WRITTEN);
-  const void *c = scalar_by_mode(&operands, (PointerParts){"c", c_storage, c_shape, c_address,
+  const void *c = scalar_by_mode(&operands, &(PointerParts){"c", c_storage, c_shape, c_address,
       c_record}, data_type_real_size(csType), ARGUMENT_IN);
-  const void *s = scalar_by_mode(&operands, (PointerParts){"s", s_storage, s_shape, s_address,
+  const void *s = scalar_by_mode(&operands, &(PointerParts){"s", s_storage, s_shape, s_address,
       s_record}, data_type_size(csType), ARGUMENT_IN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasRotEx)(handle, n, x, xType, incx, y,
       yType, incy, c, s, csType, executiontype);
@@ -2350,7 +2463,8 @@ static jint cublasRotEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
     jint j_executiontype) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasRotEx_64, "cublasRotEx_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   cudaDataType xType = (cudaDataType)j_xType;
   int64_t incx = (int64_t)j_incx;
@@ -2364,9 +2478,9 @@ static jint cublasRotEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
       data_type_size(xType), OPERAND_WRITTEN);
   void *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       data_type_size(yType), OPERAND_WRITTEN);
-  const void *c = scalar_by_mode(&operands, (PointerParts){"c", c_storage, c_shape, c_address,
+  const void *c = scalar_by_mode(&operands, &(PointerParts){"c", c_storage, c_shape, c_address,
       c_record}, data_type_real_size(csType), ARGUMENT_IN);
-  const void *s = scalar_by_mode(&operands, (PointerParts){"s", s_storage, s_shape, s_address,
+  const void *s = scalar_by_mode(&operands, &(PointerParts){"s", s_storage, s_shape, s_address,
       s_record}, data_type_size(csType), ARGUMENT_IN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasRotEx_64)(handle, n, x, xType, incx, y,
       yType, incy, c, s, csType, executiontype);
@@ -2379,17 +2493,18 @@ static jint cublasSrotg_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong c_record, jobject s_storage, jint s_shape, jlong s_address, jlong s_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSrotg, "cublasSrotg");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  float *a = scalar_by_mode(&operands, (PointerParts){"a", a_storage, a_shape, a_address, a_record},
-      sizeof(float), ARGUMENT_IN | ARGUMENT_OUT);
-  float *b = scalar_by_mode(&operands, (PointerParts){"b", b_storage, b_shape, b_address, b_record},
-      sizeof(float), ARGUMENT_IN | ARGUMENT_OUT);
-  float *c = scalar_by_mode(&operands, (PointerParts){"c", c_storage, c_shape, c_address, c_record},
-      sizeof(float), ARGUMENT_IN | ARGUMENT_OUT);
-  float *s = scalar_by_mode(&operands, (PointerParts){"s", s_storage, s_shape, s_address, s_record},
-      sizeof(float), ARGUMENT_IN | ARGUMENT_OUT);
+  float *a = scalar_by_mode(&operands, &(PointerParts){"a", a_storage, a_shape, a_address,
+      a_record}, sizeof(float), ARGUMENT_IN | ARGUMENT_OUT);
+  float *b = scalar_by_mode(&operands, &(PointerParts){"b", b_storage, b_shape, b_address,
+      b_record}, sizeof(float), ARGUMENT_IN | ARGUMENT_OUT);
+  float *c = scalar_by_mode(&operands, &(PointerParts){"c", c_storage, c_shape, c_address,
+      c_record}, sizeof(float), ARGUMENT_IN | ARGUMENT_OUT);
+  float *s = scalar_by_mode(&operands, &(PointerParts){"s", s_storage, s_shape, s_address,
+      s_record}, sizeof(float), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasSrotg)(handle, a, b, c, s);
   return compute_end(&operands);
 }
@@ -2400,16 +2515,17 @@ static jint cublasDrotg_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong c_record, jobject s_storage, jint s_shape, jlong s_address, jlong s_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDrotg, "cublasDrotg");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  double *a = scalar_by_mode(&operands, (PointerParts){"a", a_storage, a_shape, a_address,
+  double *a = scalar_by_mode(&operands, &(PointerParts){"a", a_storage, a_shape, a_address,
       a_record}, sizeof(double), ARGUMENT_IN | ARGUMENT_OUT);
-  double *b = scalar_by_mode(&operands, (PointerParts){"b", b_storage, b_shape, b_address,
+  double *b = scalar_by_mode(&operands, &(PointerParts){"b", b_storage, b_shape, b_address,
       b_record}, sizeof(double), ARGUMENT_IN | ARGUMENT_OUT);
-  double *c = scalar_by_mode(&operands, (PointerParts){"c", c_storage, c_shape, c_address,
+  double *c = scalar_by_mode(&operands, &(PointerParts){"c", c_storage, c_shape, c_address,
       c_record}, sizeof(double), ARGUMENT_IN | ARGUMENT_OUT);
-  double *s = scalar_by_mode(&operands, (PointerParts){"s", s_storage, s_shape, s_address,
+  double *s = scalar_by_mode(&operands, &(PointerParts){"s", s_storage, s_shape, s_address,
       s_record}, sizeof(double), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasDrotg)(handle, a, b, c, s);
   return compute_end(&operands);
@@ -2421,16 +2537,17 @@ static jint cublasCrotg_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong c_record, jobject s_storage, jint s_shape, jlong s_address, jlong s_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCrotg, "cublasCrotg");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  cuComplex *a = scalar_by_mode(&operands, (PointerParts){"a", a_storage, a_shape, a_address,
+  cuComplex *a = scalar_by_mode(&operands, &(PointerParts){"a", a_storage, a_shape, a_address,
       a_record}, sizeof(cuComplex), ARGUMENT_IN | ARGUMENT_OUT);
-  cuComplex *b = scalar_by_mode(&operands, (PointerParts){"b", b_storage, b_shape, b_address,
+  cuComplex *b = scalar_by_mode(&operands, &(PointerParts){"b", b_storage, b_shape, b_address,
       b_record}, sizeof(cuComplex), ARGUMENT_IN | ARGUMENT_OUT);
-  float *c = scalar_by_mode(&operands, (PointerParts){"c", c_storage, c_shape, c_address, c_record},
-      sizeof(float), ARGUMENT_IN | ARGUMENT_OUT);
-  cuComplex *s = scalar_by_mode(&operands, (PointerParts){"s", s_storage, s_shape, s_address,
+  float *c = scalar_by_mode(&operands, &(PointerParts){"c", c_storage, c_shape, c_address,
+      c_record}, sizeof(float), ARGUMENT_IN | ARGUMENT_OUT);
+  cuComplex *s = scalar_by_mode(&operands, &(PointerParts){"s", s_storage, s_shape, s_address,
       s_record}, sizeof(cuComplex), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCrotg)(handle, a, b, c, s);
   return compute_end(&operands);
@@ -2442,16 +2559,17 @@ static jint cublasZrotg_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong c_record, jobject s_storage, jint s_shape, jlong s_address, jlong s_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZrotg, "cublasZrotg");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  cuDoubleComplex *a = scalar_by_mode(&operands, (PointerParts){"a", a_storage, a_shape, a_address,
+  cuDoubleComplex *a = scalar_by_mode(&operands, &(PointerParts){"a", a_storage, a_shape, a_address,
       a_record}, sizeof(cuDoubleComplex), ARGUMENT_IN | ARGUMENT_OUT);
-  cuDoubleComplex *b = scalar_by_mode(&operands, (PointerParts){"b", b_storage, b_shape, b_address,
+  cuDoubleComplex *b = scalar_by_mode(&operands, &(PointerParts){"b", b_storage, b_shape, b_address,
       b_record}, sizeof(cuDoubleComplex), ARGUMENT_IN | ARGUMENT_OUT);
-  double *c = scalar_by_mode(&operands, (PointerParts){"c", c_storage, c_shape, c_address,
+  double *c = scalar_by_mode(&operands, &(PointerParts){"c", c_storage, c_shape, c_address,
       c_record}, sizeof(double), ARGUMENT_IN | ARGUMENT_OUT);
-  cuDoubleComplex *s = scalar_by_mode(&operands, (PointerParts){"s", s_storage, s_shape, s_address,
+  cuDoubleComplex *s = scalar_by_mode(&operands, &(PointerParts){"s", s_storage, s_shape, s_address,
       s_record}, sizeof(cuDoubleComplex), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasZrotg)(handle, a, b, c, s);
   return compute_end(&operands);
@@ -2464,19 +2582,20 @@ static jint cublasRotgEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong s_record, jint j_csType, jint j_executiontype) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasRotgEx, "cublasRotgEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudaDataType abType = (cudaDataType)j_abType;
   cudaDataType csType = (cudaDataType)j_csType;
   cudaDataType executiontype = (cudaDataType)j_executiontype;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  void *a = scalar_by_mode(&operands, (PointerParts){"a", a_storage, a_shape, a_address, a_record},
+  void *a = scalar_by_mode(&operands, &(PointerParts){"a", a_storage, a_shape, a_address, a_record},
       data_type_size(abType), ARGUMENT_IN | ARGUMENT_OUT);
-  void *b = scalar_by_mode(&operands, (PointerParts){"b", b_storage, b_shape, b_address, b_record},
+  void *b = scalar_by_mode(&operands, &(PointerParts){"b", b_storage, b_shape, b_address, b_record},
       data_type_size(abType), ARGUMENT_IN | ARGUMENT_OUT);
-  void *c = scalar_by_mode(&operands, (PointerParts){"c", c_storage, c_shape, c_address, c_record},
+  void *c = scalar_by_mode(&operands, &(PointerParts){"c", c_storage, c_shape, c_address, c_record},
       data_type_real_size(csType), ARGUMENT_IN | ARGUMENT_OUT);
-  void *s = scalar_by_mode(&operands, (PointerParts){"s", s_storage, s_shape, s_address, s_record},
+  void *s = scalar_by_mode(&operands, &(PointerParts){"s", s_storage, s_shape, s_address, s_record},
       data_type_size(csType), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasRotgEx)(handle, a, b, abType, c, s,
       csType, executiontype);
@@ -2488,7 +2607,8 @@ static jint cublasSrotm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jobject param_storage, jint param_shape, jlong param_address, jlong param_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSrotm, "cublasSrotm");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
@@ -2498,8 +2618,8 @@ static jint cublasSrotm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
       OPERAND_WRITTEN);
   float *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy), sizeof(float),
       OPERAND_WRITTEN);
-  const float *param = scalar_by_mode(&operands, (PointerParts){"param", param_storage, param_shape,
-      param_address, param_record}, 5 * sizeof(float), ARGUMENT_IN);
+  const float *param = scalar_by_mode(&operands, &(PointerParts){"param", param_storage,
+      param_shape, param_address, param_record}, 5 * sizeof(float), ARGUMENT_IN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasSrotm)(handle, n, x, incx, y, incy,
       param);
   return compute_end(&operands);
@@ -2511,7 +2631,8 @@ static jint cublasSrotm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong param_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSrotm_v2_64, "cublasSrotm_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
@@ -2521,8 +2642,8 @@ static jint cublasSrotm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
       OPERAND_WRITTEN);
   float *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy), sizeof(float),
       OPERAND_WRITTEN);
-  const float *param = scalar_by_mode(&operands, (PointerParts){"param", param_storage, param_shape,
-      param_address, param_record}, 5 * sizeof(float), ARGUMENT_IN);
+  const float *param = scalar_by_mode(&operands, &(PointerParts){"param", param_storage,
+      param_shape, param_address, param_record}, 5 * sizeof(float), ARGUMENT_IN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasSrotm_v2_64)(handle, n, x, incx, y, incy,
       param);
   return compute_end(&operands);
@@ -2533,7 +2654,8 @@ static jint cublasDrotm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jobject param_storage, jint param_shape, jlong param_address, jlong param_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDrotm, "cublasDrotm");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
@@ -2543,7 +2665,7 @@ static jint cublasDrotm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
       sizeof(double), OPERAND_WRITTEN);
   double *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(double), OPERAND_WRITTEN);
-  const double *param = scalar_by_mode(&operands, (PointerParts){"param", param_storage,
+  const double *param = scalar_by_mode(&operands, &(PointerParts){"param", param_storage,
       param_shape, param_address, param_record}, 5 * sizeof(double), ARGUMENT_IN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasDrotm)(handle, n, x, incx, y, incy,
       param);
@@ -2556,7 +2678,8 @@ static jint cublasDrotm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong param_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDrotm_v2_64, "cublasDrotm_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
@@ -2566,7 +2689,7 @@ static jint cublasDrotm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
       sizeof(double), OPERAND_WRITTEN);
   double *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(double), OPERAND_WRITTEN);
-  const double *param = scalar_by_mode(&operands, (PointerParts){"param", param_storage,
+  const double *param = scalar_by_mode(&operands, &(PointerParts){"param", param_storage,
       param_shape, param_address, param_record}, 5 * sizeof(double), ARGUMENT_IN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasDrotm_v2_64)(handle, n, x, incx, y, incy,
       param);
@@ -2579,7 +2702,8 @@ static jint cublasRotmEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong param_record, jint j_paramType, jint j_executiontype) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasRotmEx, "cublasRotmEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   cudaDataType xType = (cudaDataType)j_xType;
   int incx = (int)j_incx;
@@ -2593,7 +2717,7 @@ static jint cublasRotmEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
       data_type_size(xType), OPERAND_WRITTEN);
   void *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       data_type_size(yType), OPERAND_WRITTEN);
-  const void *param = scalar_by_mode(&operands, (PointerParts){"param", param_storage, param_shape,
+  const void *param = scalar_by_mode(&operands, &(PointerParts){"param", param_storage, param_shape,
       param_address, param_record}, 5 * data_type_size(paramType), ARGUMENT_IN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasRotmEx)(handle, n, x, xType, incx, y,
       yType, incy, param, paramType, executiontype);
@@ -2606,7 +2730,8 @@ static jint cublasRotmEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong param_address, jlong param_record, jint j_paramType, jint j_executiontype) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasRotmEx_64, "cublasRotmEx_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t n = (int64_t)j_n;
   cudaDataType xType = (cudaDataType)j_xType;
   int64_t incx = (int64_t)j_incx;
@@ -2620,7 +2745,7 @@ static jint cublasRotmEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
       data_type_size(xType), OPERAND_WRITTEN);
   void *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       data_type_size(yType), OPERAND_WRITTEN);
-  const void *param = scalar_by_mode(&operands, (PointerParts){"param", param_storage, param_shape,
+  const void *param = scalar_by_mode(&operands, &(PointerParts){"param", param_storage, param_shape,
       param_address, param_record}, 5 * data_type_size(paramType), ARGUMENT_IN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasRotmEx_64)(handle, n, x, xType, incx, y,
       yType, incy, param, paramType, executiontype);
@@ -2635,18 +2760,19 @@ static jint cublasSrotmg_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong param_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSrotmg, "cublasSrotmg");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  float *d1 = scalar_by_mode(&operands, (PointerParts){"d1", d1_storage, d1_shape, d1_address,
+  float *d1 = scalar_by_mode(&operands, &(PointerParts){"d1", d1_storage, d1_shape, d1_address,
       d1_record}, sizeof(float), ARGUMENT_IN | ARGUMENT_OUT);
-  float *d2 = scalar_by_mode(&operands, (PointerParts){"d2", d2_storage, d2_shape, d2_address,
+  float *d2 = scalar_by_mode(&operands, &(PointerParts){"d2", d2_storage, d2_shape, d2_address,
       d2_record}, sizeof(float), ARGUMENT_IN | ARGUMENT_OUT);
-  float *x1 = scalar_by_mode(&operands, (PointerParts){"x1", x1_storage, x1_shape, x1_address,
+  float *x1 = scalar_by_mode(&operands, &(PointerParts){"x1", x1_storage, x1_shape, x1_address,
       x1_record}, sizeof(float), ARGUMENT_IN | ARGUMENT_OUT);
-  const float *y1 = scalar_by_mode(&operands, (PointerParts){"y1", y1_storage, y1_shape, y1_address,
-      y1_record}, sizeof(float), ARGUMENT_IN);
-  float *param = scalar_by_mode(&operands, (PointerParts){"param", param_storage, param_shape,
+  const float *y1 = scalar_by_mode(&operands, &(PointerParts){"y1", y1_storage, y1_shape,
+      y1_address, y1_record}, sizeof(float), ARGUMENT_IN);
+  float *param = scalar_by_mode(&operands, &(PointerParts){"param", param_storage, param_shape,
       param_address, param_record}, 5 * sizeof(float), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasSrotmg)(handle, d1, d2, x1, y1, param);
   return compute_end(&operands);
@@ -2660,18 +2786,19 @@ static jint cublasDrotmg_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong param_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDrotmg, "cublasDrotmg");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  double *d1 = scalar_by_mode(&operands, (PointerParts){"d1", d1_storage, d1_shape, d1_address,
+  double *d1 = scalar_by_mode(&operands, &(PointerParts){"d1", d1_storage, d1_shape, d1_address,
       d1_record}, sizeof(double), ARGUMENT_IN | ARGUMENT_OUT);
-  double *d2 = scalar_by_mode(&operands, (PointerParts){"d2", d2_storage, d2_shape, d2_address,
+  double *d2 = scalar_by_mode(&operands, &(PointerParts){"d2", d2_storage, d2_shape, d2_address,
       d2_record}, sizeof(double), ARGUMENT_IN | ARGUMENT_OUT);
-  double *x1 = scalar_by_mode(&operands, (PointerParts){"x1", x1_storage, x1_shape, x1_address,
+  double *x1 = scalar_by_mode(&operands, &(PointerParts){"x1", x1_storage, x1_shape, x1_address,
       x1_record}, sizeof(double), ARGUMENT_IN | ARGUMENT_OUT);
-  const double *y1 = scalar_by_mode(&operands, (PointerParts){"y1", y1_storage, y1_shape,
+  const double *y1 = scalar_by_mode(&operands, &(PointerParts){"y1", y1_storage, y1_shape,
       y1_address, y1_record}, sizeof(double), ARGUMENT_IN);
-  double *param = scalar_by_mode(&operands, (PointerParts){"param", param_storage, param_shape,
+  double *param = scalar_by_mode(&operands, &(PointerParts){"param", param_storage, param_shape,
       param_address, param_record}, 5 * sizeof(double), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasDrotmg)(handle, d1, d2, x1, y1, param);
   return compute_end(&operands);
@@ -2686,7 +2813,8 @@ static jint cublasRotmgEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
     jint j_paramType, jint j_executiontype) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasRotmgEx, "cublasRotmgEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudaDataType d1Type = (cudaDataType)j_d1Type;
   cudaDataType d2Type = (cudaDataType)j_d2Type;
   cudaDataType x1Type = (cudaDataType)j_x1Type;
@@ -2695,15 +2823,15 @@ static jint cublasRotmgEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
   cudaDataType executiontype = (cudaDataType)j_executiontype;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  void *d1 = scalar_by_mode(&operands, (PointerParts){"d1", d1_storage, d1_shape, d1_address,
+  void *d1 = scalar_by_mode(&operands, &(PointerParts){"d1", d1_storage, d1_shape, d1_address,
       d1_record}, data_type_size(d1Type), ARGUMENT_IN | ARGUMENT_OUT);
-  void *d2 = scalar_by_mode(&operands, (PointerParts){"d2", d2_storage, d2_shape, d2_address,
+  void *d2 = scalar_by_mode(&operands, &(PointerParts){"d2", d2_storage, d2_shape, d2_address,
       d2_record}, data_type_size(d2Type), ARGUMENT_IN | ARGUMENT_OUT);
-  void *x1 = scalar_by_mode(&operands, (PointerParts){"x1", x1_storage, x1_shape, x1_address,
+  void *x1 = scalar_by_mode(&operands, &(PointerParts){"x1", x1_storage, x1_shape, x1_address,
       x1_record}, data_type_size(x1Type), ARGUMENT_IN | ARGUMENT_OUT);
-  const void *y1 = scalar_by_mode(&operands, (PointerParts){"y1", y1_storage, y1_shape, y1_address,
+  const void *y1 = scalar_by_mode(&operands, &(PointerParts){"y1", y1_storage, y1_shape, y1_address,
       y1_record}, data_type_size(y1Type), ARGUMENT_IN);
-  void *param = scalar_by_mode(&operands, (PointerParts){"param", param_storage, param_shape,
+  void *param = scalar_by_mode(&operands, &(PointerParts){"param", param_storage, param_shape,
       param_address, param_record}, 5 * data_type_size(paramType), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasRotmgEx)(handle, d1, d1Type, d2, d2Type,
       x1, x1Type, y1, y1Type, param, paramType, executiontype);

@@ -12,7 +12,8 @@ static jint cublasSgemv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSgemv, "cublasSgemv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -21,13 +22,13 @@ static jint cublasSgemv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda",
       m, n, lda), sizeof(float), OPERAND_READ);
   const float *x = operand_on_device(&operands, "x", j_x, x_record,
       shape_vector(trans == CUBLAS_OP_N ? n : m, incx), sizeof(float), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *y = operand_on_device(&operands, "y", j_y, y_record,
       shape_vector(trans == CUBLAS_OP_N ? m : n, incy), sizeof(float), OPERAND_WRITTEN);
@@ -43,7 +44,8 @@ static jint cublasSgemv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong beta_address, jlong beta_record, jlong j_y, jlong y_record, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSgemv_v2_64, "cublasSgemv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
@@ -52,13 +54,13 @@ static jint cublasSgemv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda",
       m, n, lda), sizeof(float), OPERAND_READ);
   const float *x = operand_on_device(&operands, "x", j_x, x_record,
       shape_vector(trans == CUBLAS_OP_N ? n : m, incx), sizeof(float), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *y = operand_on_device(&operands, "y", j_y, y_record,
       shape_vector(trans == CUBLAS_OP_N ? m : n, incy), sizeof(float), OPERAND_WRITTEN);
@@ -74,7 +76,8 @@ static jint cublasDgemv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDgemv, "cublasDgemv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -83,13 +86,13 @@ static jint cublasDgemv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda",
       m, n, lda), sizeof(double), OPERAND_READ);
   const double *x = operand_on_device(&operands, "x", j_x, x_record,
       shape_vector(trans == CUBLAS_OP_N ? n : m, incx), sizeof(double), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *y = operand_on_device(&operands, "y", j_y, y_record,
       shape_vector(trans == CUBLAS_OP_N ? m : n, incy), sizeof(double), OPERAND_WRITTEN);
@@ -105,7 +108,8 @@ static jint cublasDgemv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong beta_address, jlong beta_record, jlong j_y, jlong y_record, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDgemv_v2_64, "cublasDgemv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
@@ -114,13 +118,13 @@ static jint cublasDgemv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda",
       m, n, lda), sizeof(double), OPERAND_READ);
   const double *x = operand_on_device(&operands, "x", j_x, x_record,
       shape_vector(trans == CUBLAS_OP_N ? n : m, incx), sizeof(double), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *y = operand_on_device(&operands, "y", j_y, y_record,
       shape_vector(trans == CUBLAS_OP_N ? m : n, incy), sizeof(double), OPERAND_WRITTEN);
@@ -136,7 +140,8 @@ static jint cublasCgemv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgemv, "cublasCgemv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -145,14 +150,14 @@ static jint cublasCgemv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands,
       "lda", m, n, lda), sizeof(cuComplex), OPERAND_READ);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record,
       shape_vector(trans == CUBLAS_OP_N ? n : m, incx), sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = operand_on_device(&operands, "y", j_y, y_record,
       shape_vector(trans == CUBLAS_OP_N ? m : n, incy), sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCgemv)(handle, trans, m, n, alpha, A,
@@ -167,7 +172,8 @@ static jint cublasCgemv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong beta_address, jlong beta_record, jlong j_y, jlong y_record, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgemv_v2_64, "cublasCgemv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
@@ -176,14 +182,14 @@ static jint cublasCgemv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands,
       "lda", m, n, lda), sizeof(cuComplex), OPERAND_READ);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record,
       shape_vector(trans == CUBLAS_OP_N ? n : m, incx), sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = operand_on_device(&operands, "y", j_y, y_record,
       shape_vector(trans == CUBLAS_OP_N ? m : n, incy), sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCgemv_v2_64)(handle, trans, m, n, alpha,
@@ -198,7 +204,8 @@ static jint cublasZgemv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZgemv, "cublasZgemv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -207,13 +214,13 @@ static jint cublasZgemv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_matrix(&operands, "lda", m, n, lda), sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record,
       shape_vector(trans == CUBLAS_OP_N ? n : m, incx), sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = operand_on_device(&operands, "y", j_y, y_record,
       shape_vector(trans == CUBLAS_OP_N ? m : n, incy), sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -229,7 +236,8 @@ static jint cublasZgemv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong beta_address, jlong beta_record, jlong j_y, jlong y_record, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZgemv_v2_64, "cublasZgemv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
@@ -238,13 +246,13 @@ static jint cublasZgemv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_matrix(&operands, "lda", m, n, lda), sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record,
       shape_vector(trans == CUBLAS_OP_N ? n : m, incx), sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = operand_on_device(&operands, "y", j_y, y_record,
       shape_vector(trans == CUBLAS_OP_N ? m : n, incy), sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -260,7 +268,8 @@ static jint cublasSgbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong beta_record, jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSgbmv, "cublasSgbmv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -271,13 +280,13 @@ static jint cublasSgbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record, shape_band(&operands, "lda", kl,
       ku, n, lda), sizeof(float), OPERAND_READ);
   const float *x = operand_on_device(&operands, "x", j_x, x_record,
       shape_vector(trans == CUBLAS_OP_N ? n : m, incx), sizeof(float), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *y = operand_on_device(&operands, "y", j_y, y_record,
       shape_vector(trans == CUBLAS_OP_N ? m : n, incy), sizeof(float), OPERAND_WRITTEN);
@@ -294,7 +303,8 @@ static jint cublasSgbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSgbmv_v2_64, "cublasSgbmv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
@@ -305,13 +315,13 @@ static jint cublasSgbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record, shape_band(&operands, "lda", kl,
       ku, n, lda), sizeof(float), OPERAND_READ);
   const float *x = operand_on_device(&operands, "x", j_x, x_record,
       shape_vector(trans == CUBLAS_OP_N ? n : m, incx), sizeof(float), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *y = operand_on_device(&operands, "y", j_y, y_record,
       shape_vector(trans == CUBLAS_OP_N ? m : n, incy), sizeof(float), OPERAND_WRITTEN);
@@ -327,7 +337,8 @@ static jint cublasDgbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong beta_record, jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDgbmv, "cublasDgbmv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -338,13 +349,13 @@ static jint cublasDgbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record, shape_band(&operands, "lda",
       kl, ku, n, lda), sizeof(double), OPERAND_READ);
   const double *x = operand_on_device(&operands, "x", j_x, x_record,
       shape_vector(trans == CUBLAS_OP_N ? n : m, incx), sizeof(double), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *y = operand_on_device(&operands, "y", j_y, y_record,
       shape_vector(trans == CUBLAS_OP_N ? m : n, incy), sizeof(double), OPERAND_WRITTEN);
@@ -361,7 +372,8 @@ static jint cublasDgbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDgbmv_v2_64, "cublasDgbmv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
@@ -372,13 +384,13 @@ static jint cublasDgbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record, shape_band(&operands, "lda",
       kl, ku, n, lda), sizeof(double), OPERAND_READ);
   const double *x = operand_on_device(&operands, "x", j_x, x_record,
       shape_vector(trans == CUBLAS_OP_N ? n : m, incx), sizeof(double), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *y = operand_on_device(&operands, "y", j_y, y_record,
       shape_vector(trans == CUBLAS_OP_N ? m : n, incy), sizeof(double), OPERAND_WRITTEN);
@@ -394,7 +406,8 @@ static jint cublasCgbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong beta_record, jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgbmv, "cublasCgbmv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -405,14 +418,14 @@ static jint cublasCgbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_band(&operands, "lda",
       kl, ku, n, lda), sizeof(cuComplex), OPERAND_READ);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record,
       shape_vector(trans == CUBLAS_OP_N ? n : m, incx), sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = operand_on_device(&operands, "y", j_y, y_record,
       shape_vector(trans == CUBLAS_OP_N ? m : n, incy), sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCgbmv)(handle, trans, m, n, kl, ku,
@@ -428,7 +441,8 @@ static jint cublasCgbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgbmv_v2_64, "cublasCgbmv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
@@ -439,14 +453,14 @@ static jint cublasCgbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_band(&operands, "lda",
       kl, ku, n, lda), sizeof(cuComplex), OPERAND_READ);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record,
       shape_vector(trans == CUBLAS_OP_N ? n : m, incx), sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = operand_on_device(&operands, "y", j_y, y_record,
       shape_vector(trans == CUBLAS_OP_N ? m : n, incy), sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCgbmv_v2_64)(handle, trans, m, n, kl, ku,
@@ -461,7 +475,8 @@ static jint cublasZgbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong beta_record, jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZgbmv, "cublasZgbmv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -472,13 +487,13 @@ static jint cublasZgbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_band(&operands,
       "lda", kl, ku, n, lda), sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record,
       shape_vector(trans == CUBLAS_OP_N ? n : m, incx), sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = operand_on_device(&operands, "y", j_y, y_record,
       shape_vector(trans == CUBLAS_OP_N ? m : n, incy), sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -495,7 +510,8 @@ static jint cublasZgbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZgbmv_v2_64, "cublasZgbmv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
@@ -506,13 +522,13 @@ static jint cublasZgbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_band(&operands,
       "lda", kl, ku, n, lda), sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record,
       shape_vector(trans == CUBLAS_OP_N ? n : m, incx), sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = operand_on_device(&operands, "y", j_y, y_record,
       shape_vector(trans == CUBLAS_OP_N ? m : n, incy), sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -526,7 +542,8 @@ static jint cublasStrmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_x, jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasStrmv, "cublasStrmv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -549,7 +566,8 @@ static jint cublasStrmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong A_record, jlong j_lda, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasStrmv_v2_64, "cublasStrmv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -572,7 +590,8 @@ static jint cublasDtrmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_x, jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDtrmv, "cublasDtrmv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -595,7 +614,8 @@ static jint cublasDtrmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong A_record, jlong j_lda, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDtrmv_v2_64, "cublasDtrmv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -618,7 +638,8 @@ static jint cublasCtrmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_x, jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCtrmv, "cublasCtrmv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -641,7 +662,8 @@ static jint cublasCtrmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong A_record, jlong j_lda, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCtrmv_v2_64, "cublasCtrmv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -664,7 +686,8 @@ static jint cublasZtrmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_x, jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZtrmv, "cublasZtrmv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -687,7 +710,8 @@ static jint cublasZtrmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong A_record, jlong j_lda, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZtrmv_v2_64, "cublasZtrmv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -710,7 +734,8 @@ static jint cublasStbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_lda, jlong j_x, jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasStbmv, "cublasStbmv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -734,7 +759,8 @@ static jint cublasStbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong A_record, jlong j_lda, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasStbmv_v2_64, "cublasStbmv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -758,7 +784,8 @@ static jint cublasDtbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_lda, jlong j_x, jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDtbmv, "cublasDtbmv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -782,7 +809,8 @@ static jint cublasDtbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong A_record, jlong j_lda, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDtbmv_v2_64, "cublasDtbmv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -806,7 +834,8 @@ static jint cublasCtbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_lda, jlong j_x, jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCtbmv, "cublasCtbmv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -830,7 +859,8 @@ static jint cublasCtbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong A_record, jlong j_lda, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCtbmv_v2_64, "cublasCtbmv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -854,7 +884,8 @@ static jint cublasZtbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_lda, jlong j_x, jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZtbmv, "cublasZtbmv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -878,7 +909,8 @@ static jint cublasZtbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong A_record, jlong j_lda, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZtbmv_v2_64, "cublasZtbmv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -902,7 +934,8 @@ static jint cublasStpmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasStpmv, "cublasStpmv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -924,7 +957,8 @@ static jint cublasStpmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong AP_record, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasStpmv_v2_64, "cublasStpmv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -946,7 +980,8 @@ static jint cublasDtpmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDtpmv, "cublasDtpmv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -968,7 +1003,8 @@ static jint cublasDtpmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong AP_record, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDtpmv_v2_64, "cublasDtpmv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -990,7 +1026,8 @@ static jint cublasCtpmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCtpmv, "cublasCtpmv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1012,7 +1049,8 @@ static jint cublasCtpmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong AP_record, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCtpmv_v2_64, "cublasCtpmv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1034,7 +1072,8 @@ static jint cublasZtpmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZtpmv, "cublasZtpmv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1056,7 +1095,8 @@ static jint cublasZtpmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong AP_record, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZtpmv_v2_64, "cublasZtpmv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1078,7 +1118,8 @@ static jint cublasStrsv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_x, jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasStrsv, "cublasStrsv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1101,7 +1142,8 @@ static jint cublasStrsv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong A_record, jlong j_lda, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasStrsv_v2_64, "cublasStrsv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1124,7 +1166,8 @@ static jint cublasDtrsv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_x, jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDtrsv, "cublasDtrsv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1147,7 +1190,8 @@ static jint cublasDtrsv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong A_record, jlong j_lda, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDtrsv_v2_64, "cublasDtrsv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1170,7 +1214,8 @@ static jint cublasCtrsv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_x, jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCtrsv, "cublasCtrsv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1193,7 +1238,8 @@ static jint cublasCtrsv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong A_record, jlong j_lda, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCtrsv_v2_64, "cublasCtrsv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1216,7 +1262,8 @@ static jint cublasZtrsv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_x, jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZtrsv, "cublasZtrsv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1239,7 +1286,8 @@ static jint cublasZtrsv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong A_record, jlong j_lda, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZtrsv_v2_64, "cublasZtrsv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1262,7 +1310,8 @@ static jint cublasStpsv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasStpsv, "cublasStpsv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1284,7 +1333,8 @@ static jint cublasStpsv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong AP_record, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasStpsv_v2_64, "cublasStpsv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1306,7 +1356,8 @@ static jint cublasDtpsv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDtpsv, "cublasDtpsv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1328,7 +1379,8 @@ static jint cublasDtpsv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong AP_record, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDtpsv_v2_64, "cublasDtpsv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1350,7 +1402,8 @@ static jint cublasCtpsv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCtpsv, "cublasCtpsv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1372,7 +1425,8 @@ static jint cublasCtpsv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong AP_record, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCtpsv_v2_64, "cublasCtpsv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1394,7 +1448,8 @@ static jint cublasZtpsv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZtpsv, "cublasZtpsv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1416,7 +1471,8 @@ static jint cublasZtpsv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong AP_record, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZtpsv_v2_64, "cublasZtpsv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1438,7 +1494,8 @@ static jint cublasStbsv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_lda, jlong j_x, jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasStbsv, "cublasStbsv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1462,7 +1519,8 @@ static jint cublasStbsv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong A_record, jlong j_lda, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasStbsv_v2_64, "cublasStbsv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1486,7 +1544,8 @@ static jint cublasDtbsv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_lda, jlong j_x, jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDtbsv, "cublasDtbsv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1510,7 +1569,8 @@ static jint cublasDtbsv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong A_record, jlong j_lda, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDtbsv_v2_64, "cublasDtbsv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1534,7 +1594,8 @@ static jint cublasCtbsv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_lda, jlong j_x, jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCtbsv, "cublasCtbsv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1558,7 +1619,8 @@ static jint cublasCtbsv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong A_record, jlong j_lda, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCtbsv_v2_64, "cublasCtbsv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1582,7 +1644,8 @@ static jint cublasZtbsv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_lda, jlong j_x, jlong x_record, jint j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZtbsv, "cublasZtbsv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1606,7 +1669,8 @@ static jint cublasZtbsv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong A_record, jlong j_lda, jlong j_x, jlong x_record, jlong j_incx) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZtbsv_v2_64, "cublasZtbsv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
@@ -1632,7 +1696,8 @@ static jint cublasSsymv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSsymv, "cublasSsymv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -1640,13 +1705,13 @@ static jint cublasSsymv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda",
       n, n, lda), sizeof(float), OPERAND_READ);
   const float *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(float), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy), sizeof(float),
       OPERAND_WRITTEN);
@@ -1662,7 +1727,8 @@ static jint cublasSsymv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong beta_record, jlong j_y, jlong y_record, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSsymv_v2_64, "cublasSsymv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t lda = (int64_t)j_lda;
@@ -1670,13 +1736,13 @@ static jint cublasSsymv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda",
       n, n, lda), sizeof(float), OPERAND_READ);
   const float *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(float), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy), sizeof(float),
       OPERAND_WRITTEN);
@@ -1692,7 +1758,8 @@ static jint cublasDsymv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDsymv, "cublasDsymv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -1700,13 +1767,13 @@ static jint cublasDsymv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda",
       n, n, lda), sizeof(double), OPERAND_READ);
   const double *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(double), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(double), OPERAND_WRITTEN);
@@ -1722,7 +1789,8 @@ static jint cublasDsymv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong beta_record, jlong j_y, jlong y_record, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDsymv_v2_64, "cublasDsymv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t lda = (int64_t)j_lda;
@@ -1730,13 +1798,13 @@ static jint cublasDsymv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda",
       n, n, lda), sizeof(double), OPERAND_READ);
   const double *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(double), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(double), OPERAND_WRITTEN);
@@ -1752,7 +1820,8 @@ static jint cublasCsymv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCsymv, "cublasCsymv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -1760,14 +1829,14 @@ static jint cublasCsymv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands,
       "lda", n, n, lda), sizeof(cuComplex), OPERAND_READ);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCsymv)(handle, uplo, n, alpha, A, lda, x,
@@ -1782,7 +1851,8 @@ static jint cublasCsymv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong beta_record, jlong j_y, jlong y_record, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCsymv_v2_64, "cublasCsymv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t lda = (int64_t)j_lda;
@@ -1790,14 +1860,14 @@ static jint cublasCsymv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands,
       "lda", n, n, lda), sizeof(cuComplex), OPERAND_READ);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCsymv_v2_64)(handle, uplo, n, alpha, A,
@@ -1812,7 +1882,8 @@ static jint cublasZsymv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZsymv, "cublasZsymv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -1820,13 +1891,13 @@ static jint cublasZsymv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_matrix(&operands, "lda", n, n, lda), sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -1842,7 +1913,8 @@ static jint cublasZsymv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong beta_record, jlong j_y, jlong y_record, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZsymv_v2_64, "cublasZsymv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t lda = (int64_t)j_lda;
@@ -1850,13 +1922,13 @@ static jint cublasZsymv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_matrix(&operands, "lda", n, n, lda), sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -1872,7 +1944,8 @@ static jint cublasChemv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasChemv, "cublasChemv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -1880,14 +1953,14 @@ static jint cublasChemv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands,
       "lda", n, n, lda), sizeof(cuComplex), OPERAND_READ);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasChemv)(handle, uplo, n, alpha, A, lda, x,
@@ -1902,7 +1975,8 @@ static jint cublasChemv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong beta_record, jlong j_y, jlong y_record, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasChemv_v2_64, "cublasChemv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t lda = (int64_t)j_lda;
@@ -1910,14 +1984,14 @@ static jint cublasChemv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands,
       "lda", n, n, lda), sizeof(cuComplex), OPERAND_READ);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasChemv_v2_64)(handle, uplo, n, alpha, A,
@@ -1932,7 +2006,8 @@ static jint cublasZhemv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZhemv, "cublasZhemv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -1940,13 +2015,13 @@ static jint cublasZhemv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_matrix(&operands, "lda", n, n, lda), sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -1962,7 +2037,8 @@ static jint cublasZhemv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong beta_record, jlong j_y, jlong y_record, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZhemv_v2_64, "cublasZhemv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t lda = (int64_t)j_lda;
@@ -1970,13 +2046,13 @@ static jint cublasZhemv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_matrix(&operands, "lda", n, n, lda), sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -1992,7 +2068,8 @@ static jint cublasSsbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSsbmv, "cublasSsbmv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int k = (int)j_k;
@@ -2001,13 +2078,13 @@ static jint cublasSsbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record, shape_band(&operands, "lda", k,
       0, n, lda), sizeof(float), OPERAND_READ);
   const float *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(float), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy), sizeof(float),
       OPERAND_WRITTEN);
@@ -2023,7 +2100,8 @@ static jint cublasSsbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong beta_record, jlong j_y, jlong y_record, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSsbmv_v2_64, "cublasSsbmv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t k = (int64_t)j_k;
@@ -2032,13 +2110,13 @@ static jint cublasSsbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record, shape_band(&operands, "lda", k,
       0, n, lda), sizeof(float), OPERAND_READ);
   const float *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(float), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy), sizeof(float),
       OPERAND_WRITTEN);
@@ -2054,7 +2132,8 @@ static jint cublasDsbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDsbmv, "cublasDsbmv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int k = (int)j_k;
@@ -2063,13 +2142,13 @@ static jint cublasDsbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record, shape_band(&operands, "lda", k,
       0, n, lda), sizeof(double), OPERAND_READ);
   const double *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(double), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(double), OPERAND_WRITTEN);
@@ -2085,7 +2164,8 @@ static jint cublasDsbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong beta_record, jlong j_y, jlong y_record, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDsbmv_v2_64, "cublasDsbmv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t k = (int64_t)j_k;
@@ -2094,13 +2174,13 @@ static jint cublasDsbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record, shape_band(&operands, "lda", k,
       0, n, lda), sizeof(double), OPERAND_READ);
   const double *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(double), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(double), OPERAND_WRITTEN);
@@ -2116,7 +2196,8 @@ static jint cublasChbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasChbmv, "cublasChbmv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int k = (int)j_k;
@@ -2125,14 +2206,14 @@ static jint cublasChbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_band(&operands, "lda",
       k, 0, n, lda), sizeof(cuComplex), OPERAND_READ);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasChbmv)(handle, uplo, n, k, alpha, A, lda,
@@ -2147,7 +2228,8 @@ static jint cublasChbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong beta_record, jlong j_y, jlong y_record, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasChbmv_v2_64, "cublasChbmv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t k = (int64_t)j_k;
@@ -2156,14 +2238,14 @@ static jint cublasChbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_band(&operands, "lda",
       k, 0, n, lda), sizeof(cuComplex), OPERAND_READ);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasChbmv_v2_64)(handle, uplo, n, k, alpha,
@@ -2178,7 +2260,8 @@ static jint cublasZhbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_y, jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZhbmv, "cublasZhbmv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int k = (int)j_k;
@@ -2187,13 +2270,13 @@ static jint cublasZhbmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_band(&operands,
       "lda", k, 0, n, lda), sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -2209,7 +2292,8 @@ static jint cublasZhbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong beta_record, jlong j_y, jlong y_record, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZhbmv_v2_64, "cublasZhbmv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t k = (int64_t)j_k;
@@ -2218,13 +2302,13 @@ static jint cublasZhbmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_band(&operands,
       "lda", k, 0, n, lda), sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -2240,20 +2324,21 @@ static jint cublasSspmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSspmv, "cublasSspmv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *AP = operand_on_device(&operands, "AP", j_AP, AP_record, shape_packed(n),
       sizeof(float), OPERAND_READ);
   const float *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(float), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy), sizeof(float),
       OPERAND_WRITTEN);
@@ -2269,20 +2354,21 @@ static jint cublasSspmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_y, jlong y_record, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSspmv_v2_64, "cublasSspmv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *AP = operand_on_device(&operands, "AP", j_AP, AP_record, shape_packed(n),
       sizeof(float), OPERAND_READ);
   const float *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(float), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy), sizeof(float),
       OPERAND_WRITTEN);
@@ -2298,20 +2384,21 @@ static jint cublasDspmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDspmv, "cublasDspmv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *AP = operand_on_device(&operands, "AP", j_AP, AP_record, shape_packed(n),
       sizeof(double), OPERAND_READ);
   const double *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(double), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(double), OPERAND_WRITTEN);
@@ -2327,20 +2414,21 @@ static jint cublasDspmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_y, jlong y_record, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDspmv_v2_64, "cublasDspmv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *AP = operand_on_device(&operands, "AP", j_AP, AP_record, shape_packed(n),
       sizeof(double), OPERAND_READ);
   const double *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(double), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(double), OPERAND_WRITTEN);
@@ -2356,21 +2444,22 @@ static jint cublasChpmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasChpmv, "cublasChpmv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *AP = operand_on_device(&operands, "AP", j_AP, AP_record, shape_packed(n),
       sizeof(cuComplex), OPERAND_READ);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasChpmv)(handle, uplo, n, alpha, AP, x,
@@ -2385,21 +2474,22 @@ static jint cublasChpmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_y, jlong y_record, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasChpmv_v2_64, "cublasChpmv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *AP = operand_on_device(&operands, "AP", j_AP, AP_record, shape_packed(n),
       sizeof(cuComplex), OPERAND_READ);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasChpmv_v2_64)(handle, uplo, n, alpha, AP,
@@ -2414,20 +2504,21 @@ static jint cublasZhpmv_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong y_record, jint j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZhpmv, "cublasZhpmv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *AP = operand_on_device(&operands, "AP", j_AP, AP_record, shape_packed(n),
       sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -2443,20 +2534,21 @@ static jint cublasZhpmv_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_y, jlong y_record, jlong j_incy) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZhpmv_v2_64, "cublasZhpmv_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *AP = operand_on_device(&operands, "AP", j_AP, AP_record, shape_packed(n),
       sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
       sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -2471,7 +2563,8 @@ static jint cublasSger_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
     jint j_incy, jlong j_A, jlong A_record, jint j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSger, "cublasSger");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int incx = (int)j_incx;
@@ -2479,8 +2572,8 @@ static jint cublasSger_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(m, incx),
       sizeof(float), OPERAND_READ);
   const float *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
@@ -2498,7 +2591,8 @@ static jint cublasSger_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong y_record, jlong j_incy, jlong j_A, jlong A_record, jlong j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSger_v2_64, "cublasSger_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
@@ -2506,8 +2600,8 @@ static jint cublasSger_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(m, incx),
       sizeof(float), OPERAND_READ);
   const float *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
@@ -2525,7 +2619,8 @@ static jint cublasDger_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
     jint j_incy, jlong j_A, jlong A_record, jint j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDger, "cublasDger");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int incx = (int)j_incx;
@@ -2533,7 +2628,7 @@ static jint cublasDger_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(m, incx),
       sizeof(double), OPERAND_READ);
@@ -2552,7 +2647,8 @@ static jint cublasDger_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong y_record, jlong j_incy, jlong j_A, jlong A_record, jlong j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDger_v2_64, "cublasDger_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
@@ -2560,7 +2656,7 @@ static jint cublasDger_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(m, incx),
       sizeof(double), OPERAND_READ);
@@ -2579,7 +2675,8 @@ static jint cublasCgeru_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_incy, jlong j_A, jlong A_record, jint j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgeru, "cublasCgeru");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int incx = (int)j_incx;
@@ -2587,7 +2684,7 @@ static jint cublasCgeru_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(m, incx),
       sizeof(cuComplex), OPERAND_READ);
@@ -2606,7 +2703,8 @@ static jint cublasCgeru_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong y_record, jlong j_incy, jlong j_A, jlong A_record, jlong j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgeru_v2_64, "cublasCgeru_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
@@ -2614,7 +2712,7 @@ static jint cublasCgeru_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(m, incx),
       sizeof(cuComplex), OPERAND_READ);
@@ -2633,7 +2731,8 @@ static jint cublasCgerc_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_incy, jlong j_A, jlong A_record, jint j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgerc, "cublasCgerc");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int incx = (int)j_incx;
@@ -2641,7 +2740,7 @@ static jint cublasCgerc_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(m, incx),
       sizeof(cuComplex), OPERAND_READ);
@@ -2660,7 +2759,8 @@ static jint cublasCgerc_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong y_record, jlong j_incy, jlong j_A, jlong A_record, jlong j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgerc_v2_64, "cublasCgerc_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
@@ -2668,7 +2768,7 @@ static jint cublasCgerc_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(m, incx),
       sizeof(cuComplex), OPERAND_READ);
@@ -2687,7 +2787,8 @@ static jint cublasZgeru_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_incy, jlong j_A, jlong A_record, jint j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZgeru, "cublasZgeru");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int incx = (int)j_incx;
@@ -2695,7 +2796,7 @@ static jint cublasZgeru_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(m, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
@@ -2714,7 +2815,8 @@ static jint cublasZgeru_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong y_record, jlong j_incy, jlong j_A, jlong A_record, jlong j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZgeru_v2_64, "cublasZgeru_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
@@ -2722,7 +2824,7 @@ static jint cublasZgeru_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(m, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
@@ -2741,7 +2843,8 @@ static jint cublasZgerc_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_incy, jlong j_A, jlong A_record, jint j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZgerc, "cublasZgerc");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int incx = (int)j_incx;
@@ -2749,7 +2852,7 @@ static jint cublasZgerc_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(m, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
@@ -2768,7 +2871,8 @@ static jint cublasZgerc_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong y_record, jlong j_incy, jlong j_A, jlong A_record, jlong j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZgerc_v2_64, "cublasZgerc_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
@@ -2776,7 +2880,7 @@ static jint cublasZgerc_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(m, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
@@ -2795,15 +2899,16 @@ static jint cublasSsyr_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
     jint j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSsyr, "cublasSsyr");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int incx = (int)j_incx;
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(float), OPERAND_READ);
   float *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda", n, n,
@@ -2819,15 +2924,16 @@ static jint cublasSsyr_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong A_record, jlong j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSsyr_v2_64, "cublasSsyr_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(float), OPERAND_READ);
   float *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda", n, n,
@@ -2843,14 +2949,15 @@ static jint cublasDsyr_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
     jint j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDsyr, "cublasDsyr");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int incx = (int)j_incx;
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(double), OPERAND_READ);
@@ -2867,14 +2974,15 @@ static jint cublasDsyr_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong A_record, jlong j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDsyr_v2_64, "cublasDsyr_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(double), OPERAND_READ);
@@ -2891,14 +2999,15 @@ static jint cublasCsyr_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
     jint j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCsyr, "cublasCsyr");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int incx = (int)j_incx;
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
@@ -2915,14 +3024,15 @@ static jint cublasCsyr_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong A_record, jlong j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCsyr_v2_64, "cublasCsyr_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
@@ -2939,14 +3049,15 @@ static jint cublasZsyr_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
     jint j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZsyr, "cublasZsyr");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int incx = (int)j_incx;
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
@@ -2963,14 +3074,15 @@ static jint cublasZsyr_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong A_record, jlong j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZsyr_v2_64, "cublasZsyr_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
@@ -2987,15 +3099,16 @@ static jint cublasCher_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
     jint j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCher, "cublasCher");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int incx = (int)j_incx;
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
   cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda", n,
@@ -3011,15 +3124,16 @@ static jint cublasCher_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong A_record, jlong j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCher_v2_64, "cublasCher_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
   cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda", n,
@@ -3035,14 +3149,15 @@ static jint cublasZher_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
     jint j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZher, "cublasZher");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int incx = (int)j_incx;
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
@@ -3059,14 +3174,15 @@ static jint cublasZher_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong A_record, jlong j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZher_v2_64, "cublasZher_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
@@ -3082,14 +3198,15 @@ static jint cublasSspr_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
     jlong alpha_record, jlong j_x, jlong x_record, jint j_incx, jlong j_AP, jlong AP_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSspr, "cublasSspr");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(float), OPERAND_READ);
   float *AP = operand_on_device(&operands, "AP", j_AP, AP_record, shape_packed(n), sizeof(float),
@@ -3105,14 +3222,15 @@ static jint cublasSspr_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong AP_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSspr_v2_64, "cublasSspr_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(float), OPERAND_READ);
   float *AP = operand_on_device(&operands, "AP", j_AP, AP_record, shape_packed(n), sizeof(float),
@@ -3127,13 +3245,14 @@ static jint cublasDspr_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
     jlong alpha_record, jlong j_x, jlong x_record, jint j_incx, jlong j_AP, jlong AP_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDspr, "cublasDspr");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(double), OPERAND_READ);
@@ -3150,13 +3269,14 @@ static jint cublasDspr_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong AP_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDspr_v2_64, "cublasDspr_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(double), OPERAND_READ);
@@ -3172,14 +3292,15 @@ static jint cublasChpr_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
     jlong alpha_record, jlong j_x, jlong x_record, jint j_incx, jlong j_AP, jlong AP_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasChpr, "cublasChpr");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
   cuComplex *AP = operand_on_device(&operands, "AP", j_AP, AP_record, shape_packed(n),
@@ -3195,14 +3316,15 @@ static jint cublasChpr_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong AP_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasChpr_v2_64, "cublasChpr_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
   cuComplex *AP = operand_on_device(&operands, "AP", j_AP, AP_record, shape_packed(n),
@@ -3217,13 +3339,14 @@ static jint cublasZhpr_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlon
     jlong alpha_record, jlong j_x, jlong x_record, jint j_incx, jlong j_AP, jlong AP_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZhpr, "cublasZhpr");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int incx = (int)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
@@ -3240,13 +3363,14 @@ static jint cublasZhpr_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong AP_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZhpr_v2_64, "cublasZhpr_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
@@ -3263,7 +3387,8 @@ static jint cublasSsyr2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_incy, jlong j_A, jlong A_record, jint j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSsyr2, "cublasSsyr2");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int incx = (int)j_incx;
@@ -3271,8 +3396,8 @@ static jint cublasSsyr2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(float), OPERAND_READ);
   const float *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
@@ -3290,7 +3415,8 @@ static jint cublasSsyr2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong y_record, jlong j_incy, jlong j_A, jlong A_record, jlong j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSsyr2_v2_64, "cublasSsyr2_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
@@ -3298,8 +3424,8 @@ static jint cublasSsyr2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(float), OPERAND_READ);
   const float *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
@@ -3317,7 +3443,8 @@ static jint cublasDsyr2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_incy, jlong j_A, jlong A_record, jint j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDsyr2, "cublasDsyr2");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int incx = (int)j_incx;
@@ -3325,7 +3452,7 @@ static jint cublasDsyr2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(double), OPERAND_READ);
@@ -3344,7 +3471,8 @@ static jint cublasDsyr2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong y_record, jlong j_incy, jlong j_A, jlong A_record, jlong j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDsyr2_v2_64, "cublasDsyr2_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
@@ -3352,7 +3480,7 @@ static jint cublasDsyr2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(double), OPERAND_READ);
@@ -3371,7 +3499,8 @@ static jint cublasCsyr2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_incy, jlong j_A, jlong A_record, jint j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCsyr2, "cublasCsyr2");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int incx = (int)j_incx;
@@ -3379,7 +3508,7 @@ static jint cublasCsyr2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
@@ -3398,7 +3527,8 @@ static jint cublasCsyr2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong y_record, jlong j_incy, jlong j_A, jlong A_record, jlong j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCsyr2_v2_64, "cublasCsyr2_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
@@ -3406,7 +3536,7 @@ static jint cublasCsyr2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
@@ -3425,7 +3555,8 @@ static jint cublasZsyr2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_incy, jlong j_A, jlong A_record, jint j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZsyr2, "cublasZsyr2");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int incx = (int)j_incx;
@@ -3433,7 +3564,7 @@ static jint cublasZsyr2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
@@ -3452,7 +3583,8 @@ static jint cublasZsyr2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong y_record, jlong j_incy, jlong j_A, jlong A_record, jlong j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZsyr2_v2_64, "cublasZsyr2_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
@@ -3460,7 +3592,7 @@ static jint cublasZsyr2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
@@ -3479,7 +3611,8 @@ static jint cublasCher2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_incy, jlong j_A, jlong A_record, jint j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCher2, "cublasCher2");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int incx = (int)j_incx;
@@ -3487,7 +3620,7 @@ static jint cublasCher2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
@@ -3506,7 +3639,8 @@ static jint cublasCher2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong y_record, jlong j_incy, jlong j_A, jlong A_record, jlong j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCher2_v2_64, "cublasCher2_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
@@ -3514,7 +3648,7 @@ static jint cublasCher2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
@@ -3533,7 +3667,8 @@ static jint cublasZher2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_incy, jlong j_A, jlong A_record, jint j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZher2, "cublasZher2");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int incx = (int)j_incx;
@@ -3541,7 +3676,7 @@ static jint cublasZher2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int lda = (int)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
@@ -3560,7 +3695,8 @@ static jint cublasZher2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong y_record, jlong j_incy, jlong j_A, jlong A_record, jlong j_lda) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZher2_v2_64, "cublasZher2_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
@@ -3568,7 +3704,7 @@ static jint cublasZher2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t lda = (int64_t)j_lda;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
@@ -3587,15 +3723,16 @@ static jint cublasSspr2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_incy, jlong j_AP, jlong AP_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSspr2, "cublasSspr2");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(float), OPERAND_READ);
   const float *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
@@ -3613,15 +3750,16 @@ static jint cublasSspr2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong y_record, jlong j_incy, jlong j_AP, jlong AP_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSspr2_v2_64, "cublasSspr2_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(float), OPERAND_READ);
   const float *y = operand_on_device(&operands, "y", j_y, y_record, shape_vector(n, incy),
@@ -3639,14 +3777,15 @@ static jint cublasDspr2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_incy, jlong j_AP, jlong AP_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDspr2, "cublasDspr2");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(double), OPERAND_READ);
@@ -3665,14 +3804,15 @@ static jint cublasDspr2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong y_record, jlong j_incy, jlong j_AP, jlong AP_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDspr2_v2_64, "cublasDspr2_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(double), OPERAND_READ);
@@ -3691,14 +3831,15 @@ static jint cublasChpr2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_incy, jlong j_AP, jlong AP_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasChpr2, "cublasChpr2");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
@@ -3717,14 +3858,15 @@ static jint cublasChpr2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong y_record, jlong j_incy, jlong j_AP, jlong AP_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasChpr2_v2_64, "cublasChpr2_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuComplex), OPERAND_READ);
@@ -3743,14 +3885,15 @@ static jint cublasZhpr2_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_incy, jlong j_AP, jlong AP_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZhpr2, "cublasZhpr2");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int incx = (int)j_incx;
   int incy = (int)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
@@ -3769,14 +3912,15 @@ static jint cublasZhpr2_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong y_record, jlong j_incy, jlong j_AP, jlong AP_record) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZhpr2_v2_64, "cublasZhpr2_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t incx = (int64_t)j_incx;
   int64_t incy = (int64_t)j_incy;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record, shape_vector(n, incx),
       sizeof(cuDoubleComplex), OPERAND_READ);
@@ -3797,7 +3941,8 @@ static jint cublasSgemvBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jint j_batchCount) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSgemvBatched, "cublasSgemvBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -3807,13 +3952,13 @@ static jint cublasSgemvBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *const *Aarray = operand_on_device(&operands, "Aarray", j_Aarray, Aarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
   const float *const *xarray = operand_on_device(&operands, "xarray", j_xarray, xarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *const *yarray = operand_on_device(&operands, "yarray", j_yarray, yarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_WRITTEN);
@@ -3830,7 +3975,8 @@ static jint cublasSgemvBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
     jlong j_incy, jlong j_batchCount) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSgemvBatched_64, "cublasSgemvBatched_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
@@ -3840,13 +3986,13 @@ static jint cublasSgemvBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *const *Aarray = operand_on_device(&operands, "Aarray", j_Aarray, Aarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
   const float *const *xarray = operand_on_device(&operands, "xarray", j_xarray, xarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *const *yarray = operand_on_device(&operands, "yarray", j_yarray, yarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_WRITTEN);
@@ -3863,7 +4009,8 @@ static jint cublasDgemvBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jint j_batchCount) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDgemvBatched, "cublasDgemvBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -3873,13 +4020,13 @@ static jint cublasDgemvBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *const *Aarray = operand_on_device(&operands, "Aarray", j_Aarray, Aarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
   const double *const *xarray = operand_on_device(&operands, "xarray", j_xarray, xarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *const *yarray = operand_on_device(&operands, "yarray", j_yarray, yarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_WRITTEN);
@@ -3896,7 +4043,8 @@ static jint cublasDgemvBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
     jlong j_incy, jlong j_batchCount) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDgemvBatched_64, "cublasDgemvBatched_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
@@ -3906,13 +4054,13 @@ static jint cublasDgemvBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *const *Aarray = operand_on_device(&operands, "Aarray", j_Aarray, Aarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
   const double *const *xarray = operand_on_device(&operands, "xarray", j_xarray, xarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *const *yarray = operand_on_device(&operands, "yarray", j_yarray, yarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_WRITTEN);
@@ -3929,7 +4077,8 @@ static jint cublasCgemvBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jint j_batchCount) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgemvBatched, "cublasCgemvBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -3939,14 +4088,14 @@ static jint cublasCgemvBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *const *Aarray = operand_on_device(&operands, "Aarray", j_Aarray, Aarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
   const cuComplex *const *xarray = operand_on_device(&operands, "xarray", j_xarray, xarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *const *yarray = operand_on_device(&operands, "yarray", j_yarray, yarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCgemvBatched)(handle, trans, m, n, alpha,
@@ -3962,7 +4111,8 @@ static jint cublasCgemvBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
     jlong j_incy, jlong j_batchCount) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgemvBatched_64, "cublasCgemvBatched_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
@@ -3972,14 +4122,14 @@ static jint cublasCgemvBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *const *Aarray = operand_on_device(&operands, "Aarray", j_Aarray, Aarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
   const cuComplex *const *xarray = operand_on_device(&operands, "xarray", j_xarray, xarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *const *yarray = operand_on_device(&operands, "yarray", j_yarray, yarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCgemvBatched_64)(handle, trans, m, n,
@@ -3995,7 +4145,8 @@ static jint cublasZgemvBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jint j_batchCount) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZgemvBatched, "cublasZgemvBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -4005,13 +4156,13 @@ static jint cublasZgemvBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *const *Aarray = operand_on_device(&operands, "Aarray", j_Aarray,
       Aarray_record, shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
   const cuDoubleComplex *const *xarray = operand_on_device(&operands, "xarray", j_xarray,
       xarray_record, shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *const *yarray = operand_on_device(&operands, "yarray", j_yarray, yarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_WRITTEN);
@@ -4028,7 +4179,8 @@ static jint cublasZgemvBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
     jlong j_incy, jlong j_batchCount) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZgemvBatched_64, "cublasZgemvBatched_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
@@ -4038,13 +4190,13 @@ static jint cublasZgemvBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *const *Aarray = operand_on_device(&operands, "Aarray", j_Aarray,
       Aarray_record, shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
   const cuDoubleComplex *const *xarray = operand_on_device(&operands, "xarray", j_xarray,
       xarray_record, shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *const *yarray = operand_on_device(&operands, "yarray", j_yarray, yarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_WRITTEN);
@@ -4062,7 +4214,8 @@ static jint cublasSgemvStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSgemvStridedBatched,
       "cublasSgemvStridedBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -4075,15 +4228,15 @@ static jint cublasSgemvStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_strided(shape_matrix(&operands, "lda", m, n, lda), strideA, batchCount), sizeof(float),
       OPERAND_READ);
   const float *x = operand_on_device(&operands, "x", j_x, x_record,
       shape_strided(shape_vector(trans == CUBLAS_OP_N ? n : m, incx), stridex, batchCount),
       sizeof(float), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *y = operand_on_device(&operands, "y", j_y, y_record,
       shape_strided(shape_vector(trans == CUBLAS_OP_N ? m : n, incy), stridey, batchCount),
@@ -4102,7 +4255,8 @@ static jint cublasSgemvStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSgemvStridedBatched_64,
       "cublasSgemvStridedBatched_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
@@ -4115,15 +4269,15 @@ static jint cublasSgemvStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_strided(shape_matrix(&operands, "lda", m, n, lda), strideA, batchCount), sizeof(float),
       OPERAND_READ);
   const float *x = operand_on_device(&operands, "x", j_x, x_record,
       shape_strided(shape_vector(trans == CUBLAS_OP_N ? n : m, incx), stridex, batchCount),
       sizeof(float), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *y = operand_on_device(&operands, "y", j_y, y_record,
       shape_strided(shape_vector(trans == CUBLAS_OP_N ? m : n, incy), stridey, batchCount),
@@ -4142,7 +4296,8 @@ static jint cublasDgemvStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDgemvStridedBatched,
       "cublasDgemvStridedBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -4155,7 +4310,7 @@ static jint cublasDgemvStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_strided(shape_matrix(&operands, "lda", m, n, lda), strideA, batchCount), sizeof(double),
@@ -4163,7 +4318,7 @@ static jint cublasDgemvStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   const double *x = operand_on_device(&operands, "x", j_x, x_record,
       shape_strided(shape_vector(trans == CUBLAS_OP_N ? n : m, incx), stridex, batchCount),
       sizeof(double), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *y = operand_on_device(&operands, "y", j_y, y_record,
       shape_strided(shape_vector(trans == CUBLAS_OP_N ? m : n, incy), stridey, batchCount),
@@ -4182,7 +4337,8 @@ static jint cublasDgemvStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDgemvStridedBatched_64,
       "cublasDgemvStridedBatched_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
@@ -4195,7 +4351,7 @@ static jint cublasDgemvStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_strided(shape_matrix(&operands, "lda", m, n, lda), strideA, batchCount), sizeof(double),
@@ -4203,7 +4359,7 @@ static jint cublasDgemvStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   const double *x = operand_on_device(&operands, "x", j_x, x_record,
       shape_strided(shape_vector(trans == CUBLAS_OP_N ? n : m, incx), stridex, batchCount),
       sizeof(double), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *y = operand_on_device(&operands, "y", j_y, y_record,
       shape_strided(shape_vector(trans == CUBLAS_OP_N ? m : n, incy), stridey, batchCount),
@@ -4222,7 +4378,8 @@ static jint cublasCgemvStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgemvStridedBatched,
       "cublasCgemvStridedBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -4235,7 +4392,7 @@ static jint cublasCgemvStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_strided(shape_matrix(&operands, "lda", m, n, lda), strideA, batchCount),
@@ -4243,8 +4400,8 @@ static jint cublasCgemvStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record,
       shape_strided(shape_vector(trans == CUBLAS_OP_N ? n : m, incx), stridex, batchCount),
       sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = operand_on_device(&operands, "y", j_y, y_record,
       shape_strided(shape_vector(trans == CUBLAS_OP_N ? m : n, incy), stridey, batchCount),
       sizeof(cuComplex), OPERAND_WRITTEN);
@@ -4262,7 +4419,8 @@ static jint cublasCgemvStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgemvStridedBatched_64,
       "cublasCgemvStridedBatched_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
@@ -4275,7 +4433,7 @@ static jint cublasCgemvStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_strided(shape_matrix(&operands, "lda", m, n, lda), strideA, batchCount),
@@ -4283,8 +4441,8 @@ static jint cublasCgemvStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   const cuComplex *x = operand_on_device(&operands, "x", j_x, x_record,
       shape_strided(shape_vector(trans == CUBLAS_OP_N ? n : m, incx), stridex, batchCount),
       sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *y = operand_on_device(&operands, "y", j_y, y_record,
       shape_strided(shape_vector(trans == CUBLAS_OP_N ? m : n, incy), stridey, batchCount),
       sizeof(cuComplex), OPERAND_WRITTEN);
@@ -4302,7 +4460,8 @@ static jint cublasZgemvStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZgemvStridedBatched,
       "cublasZgemvStridedBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -4315,7 +4474,7 @@ static jint cublasZgemvStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_strided(shape_matrix(&operands, "lda", m, n, lda), strideA, batchCount),
@@ -4323,7 +4482,7 @@ static jint cublasZgemvStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record,
       shape_strided(shape_vector(trans == CUBLAS_OP_N ? n : m, incx), stridex, batchCount),
       sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = operand_on_device(&operands, "y", j_y, y_record,
       shape_strided(shape_vector(trans == CUBLAS_OP_N ? m : n, incy), stridey, batchCount),
@@ -4342,7 +4501,8 @@ static jint cublasZgemvStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZgemvStridedBatched_64,
       "cublasZgemvStridedBatched_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
@@ -4355,7 +4515,7 @@ static jint cublasZgemvStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_strided(shape_matrix(&operands, "lda", m, n, lda), strideA, batchCount),
@@ -4363,7 +4523,7 @@ static jint cublasZgemvStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   const cuDoubleComplex *x = operand_on_device(&operands, "x", j_x, x_record,
       shape_strided(shape_vector(trans == CUBLAS_OP_N ? n : m, incx), stridex, batchCount),
       sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *y = operand_on_device(&operands, "y", j_y, y_record,
       shape_strided(shape_vector(trans == CUBLAS_OP_N ? m : n, incy), stridey, batchCount),

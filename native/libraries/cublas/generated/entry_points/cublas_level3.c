@@ -12,7 +12,8 @@ static jint cublasSgemm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong beta_address, jlong beta_record, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSgemm, "cublasSgemm");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -23,13 +24,13 @@ static jint cublasSgemm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       transa, m, k, lda), sizeof(float), OPERAND_READ);
   const float *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands, "ldb",
       transb, k, n, ldb), sizeof(float), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", m, n,
       ldc), sizeof(float), OPERAND_WRITTEN);
@@ -46,7 +47,8 @@ static jint cublasSgemm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSgemm_v2_64, "cublasSgemm_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int64_t m = (int64_t)j_m;
@@ -57,13 +59,13 @@ static jint cublasSgemm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       transa, m, k, lda), sizeof(float), OPERAND_READ);
   const float *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands, "ldb",
       transb, k, n, ldb), sizeof(float), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", m, n,
       ldc), sizeof(float), OPERAND_WRITTEN);
@@ -79,7 +81,8 @@ static jint cublasDgemm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong beta_address, jlong beta_record, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDgemm, "cublasDgemm");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -90,13 +93,13 @@ static jint cublasDgemm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       transa, m, k, lda), sizeof(double), OPERAND_READ);
   const double *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands, "ldb",
       transb, k, n, ldb), sizeof(double), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", m, n,
       ldc), sizeof(double), OPERAND_WRITTEN);
@@ -113,7 +116,8 @@ static jint cublasDgemm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDgemm_v2_64, "cublasDgemm_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int64_t m = (int64_t)j_m;
@@ -124,13 +128,13 @@ static jint cublasDgemm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       transa, m, k, lda), sizeof(double), OPERAND_READ);
   const double *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands, "ldb",
       transb, k, n, ldb), sizeof(double), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", m, n,
       ldc), sizeof(double), OPERAND_WRITTEN);
@@ -146,7 +150,8 @@ static jint cublasCgemm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong beta_address, jlong beta_record, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgemm, "cublasCgemm");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -157,14 +162,14 @@ static jint cublasCgemm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands,
       "lda", transa, m, k, lda), sizeof(cuComplex), OPERAND_READ);
   const cuComplex *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands,
       "ldb", transb, k, n, ldb), sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", m,
       n, ldc), sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCgemm)(handle, transa, transb, m, n, k,
@@ -180,7 +185,8 @@ static jint cublasCgemm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgemm_v2_64, "cublasCgemm_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int64_t m = (int64_t)j_m;
@@ -191,14 +197,14 @@ static jint cublasCgemm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands,
       "lda", transa, m, k, lda), sizeof(cuComplex), OPERAND_READ);
   const cuComplex *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands,
       "ldb", transb, k, n, ldb), sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", m,
       n, ldc), sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCgemm_v2_64)(handle, transa, transb, m,
@@ -213,7 +219,8 @@ static jint cublasCgemm3m_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
     jlong beta_address, jlong beta_record, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgemm3m, "cublasCgemm3m");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -224,14 +231,14 @@ static jint cublasCgemm3m_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands,
       "lda", transa, m, k, lda), sizeof(cuComplex), OPERAND_READ);
   const cuComplex *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands,
       "ldb", transb, k, n, ldb), sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", m,
       n, ldc), sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCgemm3m)(handle, transa, transb, m, n, k,
@@ -247,7 +254,8 @@ static jint cublasCgemm3m_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgemm3m_64, "cublasCgemm3m_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int64_t m = (int64_t)j_m;
@@ -258,14 +266,14 @@ static jint cublasCgemm3m_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands,
       "lda", transa, m, k, lda), sizeof(cuComplex), OPERAND_READ);
   const cuComplex *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands,
       "ldb", transb, k, n, ldb), sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", m,
       n, ldc), sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCgemm3m_64)(handle, transa, transb, m, n,
@@ -281,7 +289,8 @@ static jint cublasCgemm3mEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong C_record, jint j_Ctype, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgemm3mEx, "cublasCgemm3mEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -295,14 +304,14 @@ static jint cublasCgemm3mEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const void *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       transa, m, k, lda), data_type_size(Atype), OPERAND_READ);
   const void *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands, "ldb",
       transb, k, n, ldb), data_type_size(Btype), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   void *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", m, n,
       ldc), data_type_size(Ctype), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCgemm3mEx)(handle, transa, transb, m, n,
@@ -318,7 +327,8 @@ static jint cublasCgemm3mEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong C_record, jint j_Ctype, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgemm3mEx_64, "cublasCgemm3mEx_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int64_t m = (int64_t)j_m;
@@ -332,14 +342,14 @@ static jint cublasCgemm3mEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const void *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       transa, m, k, lda), data_type_size(Atype), OPERAND_READ);
   const void *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands, "ldb",
       transb, k, n, ldb), data_type_size(Btype), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   void *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", m, n,
       ldc), data_type_size(Ctype), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCgemm3mEx_64)(handle, transa, transb, m,
@@ -354,7 +364,8 @@ static jint cublasZgemm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong beta_address, jlong beta_record, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZgemm, "cublasZgemm");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -365,13 +376,13 @@ static jint cublasZgemm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_operand(&operands, "lda", transa, m, k, lda), sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_operand(&operands, "ldb", transb, k, n, ldb), sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands,
       "ldc", m, n, ldc), sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -388,7 +399,8 @@ static jint cublasZgemm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZgemm_v2_64, "cublasZgemm_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int64_t m = (int64_t)j_m;
@@ -399,13 +411,13 @@ static jint cublasZgemm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_operand(&operands, "lda", transa, m, k, lda), sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_operand(&operands, "ldb", transb, k, n, ldb), sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands,
       "ldc", m, n, ldc), sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -421,7 +433,8 @@ static jint cublasZgemm3m_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
     jlong beta_address, jlong beta_record, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZgemm3m, "cublasZgemm3m");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -432,13 +445,13 @@ static jint cublasZgemm3m_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_operand(&operands, "lda", transa, m, k, lda), sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_operand(&operands, "ldb", transb, k, n, ldb), sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands,
       "ldc", m, n, ldc), sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -455,7 +468,8 @@ static jint cublasZgemm3m_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZgemm3m_64, "cublasZgemm3m_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int64_t m = (int64_t)j_m;
@@ -466,13 +480,13 @@ static jint cublasZgemm3m_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_operand(&operands, "lda", transa, m, k, lda), sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_operand(&operands, "ldb", transb, k, n, ldb), sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands,
       "ldc", m, n, ldc), sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -489,7 +503,8 @@ static jint cublasSgemmEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
     jlong C_record, jint j_Ctype, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSgemmEx, "cublasSgemmEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -503,13 +518,13 @@ static jint cublasSgemmEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const void *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       transa, m, k, lda), data_type_size(Atype), OPERAND_READ);
   const void *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands, "ldb",
       transb, k, n, ldb), data_type_size(Btype), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   void *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", m, n,
       ldc), data_type_size(Ctype), OPERAND_WRITTEN);
@@ -526,7 +541,8 @@ static jint cublasSgemmEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong C_record, jint j_Ctype, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSgemmEx_64, "cublasSgemmEx_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int64_t m = (int64_t)j_m;
@@ -540,13 +556,13 @@ static jint cublasSgemmEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const void *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       transa, m, k, lda), data_type_size(Atype), OPERAND_READ);
   const void *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands, "ldb",
       transb, k, n, ldb), data_type_size(Btype), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   void *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", m, n,
       ldc), data_type_size(Ctype), OPERAND_WRITTEN);
@@ -563,7 +579,8 @@ static jint cublasGemmEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong C_record, jint j_Ctype, jint j_ldc, jint j_computeType, jint j_algo) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasGemmEx, "cublasGemmEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -579,13 +596,13 @@ static jint cublasGemmEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   cublasGemmAlgo_t algo = (cublasGemmAlgo_t)j_algo;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   const void *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       transa, m, k, lda), data_type_size(Atype), OPERAND_READ);
   const void *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands, "ldb",
       transb, k, n, ldb), data_type_size(Btype), OPERAND_READ);
-  const void *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const void *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   void *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", m, n,
       ldc), data_type_size(Ctype), OPERAND_WRITTEN);
@@ -602,7 +619,8 @@ static jint cublasGemmEx_new(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong C_record, jint j_Ctype, jint j_ldc, jint j_computeType, jint j_algo) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasGemmEx, "cublasGemmEx_new");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -618,13 +636,13 @@ static jint cublasGemmEx_new(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   cublasGemmAlgo_t algo = (cublasGemmAlgo_t)j_algo;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   const void *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       transa, m, k, lda), data_type_size(Atype), OPERAND_READ);
   const void *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands, "ldb",
       transb, k, n, ldb), data_type_size(Btype), OPERAND_READ);
-  const void *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const void *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   void *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", m, n,
       ldc), data_type_size(Ctype), OPERAND_WRITTEN);
@@ -641,7 +659,8 @@ static jint cublasGemmEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong C_record, jint j_Ctype, jlong j_ldc, jint j_computeType, jint j_algo) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasGemmEx_64, "cublasGemmEx_64_new");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int64_t m = (int64_t)j_m;
@@ -657,13 +676,13 @@ static jint cublasGemmEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
   cublasGemmAlgo_t algo = (cublasGemmAlgo_t)j_algo;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   const void *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       transa, m, k, lda), data_type_size(Atype), OPERAND_READ);
   const void *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands, "ldb",
       transb, k, n, ldb), data_type_size(Btype), OPERAND_READ);
-  const void *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const void *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   void *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", m, n,
       ldc), data_type_size(Ctype), OPERAND_WRITTEN);
@@ -680,7 +699,8 @@ static jint cublasCgemmEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
     jlong C_record, jint j_Ctype, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgemmEx, "cublasCgemmEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -694,14 +714,14 @@ static jint cublasCgemmEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const void *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       transa, m, k, lda), data_type_size(Atype), OPERAND_READ);
   const void *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands, "ldb",
       transb, k, n, ldb), data_type_size(Btype), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   void *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", m, n,
       ldc), data_type_size(Ctype), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCgemmEx)(handle, transa, transb, m, n, k,
@@ -717,7 +737,8 @@ static jint cublasCgemmEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong C_record, jint j_Ctype, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgemmEx_64, "cublasCgemmEx_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int64_t m = (int64_t)j_m;
@@ -731,14 +752,14 @@ static jint cublasCgemmEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const void *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       transa, m, k, lda), data_type_size(Atype), OPERAND_READ);
   const void *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands, "ldb",
       transb, k, n, ldb), data_type_size(Btype), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   void *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", m, n,
       ldc), data_type_size(Ctype), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCgemmEx_64)(handle, transa, transb, m, n,
@@ -753,7 +774,8 @@ static jint cublasSsyrk_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSsyrk, "cublasSsyrk");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int n = (int)j_n;
@@ -762,11 +784,11 @@ static jint cublasSsyrk_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       trans, n, k, lda), sizeof(float), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n, n,
       ldc), sizeof(float), OPERAND_WRITTEN);
@@ -782,7 +804,8 @@ static jint cublasSsyrk_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSsyrk_v2_64, "cublasSsyrk_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t n = (int64_t)j_n;
@@ -791,11 +814,11 @@ static jint cublasSsyrk_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       trans, n, k, lda), sizeof(float), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n, n,
       ldc), sizeof(float), OPERAND_WRITTEN);
@@ -811,7 +834,8 @@ static jint cublasDsyrk_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDsyrk, "cublasDsyrk");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int n = (int)j_n;
@@ -820,11 +844,11 @@ static jint cublasDsyrk_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       trans, n, k, lda), sizeof(double), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n, n,
       ldc), sizeof(double), OPERAND_WRITTEN);
@@ -840,7 +864,8 @@ static jint cublasDsyrk_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDsyrk_v2_64, "cublasDsyrk_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t n = (int64_t)j_n;
@@ -849,11 +874,11 @@ static jint cublasDsyrk_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       trans, n, k, lda), sizeof(double), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n, n,
       ldc), sizeof(double), OPERAND_WRITTEN);
@@ -869,7 +894,8 @@ static jint cublasCsyrk_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCsyrk, "cublasCsyrk");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int n = (int)j_n;
@@ -878,12 +904,12 @@ static jint cublasCsyrk_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands,
       "lda", trans, n, k, lda), sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n,
       n, ldc), sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCsyrk)(handle, uplo, trans, n, k, alpha,
@@ -898,7 +924,8 @@ static jint cublasCsyrk_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCsyrk_v2_64, "cublasCsyrk_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t n = (int64_t)j_n;
@@ -907,12 +934,12 @@ static jint cublasCsyrk_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands,
       "lda", trans, n, k, lda), sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n,
       n, ldc), sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCsyrk_v2_64)(handle, uplo, trans, n, k,
@@ -927,7 +954,8 @@ static jint cublasZsyrk_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZsyrk, "cublasZsyrk");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int n = (int)j_n;
@@ -936,11 +964,11 @@ static jint cublasZsyrk_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_operand(&operands, "lda", trans, n, k, lda), sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands,
       "ldc", n, n, ldc), sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -956,7 +984,8 @@ static jint cublasZsyrk_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZsyrk_v2_64, "cublasZsyrk_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t n = (int64_t)j_n;
@@ -965,11 +994,11 @@ static jint cublasZsyrk_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_operand(&operands, "lda", trans, n, k, lda), sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands,
       "ldc", n, n, ldc), sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -985,7 +1014,8 @@ static jint cublasCsyrkEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
     jlong C_record, jint j_Ctype, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCsyrkEx, "cublasCsyrkEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int n = (int)j_n;
@@ -996,12 +1026,12 @@ static jint cublasCsyrkEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const void *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       trans, n, k, lda), data_type_size(Atype), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   void *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n, n,
       ldc), data_type_size(Ctype), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCsyrkEx)(handle, uplo, trans, n, k,
@@ -1016,7 +1046,8 @@ static jint cublasCsyrkEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong beta_record, jlong j_C, jlong C_record, jint j_Ctype, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCsyrkEx_64, "cublasCsyrkEx_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t n = (int64_t)j_n;
@@ -1027,12 +1058,12 @@ static jint cublasCsyrkEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const void *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       trans, n, k, lda), data_type_size(Atype), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   void *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n, n,
       ldc), data_type_size(Ctype), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCsyrkEx_64)(handle, uplo, trans, n, k,
@@ -1047,7 +1078,8 @@ static jint cublasCsyrk3mEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong beta_record, jlong j_C, jlong C_record, jint j_Ctype, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCsyrk3mEx, "cublasCsyrk3mEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int n = (int)j_n;
@@ -1058,12 +1090,12 @@ static jint cublasCsyrk3mEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const void *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       trans, n, k, lda), data_type_size(Atype), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   void *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n, n,
       ldc), data_type_size(Ctype), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCsyrk3mEx)(handle, uplo, trans, n, k,
@@ -1078,7 +1110,8 @@ static jint cublasCsyrk3mEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong beta_record, jlong j_C, jlong C_record, jint j_Ctype, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCsyrk3mEx_64, "cublasCsyrk3mEx_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t n = (int64_t)j_n;
@@ -1089,12 +1122,12 @@ static jint cublasCsyrk3mEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const void *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       trans, n, k, lda), data_type_size(Atype), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   void *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n, n,
       ldc), data_type_size(Ctype), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCsyrk3mEx_64)(handle, uplo, trans, n, k,
@@ -1109,7 +1142,8 @@ static jint cublasCherk_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCherk, "cublasCherk");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int n = (int)j_n;
@@ -1118,11 +1152,11 @@ static jint cublasCherk_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands,
       "lda", trans, n, k, lda), sizeof(cuComplex), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   cuComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n,
       n, ldc), sizeof(cuComplex), OPERAND_WRITTEN);
@@ -1138,7 +1172,8 @@ static jint cublasCherk_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCherk_v2_64, "cublasCherk_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t n = (int64_t)j_n;
@@ -1147,11 +1182,11 @@ static jint cublasCherk_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands,
       "lda", trans, n, k, lda), sizeof(cuComplex), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   cuComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n,
       n, ldc), sizeof(cuComplex), OPERAND_WRITTEN);
@@ -1167,7 +1202,8 @@ static jint cublasZherk_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZherk, "cublasZherk");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int n = (int)j_n;
@@ -1176,11 +1212,11 @@ static jint cublasZherk_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_operand(&operands, "lda", trans, n, k, lda), sizeof(cuDoubleComplex), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   cuDoubleComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands,
       "ldc", n, n, ldc), sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -1196,7 +1232,8 @@ static jint cublasZherk_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZherk_v2_64, "cublasZherk_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t n = (int64_t)j_n;
@@ -1205,11 +1242,11 @@ static jint cublasZherk_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_operand(&operands, "lda", trans, n, k, lda), sizeof(cuDoubleComplex), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   cuDoubleComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands,
       "ldc", n, n, ldc), sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -1225,7 +1262,8 @@ static jint cublasCherkEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
     jlong C_record, jint j_Ctype, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCherkEx, "cublasCherkEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int n = (int)j_n;
@@ -1236,11 +1274,11 @@ static jint cublasCherkEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const void *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       trans, n, k, lda), data_type_size(Atype), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   void *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n, n,
       ldc), data_type_size(Ctype), OPERAND_WRITTEN);
@@ -1256,7 +1294,8 @@ static jint cublasCherkEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong beta_record, jlong j_C, jlong C_record, jint j_Ctype, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCherkEx_64, "cublasCherkEx_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t n = (int64_t)j_n;
@@ -1267,11 +1306,11 @@ static jint cublasCherkEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const void *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       trans, n, k, lda), data_type_size(Atype), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   void *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n, n,
       ldc), data_type_size(Ctype), OPERAND_WRITTEN);
@@ -1287,7 +1326,8 @@ static jint cublasCherk3mEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong beta_record, jlong j_C, jlong C_record, jint j_Ctype, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCherk3mEx, "cublasCherk3mEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int n = (int)j_n;
@@ -1298,11 +1338,11 @@ static jint cublasCherk3mEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const void *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       trans, n, k, lda), data_type_size(Atype), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   void *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n, n,
       ldc), data_type_size(Ctype), OPERAND_WRITTEN);
@@ -1318,7 +1358,8 @@ static jint cublasCherk3mEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong beta_record, jlong j_C, jlong C_record, jint j_Ctype, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCherk3mEx_64, "cublasCherk3mEx_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t n = (int64_t)j_n;
@@ -1329,11 +1370,11 @@ static jint cublasCherk3mEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const void *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       trans, n, k, lda), data_type_size(Atype), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   void *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n, n,
       ldc), data_type_size(Ctype), OPERAND_WRITTEN);
@@ -1349,7 +1390,8 @@ static jint cublasSsyr2k_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong beta_record, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSsyr2k, "cublasSsyr2k");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int n = (int)j_n;
@@ -1359,13 +1401,13 @@ static jint cublasSsyr2k_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       trans, n, k, lda), sizeof(float), OPERAND_READ);
   const float *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands, "ldb",
       trans, n, k, ldb), sizeof(float), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n, n,
       ldc), sizeof(float), OPERAND_WRITTEN);
@@ -1381,7 +1423,8 @@ static jint cublasSsyr2k_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong beta_address, jlong beta_record, jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSsyr2k_v2_64, "cublasSsyr2k_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t n = (int64_t)j_n;
@@ -1391,13 +1434,13 @@ static jint cublasSsyr2k_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       trans, n, k, lda), sizeof(float), OPERAND_READ);
   const float *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands, "ldb",
       trans, n, k, ldb), sizeof(float), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n, n,
       ldc), sizeof(float), OPERAND_WRITTEN);
@@ -1413,7 +1456,8 @@ static jint cublasDsyr2k_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong beta_record, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDsyr2k, "cublasDsyr2k");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int n = (int)j_n;
@@ -1423,13 +1467,13 @@ static jint cublasDsyr2k_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       trans, n, k, lda), sizeof(double), OPERAND_READ);
   const double *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands, "ldb",
       trans, n, k, ldb), sizeof(double), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n, n,
       ldc), sizeof(double), OPERAND_WRITTEN);
@@ -1445,7 +1489,8 @@ static jint cublasDsyr2k_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong beta_address, jlong beta_record, jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDsyr2k_v2_64, "cublasDsyr2k_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t n = (int64_t)j_n;
@@ -1455,13 +1500,13 @@ static jint cublasDsyr2k_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       trans, n, k, lda), sizeof(double), OPERAND_READ);
   const double *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands, "ldb",
       trans, n, k, ldb), sizeof(double), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n, n,
       ldc), sizeof(double), OPERAND_WRITTEN);
@@ -1477,7 +1522,8 @@ static jint cublasCsyr2k_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong beta_record, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCsyr2k, "cublasCsyr2k");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int n = (int)j_n;
@@ -1487,14 +1533,14 @@ static jint cublasCsyr2k_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands,
       "lda", trans, n, k, lda), sizeof(cuComplex), OPERAND_READ);
   const cuComplex *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands,
       "ldb", trans, n, k, ldb), sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n,
       n, ldc), sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCsyr2k)(handle, uplo, trans, n, k, alpha,
@@ -1509,7 +1555,8 @@ static jint cublasCsyr2k_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong beta_address, jlong beta_record, jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCsyr2k_v2_64, "cublasCsyr2k_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t n = (int64_t)j_n;
@@ -1519,14 +1566,14 @@ static jint cublasCsyr2k_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands,
       "lda", trans, n, k, lda), sizeof(cuComplex), OPERAND_READ);
   const cuComplex *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands,
       "ldb", trans, n, k, ldb), sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n,
       n, ldc), sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCsyr2k_v2_64)(handle, uplo, trans, n, k,
@@ -1541,7 +1588,8 @@ static jint cublasZsyr2k_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong beta_record, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZsyr2k, "cublasZsyr2k");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int n = (int)j_n;
@@ -1551,13 +1599,13 @@ static jint cublasZsyr2k_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_operand(&operands, "lda", trans, n, k, lda), sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_operand(&operands, "ldb", trans, n, k, ldb), sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands,
       "ldc", n, n, ldc), sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -1573,7 +1621,8 @@ static jint cublasZsyr2k_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong beta_address, jlong beta_record, jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZsyr2k_v2_64, "cublasZsyr2k_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t n = (int64_t)j_n;
@@ -1583,13 +1632,13 @@ static jint cublasZsyr2k_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_operand(&operands, "lda", trans, n, k, lda), sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_operand(&operands, "ldb", trans, n, k, ldb), sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands,
       "ldc", n, n, ldc), sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -1605,7 +1654,8 @@ static jint cublasCher2k_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong beta_record, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCher2k, "cublasCher2k");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int n = (int)j_n;
@@ -1615,13 +1665,13 @@ static jint cublasCher2k_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands,
       "lda", trans, n, k, lda), sizeof(cuComplex), OPERAND_READ);
   const cuComplex *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands,
       "ldb", trans, n, k, ldb), sizeof(cuComplex), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   cuComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n,
       n, ldc), sizeof(cuComplex), OPERAND_WRITTEN);
@@ -1637,7 +1687,8 @@ static jint cublasCher2k_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong beta_address, jlong beta_record, jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCher2k_v2_64, "cublasCher2k_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t n = (int64_t)j_n;
@@ -1647,13 +1698,13 @@ static jint cublasCher2k_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands,
       "lda", trans, n, k, lda), sizeof(cuComplex), OPERAND_READ);
   const cuComplex *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands,
       "ldb", trans, n, k, ldb), sizeof(cuComplex), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   cuComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n,
       n, ldc), sizeof(cuComplex), OPERAND_WRITTEN);
@@ -1669,7 +1720,8 @@ static jint cublasZher2k_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong beta_record, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZher2k, "cublasZher2k");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int n = (int)j_n;
@@ -1679,13 +1731,13 @@ static jint cublasZher2k_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_operand(&operands, "lda", trans, n, k, lda), sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_operand(&operands, "ldb", trans, n, k, ldb), sizeof(cuDoubleComplex), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   cuDoubleComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands,
       "ldc", n, n, ldc), sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -1701,7 +1753,8 @@ static jint cublasZher2k_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong beta_address, jlong beta_record, jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZher2k_v2_64, "cublasZher2k_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t n = (int64_t)j_n;
@@ -1711,13 +1764,13 @@ static jint cublasZher2k_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_operand(&operands, "lda", trans, n, k, lda), sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_operand(&operands, "ldb", trans, n, k, ldb), sizeof(cuDoubleComplex), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   cuDoubleComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands,
       "ldc", n, n, ldc), sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -1733,7 +1786,8 @@ static jint cublasSsyrkx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong beta_record, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSsyrkx, "cublasSsyrkx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int n = (int)j_n;
@@ -1743,13 +1797,13 @@ static jint cublasSsyrkx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       trans, n, k, lda), sizeof(float), OPERAND_READ);
   const float *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands, "ldb",
       trans, n, k, ldb), sizeof(float), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n, n,
       ldc), sizeof(float), OPERAND_WRITTEN);
@@ -1765,7 +1819,8 @@ static jint cublasSsyrkx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong beta_address, jlong beta_record, jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSsyrkx_64, "cublasSsyrkx_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t n = (int64_t)j_n;
@@ -1775,13 +1830,13 @@ static jint cublasSsyrkx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       trans, n, k, lda), sizeof(float), OPERAND_READ);
   const float *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands, "ldb",
       trans, n, k, ldb), sizeof(float), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n, n,
       ldc), sizeof(float), OPERAND_WRITTEN);
@@ -1797,7 +1852,8 @@ static jint cublasDsyrkx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong beta_record, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDsyrkx, "cublasDsyrkx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int n = (int)j_n;
@@ -1807,13 +1863,13 @@ static jint cublasDsyrkx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       trans, n, k, lda), sizeof(double), OPERAND_READ);
   const double *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands, "ldb",
       trans, n, k, ldb), sizeof(double), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n, n,
       ldc), sizeof(double), OPERAND_WRITTEN);
@@ -1829,7 +1885,8 @@ static jint cublasDsyrkx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong beta_address, jlong beta_record, jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDsyrkx_64, "cublasDsyrkx_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t n = (int64_t)j_n;
@@ -1839,13 +1896,13 @@ static jint cublasDsyrkx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands, "lda",
       trans, n, k, lda), sizeof(double), OPERAND_READ);
   const double *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands, "ldb",
       trans, n, k, ldb), sizeof(double), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n, n,
       ldc), sizeof(double), OPERAND_WRITTEN);
@@ -1861,7 +1918,8 @@ static jint cublasCsyrkx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong beta_record, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCsyrkx, "cublasCsyrkx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int n = (int)j_n;
@@ -1871,14 +1929,14 @@ static jint cublasCsyrkx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands,
       "lda", trans, n, k, lda), sizeof(cuComplex), OPERAND_READ);
   const cuComplex *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands,
       "ldb", trans, n, k, ldb), sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n,
       n, ldc), sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCsyrkx)(handle, uplo, trans, n, k, alpha,
@@ -1893,7 +1951,8 @@ static jint cublasCsyrkx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong beta_address, jlong beta_record, jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCsyrkx_64, "cublasCsyrkx_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t n = (int64_t)j_n;
@@ -1903,14 +1962,14 @@ static jint cublasCsyrkx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands,
       "lda", trans, n, k, lda), sizeof(cuComplex), OPERAND_READ);
   const cuComplex *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands,
       "ldb", trans, n, k, ldb), sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n,
       n, ldc), sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCsyrkx_64)(handle, uplo, trans, n, k,
@@ -1925,7 +1984,8 @@ static jint cublasZsyrkx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong beta_record, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZsyrkx, "cublasZsyrkx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int n = (int)j_n;
@@ -1935,13 +1995,13 @@ static jint cublasZsyrkx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_operand(&operands, "lda", trans, n, k, lda), sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_operand(&operands, "ldb", trans, n, k, ldb), sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands,
       "ldc", n, n, ldc), sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -1957,7 +2017,8 @@ static jint cublasZsyrkx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong beta_address, jlong beta_record, jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZsyrkx_64, "cublasZsyrkx_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t n = (int64_t)j_n;
@@ -1967,13 +2028,13 @@ static jint cublasZsyrkx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_operand(&operands, "lda", trans, n, k, lda), sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_operand(&operands, "ldb", trans, n, k, ldb), sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands,
       "ldc", n, n, ldc), sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -1989,7 +2050,8 @@ static jint cublasCherkx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong beta_record, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCherkx, "cublasCherkx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int n = (int)j_n;
@@ -1999,13 +2061,13 @@ static jint cublasCherkx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands,
       "lda", trans, n, k, lda), sizeof(cuComplex), OPERAND_READ);
   const cuComplex *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands,
       "ldb", trans, n, k, ldb), sizeof(cuComplex), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   cuComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n,
       n, ldc), sizeof(cuComplex), OPERAND_WRITTEN);
@@ -2021,7 +2083,8 @@ static jint cublasCherkx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong beta_address, jlong beta_record, jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCherkx_64, "cublasCherkx_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t n = (int64_t)j_n;
@@ -2031,13 +2094,13 @@ static jint cublasCherkx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_operand(&operands,
       "lda", trans, n, k, lda), sizeof(cuComplex), OPERAND_READ);
   const cuComplex *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands,
       "ldb", trans, n, k, ldb), sizeof(cuComplex), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   cuComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", n,
       n, ldc), sizeof(cuComplex), OPERAND_WRITTEN);
@@ -2053,7 +2116,8 @@ static jint cublasZherkx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong beta_record, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZherkx, "cublasZherkx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int n = (int)j_n;
@@ -2063,13 +2127,13 @@ static jint cublasZherkx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_operand(&operands, "lda", trans, n, k, lda), sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_operand(&operands, "ldb", trans, n, k, ldb), sizeof(cuDoubleComplex), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   cuDoubleComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands,
       "ldc", n, n, ldc), sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -2085,7 +2149,8 @@ static jint cublasZherkx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong beta_address, jlong beta_record, jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZherkx_64, "cublasZherkx_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t n = (int64_t)j_n;
@@ -2095,13 +2160,13 @@ static jint cublasZherkx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_operand(&operands, "lda", trans, n, k, lda), sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_operand(&operands, "ldb", trans, n, k, ldb), sizeof(cuDoubleComplex), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   cuDoubleComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands,
       "ldc", n, n, ldc), sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -2117,7 +2182,8 @@ static jint cublasSsymm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong beta_record, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSsymm, "cublasSsymm");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int m = (int)j_m;
@@ -2127,13 +2193,13 @@ static jint cublasSsymm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(float), OPERAND_READ);
   const float *B = operand_on_device(&operands, "B", j_B, B_record, shape_matrix(&operands, "ldb",
       m, n, ldb), sizeof(float), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", m, n,
       ldc), sizeof(float), OPERAND_WRITTEN);
@@ -2149,7 +2215,8 @@ static jint cublasSsymm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong beta_address, jlong beta_record, jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSsymm_v2_64, "cublasSsymm_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t m = (int64_t)j_m;
@@ -2159,13 +2226,13 @@ static jint cublasSsymm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(float), OPERAND_READ);
   const float *B = operand_on_device(&operands, "B", j_B, B_record, shape_matrix(&operands, "ldb",
       m, n, ldb), sizeof(float), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", m, n,
       ldc), sizeof(float), OPERAND_WRITTEN);
@@ -2181,7 +2248,8 @@ static jint cublasDsymm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong beta_record, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDsymm, "cublasDsymm");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int m = (int)j_m;
@@ -2191,13 +2259,13 @@ static jint cublasDsymm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(double), OPERAND_READ);
   const double *B = operand_on_device(&operands, "B", j_B, B_record, shape_matrix(&operands, "ldb",
       m, n, ldb), sizeof(double), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", m, n,
       ldc), sizeof(double), OPERAND_WRITTEN);
@@ -2213,7 +2281,8 @@ static jint cublasDsymm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong beta_address, jlong beta_record, jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDsymm_v2_64, "cublasDsymm_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t m = (int64_t)j_m;
@@ -2223,13 +2292,13 @@ static jint cublasDsymm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(double), OPERAND_READ);
   const double *B = operand_on_device(&operands, "B", j_B, B_record, shape_matrix(&operands, "ldb",
       m, n, ldb), sizeof(double), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", m, n,
       ldc), sizeof(double), OPERAND_WRITTEN);
@@ -2245,7 +2314,8 @@ static jint cublasCsymm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong beta_record, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCsymm, "cublasCsymm");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int m = (int)j_m;
@@ -2255,14 +2325,14 @@ static jint cublasCsymm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands,
       "lda", blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(cuComplex), OPERAND_READ);
   const cuComplex *B = operand_on_device(&operands, "B", j_B, B_record, shape_matrix(&operands,
       "ldb", m, n, ldb), sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", m,
       n, ldc), sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCsymm)(handle, side, uplo, m, n, alpha,
@@ -2277,7 +2347,8 @@ static jint cublasCsymm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong beta_address, jlong beta_record, jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCsymm_v2_64, "cublasCsymm_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t m = (int64_t)j_m;
@@ -2287,14 +2358,14 @@ static jint cublasCsymm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands,
       "lda", blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(cuComplex), OPERAND_READ);
   const cuComplex *B = operand_on_device(&operands, "B", j_B, B_record, shape_matrix(&operands,
       "ldb", m, n, ldb), sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", m,
       n, ldc), sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCsymm_v2_64)(handle, side, uplo, m, n,
@@ -2309,7 +2380,8 @@ static jint cublasZsymm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong beta_record, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZsymm, "cublasZsymm");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int m = (int)j_m;
@@ -2319,14 +2391,14 @@ static jint cublasZsymm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_matrix(&operands, "lda", blas_side(side, m, n), blas_side(side, m, n), lda),
       sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_matrix(&operands, "ldb", m, n, ldb), sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands,
       "ldc", m, n, ldc), sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -2342,7 +2414,8 @@ static jint cublasZsymm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong beta_address, jlong beta_record, jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZsymm_v2_64, "cublasZsymm_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t m = (int64_t)j_m;
@@ -2352,14 +2425,14 @@ static jint cublasZsymm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_matrix(&operands, "lda", blas_side(side, m, n), blas_side(side, m, n), lda),
       sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_matrix(&operands, "ldb", m, n, ldb), sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands,
       "ldc", m, n, ldc), sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -2375,7 +2448,8 @@ static jint cublasChemm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong beta_record, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasChemm, "cublasChemm");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int m = (int)j_m;
@@ -2385,14 +2459,14 @@ static jint cublasChemm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands,
       "lda", blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(cuComplex), OPERAND_READ);
   const cuComplex *B = operand_on_device(&operands, "B", j_B, B_record, shape_matrix(&operands,
       "ldb", m, n, ldb), sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", m,
       n, ldc), sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasChemm)(handle, side, uplo, m, n, alpha,
@@ -2407,7 +2481,8 @@ static jint cublasChemm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong beta_address, jlong beta_record, jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasChemm_v2_64, "cublasChemm_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t m = (int64_t)j_m;
@@ -2417,14 +2492,14 @@ static jint cublasChemm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands,
       "lda", blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(cuComplex), OPERAND_READ);
   const cuComplex *B = operand_on_device(&operands, "B", j_B, B_record, shape_matrix(&operands,
       "ldb", m, n, ldb), sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc", m,
       n, ldc), sizeof(cuComplex), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasChemm_v2_64)(handle, side, uplo, m, n,
@@ -2439,7 +2514,8 @@ static jint cublasZhemm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong beta_record, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZhemm, "cublasZhemm");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int m = (int)j_m;
@@ -2449,14 +2525,14 @@ static jint cublasZhemm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_matrix(&operands, "lda", blas_side(side, m, n), blas_side(side, m, n), lda),
       sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_matrix(&operands, "ldb", m, n, ldb), sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands,
       "ldc", m, n, ldc), sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -2472,7 +2548,8 @@ static jint cublasZhemm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong beta_address, jlong beta_record, jlong j_C, jlong C_record, jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZhemm_v2_64, "cublasZhemm_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t m = (int64_t)j_m;
@@ -2482,14 +2559,14 @@ static jint cublasZhemm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_matrix(&operands, "lda", blas_side(side, m, n), blas_side(side, m, n), lda),
       sizeof(cuDoubleComplex), OPERAND_READ);
   const cuDoubleComplex *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_matrix(&operands, "ldb", m, n, ldb), sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands,
       "ldc", m, n, ldc), sizeof(cuDoubleComplex), OPERAND_WRITTEN);
@@ -2504,7 +2581,8 @@ static jint cublasStrsm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_lda, jlong j_B, jlong B_record, jint j_ldb) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasStrsm, "cublasStrsm");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
@@ -2515,8 +2593,8 @@ static jint cublasStrsm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldb = (int)j_ldb;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(float), OPERAND_READ);
   float *B = operand_on_device(&operands, "B", j_B, B_record, shape_matrix(&operands, "ldb", m, n,
@@ -2532,7 +2610,8 @@ static jint cublasStrsm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong A_record, jlong j_lda, jlong j_B, jlong B_record, jlong j_ldb) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasStrsm_v2_64, "cublasStrsm_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
@@ -2543,8 +2622,8 @@ static jint cublasStrsm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldb = (int64_t)j_ldb;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(float), OPERAND_READ);
   float *B = operand_on_device(&operands, "B", j_B, B_record, shape_matrix(&operands, "ldb", m, n,
@@ -2560,7 +2639,8 @@ static jint cublasDtrsm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_lda, jlong j_B, jlong B_record, jint j_ldb) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDtrsm, "cublasDtrsm");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
@@ -2571,7 +2651,7 @@ static jint cublasDtrsm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldb = (int)j_ldb;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(double), OPERAND_READ);
@@ -2588,7 +2668,8 @@ static jint cublasDtrsm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong A_record, jlong j_lda, jlong j_B, jlong B_record, jlong j_ldb) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDtrsm_v2_64, "cublasDtrsm_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
@@ -2599,7 +2680,7 @@ static jint cublasDtrsm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldb = (int64_t)j_ldb;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(double), OPERAND_READ);
@@ -2616,7 +2697,8 @@ static jint cublasCtrsm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_lda, jlong j_B, jlong B_record, jint j_ldb) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCtrsm, "cublasCtrsm");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
@@ -2627,7 +2709,7 @@ static jint cublasCtrsm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldb = (int)j_ldb;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands,
       "lda", blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(cuComplex), OPERAND_READ);
@@ -2644,7 +2726,8 @@ static jint cublasCtrsm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong A_record, jlong j_lda, jlong j_B, jlong B_record, jlong j_ldb) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCtrsm_v2_64, "cublasCtrsm_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
@@ -2655,7 +2738,7 @@ static jint cublasCtrsm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldb = (int64_t)j_ldb;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands,
       "lda", blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(cuComplex), OPERAND_READ);
@@ -2672,7 +2755,8 @@ static jint cublasZtrsm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_lda, jlong j_B, jlong B_record, jint j_ldb) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZtrsm, "cublasZtrsm");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
@@ -2683,7 +2767,7 @@ static jint cublasZtrsm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldb = (int)j_ldb;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_matrix(&operands, "lda", blas_side(side, m, n), blas_side(side, m, n), lda),
@@ -2701,7 +2785,8 @@ static jint cublasZtrsm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong A_record, jlong j_lda, jlong j_B, jlong B_record, jlong j_ldb) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZtrsm_v2_64, "cublasZtrsm_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
@@ -2712,7 +2797,7 @@ static jint cublasZtrsm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldb = (int64_t)j_ldb;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_matrix(&operands, "lda", blas_side(side, m, n), blas_side(side, m, n), lda),
@@ -2730,7 +2815,8 @@ static jint cublasStrmm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_lda, jlong j_B, jlong B_record, jint j_ldb, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasStrmm, "cublasStrmm");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
@@ -2742,8 +2828,8 @@ static jint cublasStrmm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(float), OPERAND_READ);
   const float *B = operand_on_device(&operands, "B", j_B, B_record, shape_matrix(&operands, "ldb",
@@ -2762,7 +2848,8 @@ static jint cublasStrmm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasStrmm_v2_64, "cublasStrmm_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
@@ -2774,8 +2861,8 @@ static jint cublasStrmm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(float), OPERAND_READ);
   const float *B = operand_on_device(&operands, "B", j_B, B_record, shape_matrix(&operands, "ldb",
@@ -2793,7 +2880,8 @@ static jint cublasDtrmm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_lda, jlong j_B, jlong B_record, jint j_ldb, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDtrmm, "cublasDtrmm");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
@@ -2805,7 +2893,7 @@ static jint cublasDtrmm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(double), OPERAND_READ);
@@ -2825,7 +2913,8 @@ static jint cublasDtrmm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDtrmm_v2_64, "cublasDtrmm_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
@@ -2837,7 +2926,7 @@ static jint cublasDtrmm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda",
       blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(double), OPERAND_READ);
@@ -2856,7 +2945,8 @@ static jint cublasCtrmm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_lda, jlong j_B, jlong B_record, jint j_ldb, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCtrmm, "cublasCtrmm");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
@@ -2868,7 +2958,7 @@ static jint cublasCtrmm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands,
       "lda", blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(cuComplex), OPERAND_READ);
@@ -2888,7 +2978,8 @@ static jint cublasCtrmm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCtrmm_v2_64, "cublasCtrmm_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
@@ -2900,7 +2991,7 @@ static jint cublasCtrmm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands,
       "lda", blas_side(side, m, n), blas_side(side, m, n), lda), sizeof(cuComplex), OPERAND_READ);
@@ -2919,7 +3010,8 @@ static jint cublasZtrmm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jint j_lda, jlong j_B, jlong B_record, jint j_ldb, jlong j_C, jlong C_record, jint j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZtrmm, "cublasZtrmm");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
@@ -2931,7 +3023,7 @@ static jint cublasZtrmm_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   int ldc = (int)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_matrix(&operands, "lda", blas_side(side, m, n), blas_side(side, m, n), lda),
@@ -2952,7 +3044,8 @@ static jint cublasZtrmm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_ldc) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZtrmm_v2_64, "cublasZtrmm_v2_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
@@ -2964,7 +3057,7 @@ static jint cublasZtrmm_v2_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   int64_t ldc = (int64_t)j_ldc;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_matrix(&operands, "lda", blas_side(side, m, n), blas_side(side, m, n), lda),
@@ -2986,7 +3079,8 @@ static jint cublasSgemmBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong j_Carray, jlong Carray_record, jint j_ldc, jint j_batchCount) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSgemmBatched, "cublasSgemmBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -2998,13 +3092,13 @@ static jint cublasSgemmBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *const *Aarray = operand_on_device(&operands, "Aarray", j_Aarray, Aarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
   const float *const *Barray = operand_on_device(&operands, "Barray", j_Barray, Barray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *const *Carray = operand_on_device(&operands, "Carray", j_Carray, Carray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_WRITTEN);
@@ -3021,7 +3115,8 @@ static jint cublasSgemmBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
     jlong j_Carray, jlong Carray_record, jlong j_ldc, jlong j_batchCount) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSgemmBatched_64, "cublasSgemmBatched_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int64_t m = (int64_t)j_m;
@@ -3033,13 +3128,13 @@ static jint cublasSgemmBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *const *Aarray = operand_on_device(&operands, "Aarray", j_Aarray, Aarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
   const float *const *Barray = operand_on_device(&operands, "Barray", j_Barray, Barray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *const *Carray = operand_on_device(&operands, "Carray", j_Carray, Carray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_WRITTEN);
@@ -3056,7 +3151,8 @@ static jint cublasDgemmBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong j_Carray, jlong Carray_record, jint j_ldc, jint j_batchCount) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDgemmBatched, "cublasDgemmBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -3068,13 +3164,13 @@ static jint cublasDgemmBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *const *Aarray = operand_on_device(&operands, "Aarray", j_Aarray, Aarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
   const double *const *Barray = operand_on_device(&operands, "Barray", j_Barray, Barray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *const *Carray = operand_on_device(&operands, "Carray", j_Carray, Carray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_WRITTEN);
@@ -3091,7 +3187,8 @@ static jint cublasDgemmBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
     jlong j_Carray, jlong Carray_record, jlong j_ldc, jlong j_batchCount) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDgemmBatched_64, "cublasDgemmBatched_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int64_t m = (int64_t)j_m;
@@ -3103,13 +3200,13 @@ static jint cublasDgemmBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *const *Aarray = operand_on_device(&operands, "Aarray", j_Aarray, Aarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
   const double *const *Barray = operand_on_device(&operands, "Barray", j_Barray, Barray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *const *Carray = operand_on_device(&operands, "Carray", j_Carray, Carray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_WRITTEN);
@@ -3126,7 +3223,8 @@ static jint cublasCgemmBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong j_Carray, jlong Carray_record, jint j_ldc, jint j_batchCount) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgemmBatched, "cublasCgemmBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -3138,14 +3236,14 @@ static jint cublasCgemmBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *const *Aarray = operand_on_device(&operands, "Aarray", j_Aarray, Aarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
   const cuComplex *const *Barray = operand_on_device(&operands, "Barray", j_Barray, Barray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *const *Carray = operand_on_device(&operands, "Carray", j_Carray, Carray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCgemmBatched)(handle, transa, transb, m,
@@ -3161,7 +3259,8 @@ static jint cublasCgemmBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
     jlong j_Carray, jlong Carray_record, jlong j_ldc, jlong j_batchCount) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgemmBatched_64, "cublasCgemmBatched_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int64_t m = (int64_t)j_m;
@@ -3173,14 +3272,14 @@ static jint cublasCgemmBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *const *Aarray = operand_on_device(&operands, "Aarray", j_Aarray, Aarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
   const cuComplex *const *Barray = operand_on_device(&operands, "Barray", j_Barray, Barray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *const *Carray = operand_on_device(&operands, "Carray", j_Carray, Carray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCgemmBatched_64)(handle, transa, transb,
@@ -3196,7 +3295,8 @@ static jint cublasCgemm3mBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
     jlong j_Carray, jlong Carray_record, jint j_ldc, jint j_batchCount) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgemm3mBatched, "cublasCgemm3mBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -3208,14 +3308,14 @@ static jint cublasCgemm3mBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *const *Aarray = operand_on_device(&operands, "Aarray", j_Aarray, Aarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
   const cuComplex *const *Barray = operand_on_device(&operands, "Barray", j_Barray, Barray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *const *Carray = operand_on_device(&operands, "Carray", j_Carray, Carray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCgemm3mBatched)(handle, transa, transb,
@@ -3231,7 +3331,8 @@ static jint cublasCgemm3mBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j
     jlong j_Carray, jlong Carray_record, jlong j_ldc, jlong j_batchCount) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgemm3mBatched_64, "cublasCgemm3mBatched_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int64_t m = (int64_t)j_m;
@@ -3243,14 +3344,14 @@ static jint cublasCgemm3mBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *const *Aarray = operand_on_device(&operands, "Aarray", j_Aarray, Aarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
   const cuComplex *const *Barray = operand_on_device(&operands, "Barray", j_Barray, Barray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *const *Carray = operand_on_device(&operands, "Carray", j_Carray, Carray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_WRITTEN);
   if (compute_ready(&operands)) call.result = SYMBOL(cublasCgemm3mBatched_64)(handle, transa,
@@ -3266,7 +3367,8 @@ static jint cublasZgemmBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong j_Carray, jlong Carray_record, jint j_ldc, jint j_batchCount) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZgemmBatched, "cublasZgemmBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -3278,13 +3380,13 @@ static jint cublasZgemmBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *const *Aarray = operand_on_device(&operands, "Aarray", j_Aarray,
       Aarray_record, shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
   const cuDoubleComplex *const *Barray = operand_on_device(&operands, "Barray", j_Barray,
       Barray_record, shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *const *Carray = operand_on_device(&operands, "Carray", j_Carray, Carray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_WRITTEN);
@@ -3301,7 +3403,8 @@ static jint cublasZgemmBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
     jlong j_Carray, jlong Carray_record, jlong j_ldc, jlong j_batchCount) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZgemmBatched_64, "cublasZgemmBatched_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int64_t m = (int64_t)j_m;
@@ -3313,13 +3416,13 @@ static jint cublasZgemmBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *const *Aarray = operand_on_device(&operands, "Aarray", j_Aarray,
       Aarray_record, shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
   const cuDoubleComplex *const *Barray = operand_on_device(&operands, "Barray", j_Barray,
       Barray_record, shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *const *Carray = operand_on_device(&operands, "Carray", j_Carray, Carray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_WRITTEN);
@@ -3337,7 +3440,8 @@ static jint cublasSgemmStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSgemmStridedBatched,
       "cublasSgemmStridedBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -3352,15 +3456,15 @@ static jint cublasSgemmStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_strided(shape_operand(&operands, "lda", transa, m, k, lda), strideA, batchCount),
       sizeof(float), OPERAND_READ);
   const float *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_strided(shape_operand(&operands, "ldb", transb, k, n, ldb), strideB, batchCount),
       sizeof(float), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *C = operand_on_device(&operands, "C", j_C, C_record, shape_strided(shape_matrix(&operands,
       "ldc", m, n, ldc), strideC, batchCount), sizeof(float), OPERAND_WRITTEN);
@@ -3378,7 +3482,8 @@ static jint cublasSgemmStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasSgemmStridedBatched_64,
       "cublasSgemmStridedBatched_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int64_t m = (int64_t)j_m;
@@ -3393,15 +3498,15 @@ static jint cublasSgemmStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_strided(shape_operand(&operands, "lda", transa, m, k, lda), strideA, batchCount),
       sizeof(float), OPERAND_READ);
   const float *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_strided(shape_operand(&operands, "ldb", transb, k, n, ldb), strideB, batchCount),
       sizeof(float), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(float), ARGUMENT_IN);
   float *C = operand_on_device(&operands, "C", j_C, C_record, shape_strided(shape_matrix(&operands,
       "ldc", m, n, ldc), strideC, batchCount), sizeof(float), OPERAND_WRITTEN);
@@ -3419,7 +3524,8 @@ static jint cublasDgemmStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDgemmStridedBatched,
       "cublasDgemmStridedBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -3434,7 +3540,7 @@ static jint cublasDgemmStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_strided(shape_operand(&operands, "lda", transa, m, k, lda), strideA, batchCount),
@@ -3442,7 +3548,7 @@ static jint cublasDgemmStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   const double *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_strided(shape_operand(&operands, "ldb", transb, k, n, ldb), strideB, batchCount),
       sizeof(double), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *C = operand_on_device(&operands, "C", j_C, C_record, shape_strided(shape_matrix(&operands,
       "ldc", m, n, ldc), strideC, batchCount), sizeof(double), OPERAND_WRITTEN);
@@ -3460,7 +3566,8 @@ static jint cublasDgemmStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDgemmStridedBatched_64,
       "cublasDgemmStridedBatched_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int64_t m = (int64_t)j_m;
@@ -3475,7 +3582,7 @@ static jint cublasDgemmStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_strided(shape_operand(&operands, "lda", transa, m, k, lda), strideA, batchCount),
@@ -3483,7 +3590,7 @@ static jint cublasDgemmStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   const double *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_strided(shape_operand(&operands, "ldb", transb, k, n, ldb), strideB, batchCount),
       sizeof(double), OPERAND_READ);
-  const double *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const double *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sizeof(double), ARGUMENT_IN);
   double *C = operand_on_device(&operands, "C", j_C, C_record, shape_strided(shape_matrix(&operands,
       "ldc", m, n, ldc), strideC, batchCount), sizeof(double), OPERAND_WRITTEN);
@@ -3501,7 +3608,8 @@ static jint cublasCgemmStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgemmStridedBatched,
       "cublasCgemmStridedBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -3516,7 +3624,7 @@ static jint cublasCgemmStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_strided(shape_operand(&operands, "lda", transa, m, k, lda), strideA, batchCount),
@@ -3524,8 +3632,8 @@ static jint cublasCgemmStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   const cuComplex *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_strided(shape_operand(&operands, "ldb", transb, k, n, ldb), strideB, batchCount),
       sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = operand_on_device(&operands, "C", j_C, C_record,
       shape_strided(shape_matrix(&operands, "ldc", m, n, ldc), strideC, batchCount),
       sizeof(cuComplex), OPERAND_WRITTEN);
@@ -3543,7 +3651,8 @@ static jint cublasCgemmStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgemmStridedBatched_64,
       "cublasCgemmStridedBatched_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int64_t m = (int64_t)j_m;
@@ -3558,7 +3667,7 @@ static jint cublasCgemmStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_strided(shape_operand(&operands, "lda", transa, m, k, lda), strideA, batchCount),
@@ -3566,8 +3675,8 @@ static jint cublasCgemmStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   const cuComplex *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_strided(shape_operand(&operands, "ldb", transb, k, n, ldb), strideB, batchCount),
       sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = operand_on_device(&operands, "C", j_C, C_record,
       shape_strided(shape_matrix(&operands, "ldc", m, n, ldc), strideC, batchCount),
       sizeof(cuComplex), OPERAND_WRITTEN);
@@ -3585,7 +3694,8 @@ static jint cublasCgemm3mStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgemm3mStridedBatched,
       "cublasCgemm3mStridedBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -3600,7 +3710,7 @@ static jint cublasCgemm3mStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlo
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_strided(shape_operand(&operands, "lda", transa, m, k, lda), strideA, batchCount),
@@ -3608,8 +3718,8 @@ static jint cublasCgemm3mStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlo
   const cuComplex *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_strided(shape_operand(&operands, "ldb", transb, k, n, ldb), strideB, batchCount),
       sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = operand_on_device(&operands, "C", j_C, C_record,
       shape_strided(shape_matrix(&operands, "ldc", m, n, ldc), strideC, batchCount),
       sizeof(cuComplex), OPERAND_WRITTEN);
@@ -3627,7 +3737,8 @@ static jint cublasCgemm3mStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, 
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCgemm3mStridedBatched_64,
       "cublasCgemm3mStridedBatched_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int64_t m = (int64_t)j_m;
@@ -3642,7 +3753,7 @@ static jint cublasCgemm3mStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, 
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_strided(shape_operand(&operands, "lda", transa, m, k, lda), strideA, batchCount),
@@ -3650,8 +3761,8 @@ static jint cublasCgemm3mStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, 
   const cuComplex *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_strided(shape_operand(&operands, "ldb", transb, k, n, ldb), strideB, batchCount),
       sizeof(cuComplex), OPERAND_READ);
-  const cuComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
-      beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
+  const cuComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
+      beta_shape, beta_address, beta_record}, sizeof(cuComplex), ARGUMENT_IN);
   cuComplex *C = operand_on_device(&operands, "C", j_C, C_record,
       shape_strided(shape_matrix(&operands, "ldc", m, n, ldc), strideC, batchCount),
       sizeof(cuComplex), OPERAND_WRITTEN);
@@ -3669,7 +3780,8 @@ static jint cublasZgemmStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZgemmStridedBatched,
       "cublasZgemmStridedBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -3684,7 +3796,7 @@ static jint cublasZgemmStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_strided(shape_operand(&operands, "lda", transa, m, k, lda), strideA, batchCount),
@@ -3692,7 +3804,7 @@ static jint cublasZgemmStridedBatched_call(JNIEnv *env, UNUSED jclass cls, jlong
   const cuDoubleComplex *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_strided(shape_operand(&operands, "ldb", transb, k, n, ldb), strideB, batchCount),
       sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = operand_on_device(&operands, "C", j_C, C_record,
       shape_strided(shape_matrix(&operands, "ldc", m, n, ldc), strideC, batchCount),
@@ -3711,7 +3823,8 @@ static jint cublasZgemmStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZgemmStridedBatched_64,
       "cublasZgemmStridedBatched_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int64_t m = (int64_t)j_m;
@@ -3726,7 +3839,7 @@ static jint cublasZgemmStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_strided(shape_operand(&operands, "lda", transa, m, k, lda), strideA, batchCount),
@@ -3734,7 +3847,7 @@ static jint cublasZgemmStridedBatched_64_call(JNIEnv *env, UNUSED jclass cls, jl
   const cuDoubleComplex *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_strided(shape_operand(&operands, "ldb", transb, k, n, ldb), strideB, batchCount),
       sizeof(cuDoubleComplex), OPERAND_READ);
-  const cuDoubleComplex *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage,
+  const cuDoubleComplex *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage,
       beta_shape, beta_address, beta_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   cuDoubleComplex *C = operand_on_device(&operands, "C", j_C, C_record,
       shape_strided(shape_matrix(&operands, "ldc", m, n, ldc), strideC, batchCount),
@@ -3753,7 +3866,8 @@ static jint cublasGemmBatchedEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
     jint j_ldc, jint j_batchCount, jint j_computeType, jint j_algo) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasGemmBatchedEx, "cublasGemmBatchedEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -3770,13 +3884,13 @@ static jint cublasGemmBatchedEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
   cublasGemmAlgo_t algo = (cublasGemmAlgo_t)j_algo;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   const void *const *Aarray = operand_on_device(&operands, "Aarray", j_Aarray, Aarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
   const void *const *Barray = operand_on_device(&operands, "Barray", j_Barray, Barray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
-  const void *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const void *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   void *const *Carray = operand_on_device(&operands, "Carray", j_Carray, Carray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_WRITTEN);
@@ -3798,7 +3912,8 @@ static jint cublasGemmBatchedEx_new(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jint j_ldc, jint j_batchCount, jint j_computeType, jint j_algo) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasGemmBatchedEx, "cublasGemmBatchedEx_new");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -3815,13 +3930,13 @@ static jint cublasGemmBatchedEx_new(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   cublasGemmAlgo_t algo = (cublasGemmAlgo_t)j_algo;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   const void *const *Aarray = operand_on_device(&operands, "Aarray", j_Aarray, Aarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
   const void *const *Barray = operand_on_device(&operands, "Barray", j_Barray, Barray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
-  const void *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const void *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   void *const *Carray = operand_on_device(&operands, "Carray", j_Carray, Carray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_WRITTEN);
@@ -3843,7 +3958,8 @@ static jint cublasGemmBatchedEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong j_ldc, jlong j_batchCount, jint j_computeType, jint j_algo) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasGemmBatchedEx_64, "cublasGemmBatchedEx_64_new");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int64_t m = (int64_t)j_m;
@@ -3860,13 +3976,13 @@ static jint cublasGemmBatchedEx_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_
   cublasGemmAlgo_t algo = (cublasGemmAlgo_t)j_algo;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   const void *const *Aarray = operand_on_device(&operands, "Aarray", j_Aarray, Aarray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
   const void *const *Barray = operand_on_device(&operands, "Barray", j_Barray, Barray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
-  const void *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const void *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   void *const *Carray = operand_on_device(&operands, "Carray", j_Carray, Carray_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_WRITTEN);
@@ -3889,7 +4005,8 @@ static jint cublasGemmStridedBatchedEx_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasGemmStridedBatchedEx,
       "cublasGemmStridedBatchedEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -3909,7 +4026,7 @@ static jint cublasGemmStridedBatchedEx_call(JNIEnv *env, UNUSED jclass cls, jlon
   cublasGemmAlgo_t algo = (cublasGemmAlgo_t)j_algo;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   const void *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_strided(shape_operand(&operands, "lda", transa, m, k, lda), strideA, batchCount),
@@ -3917,7 +4034,7 @@ static jint cublasGemmStridedBatchedEx_call(JNIEnv *env, UNUSED jclass cls, jlon
   const void *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_strided(shape_operand(&operands, "ldb", transb, k, n, ldb), strideB, batchCount),
       data_type_size(Btype), OPERAND_READ);
-  const void *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const void *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   void *C = operand_on_device(&operands, "C", j_C, C_record, shape_strided(shape_matrix(&operands,
       "ldc", m, n, ldc), strideC, batchCount), data_type_size(Ctype), OPERAND_WRITTEN);
@@ -3937,7 +4054,8 @@ static jint cublasGemmStridedBatchedEx_new(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasGemmStridedBatchedEx,
       "cublasGemmStridedBatchedEx_new");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int m = (int)j_m;
@@ -3957,7 +4075,7 @@ static jint cublasGemmStridedBatchedEx_new(JNIEnv *env, UNUSED jclass cls, jlong
   cublasGemmAlgo_t algo = (cublasGemmAlgo_t)j_algo;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   const void *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_strided(shape_operand(&operands, "lda", transa, m, k, lda), strideA, batchCount),
@@ -3965,7 +4083,7 @@ static jint cublasGemmStridedBatchedEx_new(JNIEnv *env, UNUSED jclass cls, jlong
   const void *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_strided(shape_operand(&operands, "ldb", transb, k, n, ldb), strideB, batchCount),
       data_type_size(Btype), OPERAND_READ);
-  const void *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const void *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   void *C = operand_on_device(&operands, "C", j_C, C_record, shape_strided(shape_matrix(&operands,
       "ldc", m, n, ldc), strideC, batchCount), data_type_size(Ctype), OPERAND_WRITTEN);
@@ -3985,7 +4103,8 @@ static jint cublasGemmStridedBatchedEx_64_call(JNIEnv *env, UNUSED jclass cls, j
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasGemmStridedBatchedEx_64,
       "cublasGemmStridedBatchedEx_64_new");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t transa = (cublasOperation_t)j_transa;
   cublasOperation_t transb = (cublasOperation_t)j_transb;
   int64_t m = (int64_t)j_m;
@@ -4005,7 +4124,7 @@ static jint cublasGemmStridedBatchedEx_64_call(JNIEnv *env, UNUSED jclass cls, j
   cublasGemmAlgo_t algo = (cublasGemmAlgo_t)j_algo;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   const void *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_strided(shape_operand(&operands, "lda", transa, m, k, lda), strideA, batchCount),
@@ -4013,7 +4132,7 @@ static jint cublasGemmStridedBatchedEx_64_call(JNIEnv *env, UNUSED jclass cls, j
   const void *B = operand_on_device(&operands, "B", j_B, B_record,
       shape_strided(shape_operand(&operands, "ldb", transb, k, n, ldb), strideB, batchCount),
       data_type_size(Btype), OPERAND_READ);
-  const void *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const void *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, blas_factor_size(computeType, Ctype), ARGUMENT_IN);
   void *C = operand_on_device(&operands, "C", j_C, C_record, shape_strided(shape_matrix(&operands,
       "ldc", m, n, ldc), strideC, batchCount), data_type_size(Ctype), OPERAND_WRITTEN);
@@ -4029,7 +4148,8 @@ static jint cublasStrsmBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong A_record, jint j_lda, jlong j_B, jlong B_record, jint j_ldb, jint j_batchCount) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasStrsmBatched, "cublasStrsmBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
@@ -4041,8 +4161,8 @@ static jint cublasStrsmBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *const *A = operand_on_device(&operands, "A", j_A, A_record, shape_entries(1,
       batchCount), sizeof(void *), OPERAND_READ);
   float *const *B = operand_on_device(&operands, "B", j_B, B_record, shape_entries(1, batchCount),
@@ -4058,7 +4178,8 @@ static jint cublasStrsmBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
     jlong A_record, jlong j_lda, jlong j_B, jlong B_record, jlong j_ldb, jlong j_batchCount) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasStrsmBatched_64, "cublasStrsmBatched_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
@@ -4070,8 +4191,8 @@ static jint cublasStrsmBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, sizeof(float), ARGUMENT_IN);
   const float *const *A = operand_on_device(&operands, "A", j_A, A_record, shape_entries(1,
       batchCount), sizeof(void *), OPERAND_READ);
   float *const *B = operand_on_device(&operands, "B", j_B, B_record, shape_entries(1, batchCount),
@@ -4087,7 +4208,8 @@ static jint cublasDtrsmBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong A_record, jint j_lda, jlong j_B, jlong B_record, jint j_ldb, jint j_batchCount) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDtrsmBatched, "cublasDtrsmBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
@@ -4099,7 +4221,7 @@ static jint cublasDtrsmBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *const *A = operand_on_device(&operands, "A", j_A, A_record, shape_entries(1,
       batchCount), sizeof(void *), OPERAND_READ);
@@ -4116,7 +4238,8 @@ static jint cublasDtrsmBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
     jlong A_record, jlong j_lda, jlong j_B, jlong B_record, jlong j_ldb, jlong j_batchCount) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasDtrsmBatched_64, "cublasDtrsmBatched_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
@@ -4128,7 +4251,7 @@ static jint cublasDtrsmBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const double *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const double *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(double), ARGUMENT_IN);
   const double *const *A = operand_on_device(&operands, "A", j_A, A_record, shape_entries(1,
       batchCount), sizeof(void *), OPERAND_READ);
@@ -4145,7 +4268,8 @@ static jint cublasCtrsmBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong A_record, jint j_lda, jlong j_B, jlong B_record, jint j_ldb, jint j_batchCount) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCtrsmBatched, "cublasCtrsmBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
@@ -4157,7 +4281,7 @@ static jint cublasCtrsmBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *const *A = operand_on_device(&operands, "A", j_A, A_record, shape_entries(1,
       batchCount), sizeof(void *), OPERAND_READ);
@@ -4174,7 +4298,8 @@ static jint cublasCtrsmBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
     jlong A_record, jlong j_lda, jlong j_B, jlong B_record, jlong j_ldb, jlong j_batchCount) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasCtrsmBatched_64, "cublasCtrsmBatched_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
@@ -4186,7 +4311,7 @@ static jint cublasCtrsmBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuComplex), ARGUMENT_IN);
   const cuComplex *const *A = operand_on_device(&operands, "A", j_A, A_record, shape_entries(1,
       batchCount), sizeof(void *), OPERAND_READ);
@@ -4203,7 +4328,8 @@ static jint cublasZtrsmBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong A_record, jint j_lda, jlong j_B, jlong B_record, jint j_ldb, jint j_batchCount) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZtrsmBatched, "cublasZtrsmBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
@@ -4215,7 +4341,7 @@ static jint cublasZtrsmBatched_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
   int batchCount = (int)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *const *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);
@@ -4232,7 +4358,8 @@ static jint cublasZtrsmBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
     jlong A_record, jlong j_lda, jlong j_B, jlong B_record, jlong j_ldb, jlong j_batchCount) {
   Call call;
   call_begin(&call, env, &cublas_library, FN_cublasZtrsmBatched_64, "cublasZtrsmBatched_64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
@@ -4244,7 +4371,7 @@ static jint cublasZtrsmBatched_64_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
   int64_t batchCount = (int64_t)j_batchCount;
   cublasHandle_t handle = (cublasHandle_t)call_use(&call, "handle", KIND_cublasHandle_t, j_handle,
       handle_record, false);
-  const cuDoubleComplex *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage,
+  const cuDoubleComplex *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
       alpha_shape, alpha_address, alpha_record}, sizeof(cuDoubleComplex), ARGUMENT_IN);
   const cuDoubleComplex *const *A = operand_on_device(&operands, "A", j_A, A_record,
       shape_entries(1, batchCount), sizeof(void *), OPERAND_READ);

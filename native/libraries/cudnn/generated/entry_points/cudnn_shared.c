@@ -9,7 +9,8 @@ static jint cudnnQueryRuntimeError_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong handle_record, jobject j_rstatus, jint j_mode, jobject j_tag) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnQueryRuntimeError, "cudnnQueryRuntimeError");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnErrQueryMode_t mode = (cudnnErrQueryMode_t)j_mode;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
@@ -24,7 +25,8 @@ static jint cudnnQueryRuntimeError_call(JNIEnv *env, UNUSED jclass cls, jlong j_
 static jint cudnnGetProperty_call(JNIEnv *env, UNUSED jclass cls, jint j_type, jobject j_value) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetProperty, "cudnnGetProperty");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   libraryPropertyType type = (libraryPropertyType)j_type;
   int *value = array_argument(&call, "value", j_value, ELEMENT_INT, 1, ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cudnnGetProperty)(type, value);
@@ -34,7 +36,8 @@ static jint cudnnGetProperty_call(JNIEnv *env, UNUSED jclass cls, jint j_type, j
 static jint cudnnCreate_call(JNIEnv *env, UNUSED jclass cls, jobject j_handle) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnCreate, "cudnnCreate");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = 0;
   call_require(&call, "handle", j_handle);
   if (compute_ready(&operands)) call.result = SYMBOL(cudnnCreate)(&handle);
@@ -47,7 +50,8 @@ static jint cudnnCreate_call(JNIEnv *env, UNUSED jclass cls, jobject j_handle) {
 static jint cudnnDestroy_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlong handle_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDestroy, "cudnnDestroy");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -59,7 +63,8 @@ static jint cudnnSetStream_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
     jlong j_streamId, jlong streamId_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetStream, "cudnnSetStream");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   cudaStream_t streamId = (cudaStream_t)call_use(&call, "streamId", KIND_cudaStream_t, j_streamId,
@@ -73,7 +78,8 @@ static jint cudnnGetStream_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
     jobject j_streamId) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetStream, "cudnnGetStream");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   cudaStream_t streamId = 0;
@@ -87,7 +93,8 @@ static jint cudnnGetStream_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
 static jint cudnnSetCallback_call(JNIEnv *env, UNUSED jclass cls, jint j_mask, jint j_fptr) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetCallback, "cudnnSetCallback");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   unsigned int mask = (unsigned int)j_mask;
   void *udata = NULL;
   cudnnCallback_t fptr = j_fptr ? dnn_log : NULL;
@@ -98,7 +105,8 @@ static jint cudnnSetCallback_call(JNIEnv *env, UNUSED jclass cls, jint j_mask, j
 static jint cudnnGetCallback_call(JNIEnv *env, UNUSED jclass cls, jobject j_mask) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetCallback, "cudnnGetCallback");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   unsigned int *mask = array_argument(&call, "mask", j_mask, ELEMENT_INT, 1, ARGUMENT_OUT);
   void **udata = &(void *){NULL};
   cudnnCallback_t *fptr = &(cudnnCallback_t){NULL};
@@ -116,7 +124,8 @@ static jint cudnnGraphVersionCheck_call(JNIEnv *env, UNUSED jclass cls, jint mem
   Call call;
   call_begin(&call, env, &cudnn_library, (cudnn_functions + members[member][0]),
       (cudnn_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   if (compute_ready(&operands)) call.result = ((Symbol_cudnnGraphVersionCheck)symbol_address(call.function))();
   return compute_end(&operands);
 }
@@ -126,7 +135,8 @@ static jint cudnnBackendCreateDescriptor_call(JNIEnv *env, UNUSED jclass cls, ji
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnBackendCreateDescriptor,
       "cudnnBackendCreateDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnBackendDescriptorType_t descriptorType = (cudnnBackendDescriptorType_t)j_descriptorType;
   cudnnBackendDescriptor_t descriptor = 0;
   call_require(&call, "descriptor", j_descriptor);
@@ -142,7 +152,8 @@ static jint cudnnBackendDestroyDescriptor_call(JNIEnv *env, UNUSED jclass cls, j
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnBackendDestroyDescriptor,
       "cudnnBackendDestroyDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnBackendDescriptor_t descriptor = (cudnnBackendDescriptor_t)call_use(&call, "descriptor",
       KIND_cudnnBackendDescriptor_t, j_descriptor, descriptor_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -159,7 +170,8 @@ static jint cudnnBackendInitialize_call(JNIEnv *env, UNUSED jclass cls, jint mem
   Call call;
   call_begin(&call, env, &cudnn_library, (cudnn_functions + members[member][0]),
       (cudnn_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnBackendDescriptor_t descriptor = (cudnnBackendDescriptor_t)call_use(&call, "descriptor",
       KIND_cudnnBackendDescriptor_t, j_descriptor, descriptor_record, false);
   if (compute_ready(&operands)) call.result = ((Symbol_cudnnBackendInitialize)symbol_address(call.function))(descriptor);
@@ -172,13 +184,14 @@ static jint cudnnBackendSetAttribute_call(JNIEnv *env, UNUSED jclass cls, jlong 
     jlong arrayOfElements_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnBackendSetAttribute, "cudnnBackendSetAttribute");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnBackendAttributeName_t attributeName = (cudnnBackendAttributeName_t)j_attributeName;
   cudnnBackendAttributeType_t attributeType = (cudnnBackendAttributeType_t)j_attributeType;
   int64_t elementCount = (int64_t)j_elementCount;
   cudnnBackendDescriptor_t descriptor = (cudnnBackendDescriptor_t)call_use(&call, "descriptor",
       KIND_cudnnBackendDescriptor_t, j_descriptor, descriptor_record, false);
-  const void *arrayOfElements = scalar_on_host(&operands, (PointerParts){"arrayOfElements",
+  const void *arrayOfElements = scalar_on_host(&operands, &(PointerParts){"arrayOfElements",
       arrayOfElements_storage, arrayOfElements_shape, arrayOfElements_address,
       arrayOfElements_record}, call_product(shape_array(elementCount),
       dnn_attribute_size(attributeType)), ARGUMENT_IN | ARGUMENT_NULLABLE);
@@ -193,7 +206,8 @@ static jint cudnnBackendGetAttribute_call(JNIEnv *env, UNUSED jclass cls, jlong 
     jint arrayOfElements_shape, jlong arrayOfElements_address, jlong arrayOfElements_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnBackendGetAttribute, "cudnnBackendGetAttribute");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnBackendAttributeName_t attributeName = (cudnnBackendAttributeName_t)j_attributeName;
   cudnnBackendAttributeType_t attributeType = (cudnnBackendAttributeType_t)j_attributeType;
   int64_t requestedElementCount = (int64_t)j_requestedElementCount;
@@ -201,7 +215,7 @@ static jint cudnnBackendGetAttribute_call(JNIEnv *env, UNUSED jclass cls, jlong 
       "descriptor", KIND_cudnnBackendDescriptor_t, j_descriptor, descriptor_record, false);
   int64_t *elementCount = array_argument(&call, "elementCount", j_elementCount, ELEMENT_LONG, 1,
       ARGUMENT_OUT | ARGUMENT_NULLABLE);
-  void *arrayOfElements = scalar_on_host(&operands, (PointerParts){"arrayOfElements",
+  void *arrayOfElements = scalar_on_host(&operands, &(PointerParts){"arrayOfElements",
       arrayOfElements_storage, arrayOfElements_shape, arrayOfElements_address,
       arrayOfElements_record}, call_product(shape_array(requestedElementCount),
       dnn_attribute_size(attributeType)), ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
@@ -215,7 +229,8 @@ static jint cudnnBackendExecute_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
     jlong variantPack_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnBackendExecute, "cudnnBackendExecute");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   cudnnBackendDescriptor_t executionPlan = (cudnnBackendDescriptor_t)call_use(&call,
@@ -231,7 +246,8 @@ static jint cudnnCreateTensorDescriptor_call(JNIEnv *env, UNUSED jclass cls, job
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnCreateTensorDescriptor,
       "cudnnCreateTensorDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnTensorDescriptor_t tensorDesc = 0;
   call_require(&call, "tensorDesc", j_tensorDesc);
   if (compute_ready(&operands)) call.result = SYMBOL(cudnnCreateTensorDescriptor)(&tensorDesc);
@@ -246,7 +262,8 @@ static jint cudnnSetTensor4dDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetTensor4dDescriptor,
       "cudnnSetTensor4dDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnTensorFormat_t format = (cudnnTensorFormat_t)j_format;
   cudnnDataType_t dataType = (cudnnDataType_t)j_dataType;
   int n = (int)j_n;
@@ -269,7 +286,8 @@ static jint cudnnSetTensor4dDescriptorEx_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetTensor4dDescriptorEx,
       "cudnnSetTensor4dDescriptorEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnDataType_t dataType = (cudnnDataType_t)j_dataType;
   int n = (int)j_n;
   int c = (int)j_c;
@@ -295,7 +313,8 @@ static jint cudnnGetTensor4dDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetTensor4dDescriptor,
       "cudnnGetTensor4dDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   const cudnnTensorDescriptor_t tensorDesc = (const cudnnTensorDescriptor_t)call_use(&call,
       "tensorDesc", KIND_cudnnTensorDescriptor_t, j_tensorDesc, tensorDesc_record, false);
   cudnnDataType_t *dataType = array_argument(&call, "dataType", j_dataType, ELEMENT_INT, 1,
@@ -318,7 +337,8 @@ static jint cudnnSetTensorNdDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetTensorNdDescriptor,
       "cudnnSetTensorNdDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnDataType_t dataType = (cudnnDataType_t)j_dataType;
   int nbDims = (int)j_nbDims;
   cudnnTensorDescriptor_t tensorDesc = (cudnnTensorDescriptor_t)call_use(&call, "tensorDesc",
@@ -337,7 +357,8 @@ static jint cudnnSetTensorNdDescriptorEx_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetTensorNdDescriptorEx,
       "cudnnSetTensorNdDescriptorEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnTensorFormat_t format = (cudnnTensorFormat_t)j_format;
   cudnnDataType_t dataType = (cudnnDataType_t)j_dataType;
   int nbDims = (int)j_nbDims;
@@ -356,7 +377,8 @@ static jint cudnnGetTensorNdDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetTensorNdDescriptor,
       "cudnnGetTensorNdDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int nbDimsRequested = (int)j_nbDimsRequested;
   const cudnnTensorDescriptor_t tensorDesc = (const cudnnTensorDescriptor_t)call_use(&call,
       "tensorDesc", KIND_cudnnTensorDescriptor_t, j_tensorDesc, tensorDesc_record, false);
@@ -376,7 +398,8 @@ static jint cudnnGetTensorSizeInBytes_call(JNIEnv *env, UNUSED jclass cls, jlong
     jlong tensorDesc_record, jobject j_size) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetTensorSizeInBytes, "cudnnGetTensorSizeInBytes");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   const cudnnTensorDescriptor_t tensorDesc = (const cudnnTensorDescriptor_t)call_use(&call,
       "tensorDesc", KIND_cudnnTensorDescriptor_t, j_tensorDesc, tensorDesc_record, false);
   size_t *size = array_argument(&call, "size", j_size, ELEMENT_LONG, 1, ARGUMENT_OUT);
@@ -389,7 +412,8 @@ static jint cudnnDestroyTensorDescriptor_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDestroyTensorDescriptor,
       "cudnnDestroyTensorDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnTensorDescriptor_t tensorDesc = (cudnnTensorDescriptor_t)call_use(&call, "tensorDesc",
       KIND_cudnnTensorDescriptor_t, j_tensorDesc, tensorDesc_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -402,7 +426,8 @@ static jint cudnnInitTransformDest_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong destDesc_record, jobject j_destSizeInBytes) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnInitTransformDest, "cudnnInitTransformDest");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   const cudnnTensorTransformDescriptor_t transformDesc = (const cudnnTensorTransformDescriptor_t)call_use(&call, "transformDesc", KIND_cudnnTensorTransformDescriptor_t, j_transformDesc, transformDesc_record, false);
   const cudnnTensorDescriptor_t srcDesc = (const cudnnTensorDescriptor_t)call_use(&call, "srcDesc",
       KIND_cudnnTensorDescriptor_t, j_srcDesc, srcDesc_record, false);
@@ -420,7 +445,8 @@ static jint cudnnCreateTensorTransformDescriptor_call(JNIEnv *env, UNUSED jclass
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnCreateTensorTransformDescriptor,
       "cudnnCreateTensorTransformDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnTensorTransformDescriptor_t transformDesc = 0;
   call_require(&call, "transformDesc", j_transformDesc);
   if (compute_ready(&operands)) call.result = SYMBOL(cudnnCreateTensorTransformDescriptor)(&transformDesc);
@@ -436,7 +462,8 @@ static jint cudnnSetTensorTransformDescriptor_call(JNIEnv *env, UNUSED jclass cl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetTensorTransformDescriptor,
       "cudnnSetTensorTransformDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   const uint32_t nbDims = (const uint32_t)j_nbDims;
   const cudnnTensorFormat_t destFormat = (const cudnnTensorFormat_t)j_destFormat;
   const cudnnFoldingDirection_t direction = (const cudnnFoldingDirection_t)j_direction;
@@ -459,7 +486,8 @@ static jint cudnnGetTensorTransformDescriptor_call(JNIEnv *env, UNUSED jclass cl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetTensorTransformDescriptor,
       "cudnnGetTensorTransformDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   uint32_t nbDimsRequested = (uint32_t)j_nbDimsRequested;
   cudnnTensorTransformDescriptor_t transformDesc = (cudnnTensorTransformDescriptor_t)call_use(&call,
       "transformDesc", KIND_cudnnTensorTransformDescriptor_t, j_transformDesc, transformDesc_record,
@@ -483,7 +511,8 @@ static jint cudnnDestroyTensorTransformDescriptor_call(JNIEnv *env, UNUSED jclas
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDestroyTensorTransformDescriptor,
       "cudnnDestroyTensorTransformDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnTensorTransformDescriptor_t transformDesc = (cudnnTensorTransformDescriptor_t)call_use(&call,
       "transformDesc", KIND_cudnnTensorTransformDescriptor_t, j_transformDesc, transformDesc_record,
       false);
@@ -499,7 +528,8 @@ static jint cudnnTransformTensor_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
     jlong yDesc_record, jlong j_y, jlong y_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnTransformTensor, "cudnnTransformTensor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   const cudnnTensorDescriptor_t xDesc = (const cudnnTensorDescriptor_t)call_use(&call, "xDesc",
@@ -509,10 +539,10 @@ static jint cudnnTransformTensor_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
   const void *x = operand_unsized(&operands, "x", j_x, x_record);
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
-    const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
+    const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
         alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
-    const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+    const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
         beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnTransformTensor)(handle, alpha, xDesc, x, beta,
@@ -529,7 +559,8 @@ static jint cudnnTransformTensorEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong j_destData, jlong destData_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnTransformTensorEx, "cudnnTransformTensorEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   const cudnnTensorTransformDescriptor_t transDesc = (const cudnnTensorTransformDescriptor_t)call_use(&call, "transDesc", KIND_cudnnTensorTransformDescriptor_t, j_transDesc, transDesc_record, false);
@@ -540,10 +571,10 @@ static jint cudnnTransformTensorEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_
   const void *srcData = operand_unsized(&operands, "srcData", j_srcData, srcData_record);
   void *destData = operand_unsized(&operands, "destData", j_destData, destData_record);
   if (compute_ready(&operands)) {
-    const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
+    const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
         alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, destDesc), ARGUMENT_IN);
     operand_covers(&call, "srcData", j_srcData, srcData_record, dnn_tensor(&call, srcDesc));
-    const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+    const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
         beta_address, beta_record}, dnn_factor(&call, destDesc), ARGUMENT_IN);
     operand_covers(&call, "destData", j_destData, destData_record, dnn_tensor(&call, destDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnTransformTensorEx)(handle, transDesc, alpha,
@@ -559,7 +590,8 @@ static jint cudnnAddTensor_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
     jlong C_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnAddTensor, "cudnnAddTensor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   const cudnnTensorDescriptor_t aDesc = (const cudnnTensorDescriptor_t)call_use(&call, "aDesc",
@@ -569,10 +601,10 @@ static jint cudnnAddTensor_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
   const void *A = operand_unsized(&operands, "A", j_A, A_record);
   void *C = operand_unsized(&operands, "C", j_C, C_record);
   if (compute_ready(&operands)) {
-    const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
+    const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
         alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, cDesc), ARGUMENT_IN);
     operand_covers(&call, "A", j_A, A_record, dnn_tensor(&call, aDesc));
-    const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+    const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
         beta_address, beta_record}, dnn_factor(&call, cDesc), ARGUMENT_IN);
     operand_covers(&call, "C", j_C, C_record, dnn_tensor(&call, cDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnAddTensor)(handle, alpha, aDesc, A, beta, cDesc,
@@ -586,7 +618,8 @@ static jint cudnnCreateOpTensorDescriptor_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnCreateOpTensorDescriptor,
       "cudnnCreateOpTensorDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnOpTensorDescriptor_t opTensorDesc = 0;
   call_require(&call, "opTensorDesc", j_opTensorDesc);
   if (compute_ready(&operands)) call.result = SYMBOL(cudnnCreateOpTensorDescriptor)(&opTensorDesc);
@@ -600,7 +633,8 @@ static jint cudnnSetOpTensorDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetOpTensorDescriptor,
       "cudnnSetOpTensorDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnOpTensorOp_t opTensorOp = (cudnnOpTensorOp_t)j_opTensorOp;
   cudnnDataType_t opTensorCompType = (cudnnDataType_t)j_opTensorCompType;
   cudnnNanPropagation_t opTensorNanOpt = (cudnnNanPropagation_t)j_opTensorNanOpt;
@@ -617,7 +651,8 @@ static jint cudnnGetOpTensorDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetOpTensorDescriptor,
       "cudnnGetOpTensorDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   const cudnnOpTensorDescriptor_t opTensorDesc = (const cudnnOpTensorDescriptor_t)call_use(&call,
       "opTensorDesc", KIND_cudnnOpTensorDescriptor_t, j_opTensorDesc, opTensorDesc_record, false);
   cudnnOpTensorOp_t *opTensorOp = array_argument(&call, "opTensorOp", j_opTensorOp, ELEMENT_INT, 1,
@@ -636,7 +671,8 @@ static jint cudnnDestroyOpTensorDescriptor_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDestroyOpTensorDescriptor,
       "cudnnDestroyOpTensorDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnOpTensorDescriptor_t opTensorDesc = (cudnnOpTensorDescriptor_t)call_use(&call,
       "opTensorDesc", KIND_cudnnOpTensorDescriptor_t, j_opTensorDesc, opTensorDesc_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -653,7 +689,8 @@ static jint cudnnOpTensor_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
     jlong cDesc_record, jlong j_C, jlong C_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnOpTensor, "cudnnOpTensor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   const cudnnOpTensorDescriptor_t opTensorDesc = (const cudnnOpTensorDescriptor_t)call_use(&call,
@@ -668,13 +705,13 @@ static jint cudnnOpTensor_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
   const void *B = operand_unsized(&operands, "B", j_B, B_record);
   void *C = operand_unsized(&operands, "C", j_C, C_record);
   if (compute_ready(&operands)) {
-    const void *alpha1 = scalar_on_host(&operands, (PointerParts){"alpha1", alpha1_storage,
+    const void *alpha1 = scalar_on_host(&operands, &(PointerParts){"alpha1", alpha1_storage,
         alpha1_shape, alpha1_address, alpha1_record}, dnn_factor(&call, cDesc), ARGUMENT_IN);
     operand_covers(&call, "A", j_A, A_record, dnn_tensor(&call, aDesc));
-    const void *alpha2 = scalar_on_host(&operands, (PointerParts){"alpha2", alpha2_storage,
+    const void *alpha2 = scalar_on_host(&operands, &(PointerParts){"alpha2", alpha2_storage,
         alpha2_shape, alpha2_address, alpha2_record}, dnn_factor(&call, cDesc), ARGUMENT_IN);
     operand_covers(&call, "B", j_B, B_record, dnn_tensor(&call, bDesc));
-    const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+    const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
         beta_address, beta_record}, dnn_factor(&call, cDesc), ARGUMENT_IN);
     operand_covers(&call, "C", j_C, C_record, dnn_tensor(&call, cDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnOpTensor)(handle, opTensorDesc, alpha1, aDesc, A,
@@ -688,7 +725,8 @@ static jint cudnnCreateReduceTensorDescriptor_call(JNIEnv *env, UNUSED jclass cl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnCreateReduceTensorDescriptor,
       "cudnnCreateReduceTensorDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnReduceTensorDescriptor_t reduceTensorDesc = 0;
   call_require(&call, "reduceTensorDesc", j_reduceTensorDesc);
   if (compute_ready(&operands)) call.result = SYMBOL(cudnnCreateReduceTensorDescriptor)(&reduceTensorDesc);
@@ -705,7 +743,8 @@ static jint cudnnSetReduceTensorDescriptor_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetReduceTensorDescriptor,
       "cudnnSetReduceTensorDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnReduceTensorOp_t reduceTensorOp = (cudnnReduceTensorOp_t)j_reduceTensorOp;
   cudnnDataType_t reduceTensorCompType = (cudnnDataType_t)j_reduceTensorCompType;
   cudnnNanPropagation_t reduceTensorNanOpt = (cudnnNanPropagation_t)j_reduceTensorNanOpt;
@@ -725,7 +764,8 @@ static jint cudnnGetReduceTensorDescriptor_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetReduceTensorDescriptor,
       "cudnnGetReduceTensorDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   const cudnnReduceTensorDescriptor_t reduceTensorDesc = (const cudnnReduceTensorDescriptor_t)call_use(&call, "reduceTensorDesc", KIND_cudnnReduceTensorDescriptor_t, j_reduceTensorDesc, reduceTensorDesc_record, false);
   cudnnReduceTensorOp_t *reduceTensorOp = array_argument(&call, "reduceTensorOp", j_reduceTensorOp,
       ELEMENT_INT, 1, ARGUMENT_OUT);
@@ -746,7 +786,8 @@ static jint cudnnDestroyReduceTensorDescriptor_call(JNIEnv *env, UNUSED jclass c
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDestroyReduceTensorDescriptor,
       "cudnnDestroyReduceTensorDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnReduceTensorDescriptor_t reduceTensorDesc = (cudnnReduceTensorDescriptor_t)call_use(&call,
       "reduceTensorDesc", KIND_cudnnReduceTensorDescriptor_t, j_reduceTensorDesc,
       reduceTensorDesc_record, false);
@@ -765,7 +806,8 @@ static jint cudnnGetReductionIndicesSize_call(JNIEnv *env, UNUSED jclass cls, ji
   Call call;
   call_begin(&call, env, &cudnn_library, (cudnn_functions + members[member][0]),
       (cudnn_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   const cudnnReduceTensorDescriptor_t reduceTensorDesc = (const cudnnReduceTensorDescriptor_t)call_use(&call, "reduceTensorDesc", KIND_cudnnReduceTensorDescriptor_t, j_reduceTensorDesc, reduceTensorDesc_record, false);
@@ -788,7 +830,8 @@ static jint cudnnReduceTensor_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong cDesc_record, jlong j_C, jlong C_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnReduceTensor, "cudnnReduceTensor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   size_t indicesSizeInBytes = (size_t)j_indicesSizeInBytes;
   size_t workspaceSizeInBytes = (size_t)j_workspaceSizeInBytes;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
@@ -805,10 +848,10 @@ static jint cudnnReduceTensor_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   const void *A = operand_unsized(&operands, "A", j_A, A_record);
   void *C = operand_unsized(&operands, "C", j_C, C_record);
   if (compute_ready(&operands)) {
-    const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
+    const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
         alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, cDesc), ARGUMENT_IN);
     operand_covers(&call, "A", j_A, A_record, dnn_tensor(&call, aDesc));
-    const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+    const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
         beta_address, beta_record}, dnn_factor(&call, cDesc), ARGUMENT_IN);
     operand_covers(&call, "C", j_C, C_record, dnn_tensor(&call, cDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnReduceTensor)(handle, reduceTensorDesc, indices,
@@ -822,7 +865,8 @@ static jint cudnnSetTensor_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
     jint valuePtr_shape, jlong valuePtr_address, jlong valuePtr_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetTensor, "cudnnSetTensor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   const cudnnTensorDescriptor_t yDesc = (const cudnnTensorDescriptor_t)call_use(&call, "yDesc",
@@ -830,7 +874,7 @@ static jint cudnnSetTensor_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
     operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
-    const void *valuePtr = scalar_on_host(&operands, (PointerParts){"valuePtr", valuePtr_storage,
+    const void *valuePtr = scalar_on_host(&operands, &(PointerParts){"valuePtr", valuePtr_storage,
         valuePtr_shape, valuePtr_address, valuePtr_record}, dnn_element(&call, yDesc), ARGUMENT_IN);
     if (call_ok(&call)) call.result = SYMBOL(cudnnSetTensor)(handle, yDesc, y, valuePtr);
   }
@@ -842,7 +886,8 @@ static jint cudnnScaleTensor_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jobject alpha_storage, jint alpha_shape, jlong alpha_address, jlong alpha_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnScaleTensor, "cudnnScaleTensor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   const cudnnTensorDescriptor_t yDesc = (const cudnnTensorDescriptor_t)call_use(&call, "yDesc",
@@ -850,7 +895,7 @@ static jint cudnnScaleTensor_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
     operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
-    const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
+    const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
         alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     if (call_ok(&call)) call.result = SYMBOL(cudnnScaleTensor)(handle, yDesc, y, alpha);
   }
@@ -861,7 +906,8 @@ static jint cudnnCreateFilterDescriptor_call(JNIEnv *env, UNUSED jclass cls, job
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnCreateFilterDescriptor,
       "cudnnCreateFilterDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnFilterDescriptor_t filterDesc = 0;
   call_require(&call, "filterDesc", j_filterDesc);
   if (compute_ready(&operands)) call.result = SYMBOL(cudnnCreateFilterDescriptor)(&filterDesc);
@@ -876,7 +922,8 @@ static jint cudnnSetFilter4dDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetFilter4dDescriptor,
       "cudnnSetFilter4dDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnDataType_t dataType = (cudnnDataType_t)j_dataType;
   cudnnTensorFormat_t format = (cudnnTensorFormat_t)j_format;
   int k = (int)j_k;
@@ -896,7 +943,8 @@ static jint cudnnGetFilter4dDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetFilter4dDescriptor,
       "cudnnGetFilter4dDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   const cudnnFilterDescriptor_t filterDesc = (const cudnnFilterDescriptor_t)call_use(&call,
       "filterDesc", KIND_cudnnFilterDescriptor_t, j_filterDesc, filterDesc_record, false);
   cudnnDataType_t *dataType = array_argument(&call, "dataType", j_dataType, ELEMENT_INT, 1,
@@ -917,7 +965,8 @@ static jint cudnnSetFilterNdDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetFilterNdDescriptor,
       "cudnnSetFilterNdDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnDataType_t dataType = (cudnnDataType_t)j_dataType;
   cudnnTensorFormat_t format = (cudnnTensorFormat_t)j_format;
   int nbDims = (int)j_nbDims;
@@ -936,7 +985,8 @@ static jint cudnnGetFilterNdDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetFilterNdDescriptor,
       "cudnnGetFilterNdDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int nbDimsRequested = (int)j_nbDimsRequested;
   const cudnnFilterDescriptor_t filterDesc = (const cudnnFilterDescriptor_t)call_use(&call,
       "filterDesc", KIND_cudnnFilterDescriptor_t, j_filterDesc, filterDesc_record, false);
@@ -956,7 +1006,8 @@ static jint cudnnGetFilterSizeInBytes_call(JNIEnv *env, UNUSED jclass cls, jlong
     jlong filterDesc_record, jobject j_size) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetFilterSizeInBytes, "cudnnGetFilterSizeInBytes");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   const cudnnFilterDescriptor_t filterDesc = (const cudnnFilterDescriptor_t)call_use(&call,
       "filterDesc", KIND_cudnnFilterDescriptor_t, j_filterDesc, filterDesc_record, false);
   size_t *size = array_argument(&call, "size", j_size, ELEMENT_LONG, 1, ARGUMENT_OUT);
@@ -972,7 +1023,8 @@ static jint cudnnTransformFilter_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
     jlong j_destData, jlong destData_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnTransformFilter, "cudnnTransformFilter");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   const cudnnTensorTransformDescriptor_t transDesc = (const cudnnTensorTransformDescriptor_t)call_use(&call, "transDesc", KIND_cudnnTensorTransformDescriptor_t, j_transDesc, transDesc_record, false);
@@ -983,10 +1035,10 @@ static jint cudnnTransformFilter_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
   const void *srcData = operand_unsized(&operands, "srcData", j_srcData, srcData_record);
   void *destData = operand_unsized(&operands, "destData", j_destData, destData_record);
   if (compute_ready(&operands)) {
-    const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
+    const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
         alpha_shape, alpha_address, alpha_record}, dnn_filter_factor(&call, destDesc), ARGUMENT_IN);
     operand_covers(&call, "srcData", j_srcData, srcData_record, dnn_filter(&call, srcDesc));
-    const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+    const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
         beta_address, beta_record}, dnn_filter_factor(&call, destDesc), ARGUMENT_IN);
     operand_covers(&call, "destData", j_destData, destData_record, dnn_filter(&call, destDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnTransformFilter)(handle, transDesc, alpha,
@@ -1000,7 +1052,8 @@ static jint cudnnDestroyFilterDescriptor_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDestroyFilterDescriptor,
       "cudnnDestroyFilterDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnFilterDescriptor_t filterDesc = (cudnnFilterDescriptor_t)call_use(&call, "filterDesc",
       KIND_cudnnFilterDescriptor_t, j_filterDesc, filterDesc_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -1015,7 +1068,8 @@ static jint cudnnSoftmaxForward_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
     jlong j_yDesc, jlong yDesc_record, jlong j_y, jlong y_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSoftmaxForward, "cudnnSoftmaxForward");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnSoftmaxAlgorithm_t algo = (cudnnSoftmaxAlgorithm_t)j_algo;
   cudnnSoftmaxMode_t mode = (cudnnSoftmaxMode_t)j_mode;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
@@ -1027,10 +1081,10 @@ static jint cudnnSoftmaxForward_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
   const void *x = operand_unsized(&operands, "x", j_x, x_record);
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
-    const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
+    const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
         alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
-    const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+    const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
         beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnSoftmaxForward)(handle, algo, mode, alpha, xDesc,
@@ -1044,7 +1098,8 @@ static jint cudnnCreatePoolingDescriptor_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnCreatePoolingDescriptor,
       "cudnnCreatePoolingDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnPoolingDescriptor_t poolingDesc = 0;
   call_require(&call, "poolingDesc", j_poolingDesc);
   if (compute_ready(&operands)) call.result = SYMBOL(cudnnCreatePoolingDescriptor)(&poolingDesc);
@@ -1060,7 +1115,8 @@ static jint cudnnSetPooling2dDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetPooling2dDescriptor,
       "cudnnSetPooling2dDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnPoolingMode_t mode = (cudnnPoolingMode_t)j_mode;
   cudnnNanPropagation_t maxpoolingNanOpt = (cudnnNanPropagation_t)j_maxpoolingNanOpt;
   int windowHeight = (int)j_windowHeight;
@@ -1084,7 +1140,8 @@ static jint cudnnGetPooling2dDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetPooling2dDescriptor,
       "cudnnGetPooling2dDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   const cudnnPoolingDescriptor_t poolingDesc = (const cudnnPoolingDescriptor_t)call_use(&call,
       "poolingDesc", KIND_cudnnPoolingDescriptor_t, j_poolingDesc, poolingDesc_record, false);
   cudnnPoolingMode_t *mode = array_argument(&call, "mode", j_mode, ELEMENT_INT, 1, ARGUMENT_OUT);
@@ -1114,7 +1171,8 @@ static jint cudnnSetPoolingNdDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetPoolingNdDescriptor,
       "cudnnSetPoolingNdDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   const cudnnPoolingMode_t mode = (const cudnnPoolingMode_t)j_mode;
   const cudnnNanPropagation_t maxpoolingNanOpt = (const cudnnNanPropagation_t)j_maxpoolingNanOpt;
   int nbDims = (int)j_nbDims;
@@ -1137,7 +1195,8 @@ static jint cudnnGetPoolingNdDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetPoolingNdDescriptor,
       "cudnnGetPoolingNdDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int nbDimsRequested = (int)j_nbDimsRequested;
   const cudnnPoolingDescriptor_t poolingDesc = (const cudnnPoolingDescriptor_t)call_use(&call,
       "poolingDesc", KIND_cudnnPoolingDescriptor_t, j_poolingDesc, poolingDesc_record, false);
@@ -1162,7 +1221,8 @@ static jint cudnnGetPoolingNdForwardOutputDim_call(JNIEnv *env, UNUSED jclass cl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetPoolingNdForwardOutputDim,
       "cudnnGetPoolingNdForwardOutputDim");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int nbDims = (int)j_nbDims;
   const cudnnPoolingDescriptor_t poolingDesc = (const cudnnPoolingDescriptor_t)call_use(&call,
       "poolingDesc", KIND_cudnnPoolingDescriptor_t, j_poolingDesc, poolingDesc_record, false);
@@ -1182,7 +1242,8 @@ static jint cudnnGetPooling2dForwardOutputDim_call(JNIEnv *env, UNUSED jclass cl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetPooling2dForwardOutputDim,
       "cudnnGetPooling2dForwardOutputDim");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   const cudnnPoolingDescriptor_t poolingDesc = (const cudnnPoolingDescriptor_t)call_use(&call,
       "poolingDesc", KIND_cudnnPoolingDescriptor_t, j_poolingDesc, poolingDesc_record, false);
   const cudnnTensorDescriptor_t inputTensorDesc = (const cudnnTensorDescriptor_t)call_use(&call,
@@ -1202,7 +1263,8 @@ static jint cudnnDestroyPoolingDescriptor_call(JNIEnv *env, UNUSED jclass cls, j
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDestroyPoolingDescriptor,
       "cudnnDestroyPoolingDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnPoolingDescriptor_t poolingDesc = (cudnnPoolingDescriptor_t)call_use(&call, "poolingDesc",
       KIND_cudnnPoolingDescriptor_t, j_poolingDesc, poolingDesc_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -1217,7 +1279,8 @@ static jint cudnnPoolingForward_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
     jlong beta_record, jlong j_yDesc, jlong yDesc_record, jlong j_y, jlong y_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnPoolingForward, "cudnnPoolingForward");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   const cudnnPoolingDescriptor_t poolingDesc = (const cudnnPoolingDescriptor_t)call_use(&call,
@@ -1229,10 +1292,10 @@ static jint cudnnPoolingForward_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
   const void *x = operand_unsized(&operands, "x", j_x, x_record);
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
-    const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
+    const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
         alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
-    const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+    const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
         beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnPoolingForward)(handle, poolingDesc, alpha, xDesc,
@@ -1246,7 +1309,8 @@ static jint cudnnCreateActivationDescriptor_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnCreateActivationDescriptor,
       "cudnnCreateActivationDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnActivationDescriptor_t activationDesc = 0;
   call_require(&call, "activationDesc", j_activationDesc);
   if (compute_ready(&operands)) call.result = SYMBOL(cudnnCreateActivationDescriptor)(&activationDesc);
@@ -1261,7 +1325,8 @@ static jint cudnnSetActivationDescriptor_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetActivationDescriptor,
       "cudnnSetActivationDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnActivationMode_t mode = (cudnnActivationMode_t)j_mode;
   cudnnNanPropagation_t reluNanOpt = (cudnnNanPropagation_t)j_reluNanOpt;
   double coef = (double)j_coef;
@@ -1279,7 +1344,8 @@ static jint cudnnGetActivationDescriptor_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetActivationDescriptor,
       "cudnnGetActivationDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   const cudnnActivationDescriptor_t activationDesc = (const cudnnActivationDescriptor_t)call_use(&call, "activationDesc", KIND_cudnnActivationDescriptor_t, j_activationDesc, activationDesc_record, false);
   cudnnActivationMode_t *mode = array_argument(&call, "mode", j_mode, ELEMENT_INT, 1, ARGUMENT_OUT);
   cudnnNanPropagation_t *reluNanOpt = array_argument(&call, "reluNanOpt", j_reluNanOpt, ELEMENT_INT,
@@ -1295,7 +1361,8 @@ static jint cudnnSetActivationDescriptorSwishBeta_call(JNIEnv *env, UNUSED jclas
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetActivationDescriptorSwishBeta,
       "cudnnSetActivationDescriptorSwishBeta");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   double swish_beta = (double)j_swish_beta;
   cudnnActivationDescriptor_t activationDesc = (cudnnActivationDescriptor_t)call_use(&call,
       "activationDesc", KIND_cudnnActivationDescriptor_t, j_activationDesc, activationDesc_record,
@@ -1309,7 +1376,8 @@ static jint cudnnGetActivationDescriptorSwishBeta_call(JNIEnv *env, UNUSED jclas
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetActivationDescriptorSwishBeta,
       "cudnnGetActivationDescriptorSwishBeta");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnActivationDescriptor_t activationDesc = (cudnnActivationDescriptor_t)call_use(&call,
       "activationDesc", KIND_cudnnActivationDescriptor_t, j_activationDesc, activationDesc_record,
       false);
@@ -1324,7 +1392,8 @@ static jint cudnnDestroyActivationDescriptor_call(JNIEnv *env, UNUSED jclass cls
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDestroyActivationDescriptor,
       "cudnnDestroyActivationDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnActivationDescriptor_t activationDesc = (cudnnActivationDescriptor_t)call_use(&call,
       "activationDesc", KIND_cudnnActivationDescriptor_t, j_activationDesc, activationDesc_record,
       false);
@@ -1340,7 +1409,8 @@ static jint cudnnActivationForward_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong beta_record, jlong j_yDesc, jlong yDesc_record, jlong j_y, jlong y_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnActivationForward, "cudnnActivationForward");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   cudnnActivationDescriptor_t activationDesc = (cudnnActivationDescriptor_t)call_use(&call,
@@ -1353,10 +1423,10 @@ static jint cudnnActivationForward_call(JNIEnv *env, UNUSED jclass cls, jlong j_
   const void *x = operand_unsized(&operands, "x", j_x, x_record);
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
-    const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
+    const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
         alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
-    const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+    const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
         beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnActivationForward)(handle, activationDesc, alpha,
@@ -1368,7 +1438,8 @@ static jint cudnnActivationForward_call(JNIEnv *env, UNUSED jclass cls, jlong j_
 static jint cudnnCreateLRNDescriptor_call(JNIEnv *env, UNUSED jclass cls, jobject j_normDesc) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnCreateLRNDescriptor, "cudnnCreateLRNDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnLRNDescriptor_t normDesc = 0;
   call_require(&call, "normDesc", j_normDesc);
   if (compute_ready(&operands)) call.result = SYMBOL(cudnnCreateLRNDescriptor)(&normDesc);
@@ -1381,7 +1452,8 @@ static jint cudnnSetLRNDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlong j_n
     jlong normDesc_record, jint j_lrnN, jdouble j_lrnAlpha, jdouble j_lrnBeta, jdouble j_lrnK) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetLRNDescriptor, "cudnnSetLRNDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   unsigned int lrnN = (unsigned int)j_lrnN;
   double lrnAlpha = (double)j_lrnAlpha;
   double lrnBeta = (double)j_lrnBeta;
@@ -1397,7 +1469,8 @@ static jint cudnnGetLRNDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlong j_n
     jlong normDesc_record, jobject j_lrnN, jobject j_lrnAlpha, jobject j_lrnBeta, jobject j_lrnK) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetLRNDescriptor, "cudnnGetLRNDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnLRNDescriptor_t normDesc = (cudnnLRNDescriptor_t)call_use(&call, "normDesc",
       KIND_cudnnLRNDescriptor_t, j_normDesc, normDesc_record, false);
   unsigned int *lrnN = array_argument(&call, "lrnN", j_lrnN, ELEMENT_INT, 1,
@@ -1417,7 +1490,8 @@ static jint cudnnDestroyLRNDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlong
     jlong lrnDesc_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDestroyLRNDescriptor, "cudnnDestroyLRNDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnLRNDescriptor_t lrnDesc = (cudnnLRNDescriptor_t)call_use(&call, "lrnDesc",
       KIND_cudnnLRNDescriptor_t, j_lrnDesc, lrnDesc_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -1434,7 +1508,8 @@ static jint cudnnLRNCrossChannelForward_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnLRNCrossChannelForward,
       "cudnnLRNCrossChannelForward");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnLRNMode_t lrnMode = (cudnnLRNMode_t)j_lrnMode;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
@@ -1447,10 +1522,10 @@ static jint cudnnLRNCrossChannelForward_call(JNIEnv *env, UNUSED jclass cls, jlo
   const void *x = operand_unsized(&operands, "x", j_x, x_record);
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
-    const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
+    const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
         alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
-    const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+    const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
         beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnLRNCrossChannelForward)(handle, normDesc, lrnMode,
@@ -1469,7 +1544,8 @@ static jint cudnnDivisiveNormalizationForward_call(JNIEnv *env, UNUSED jclass cl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDivisiveNormalizationForward,
       "cudnnDivisiveNormalizationForward");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnDivNormMode_t mode = (cudnnDivNormMode_t)j_mode;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
@@ -1485,13 +1561,13 @@ static jint cudnnDivisiveNormalizationForward_call(JNIEnv *env, UNUSED jclass cl
   void *temp2 = operand_unsized(&operands, "temp2", j_temp2, temp2_record);
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
-    const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
+    const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
         alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
     if (means) operand_covers(&call, "means", j_means, means_record, dnn_tensor(&call, xDesc));
     if (temp) operand_covers(&call, "temp", j_temp, temp_record, dnn_tensor(&call, xDesc));
     if (temp2) operand_covers(&call, "temp2", j_temp2, temp2_record, dnn_tensor(&call, xDesc));
-    const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+    const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
         beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnDivisiveNormalizationForward)(handle, normDesc,
@@ -1506,7 +1582,8 @@ static jint cudnnDeriveBNTensorDescriptor_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDeriveBNTensorDescriptor,
       "cudnnDeriveBNTensorDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnBatchNormMode_t mode = (cudnnBatchNormMode_t)j_mode;
   cudnnTensorDescriptor_t derivedBnDesc = (cudnnTensorDescriptor_t)call_use(&call, "derivedBnDesc",
       KIND_cudnnTensorDescriptor_t, j_derivedBnDesc, derivedBnDesc_record, false);
@@ -1529,7 +1606,8 @@ static jint cudnnBatchNormalizationForwardInference_call(JNIEnv *env, UNUSED jcl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnBatchNormalizationForwardInference,
       "cudnnBatchNormalizationForwardInference");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnBatchNormMode_t mode = (cudnnBatchNormMode_t)j_mode;
   double epsilon = (double)j_epsilon;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
@@ -1548,9 +1626,9 @@ static jint cudnnBatchNormalizationForwardInference_call(JNIEnv *env, UNUSED jcl
   const void *estimatedVariance = operand_unsized(&operands, "estimatedVariance",
       j_estimatedVariance, estimatedVariance_record);
   if (compute_ready(&operands)) {
-    const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
+    const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
         alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+    const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
         beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
     operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
@@ -1576,7 +1654,8 @@ static jint cudnnDeriveNormTensorDescriptor_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDeriveNormTensorDescriptor,
       "cudnnDeriveNormTensorDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnNormMode_t mode = (cudnnNormMode_t)j_mode;
   int groupCnt = (int)j_groupCnt;
   cudnnTensorDescriptor_t derivedNormScaleBiasDesc = (cudnnTensorDescriptor_t)call_use(&call,
@@ -1605,7 +1684,8 @@ static jint cudnnNormalizationForwardInference_call(JNIEnv *env, UNUSED jclass c
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnNormalizationForwardInference,
       "cudnnNormalizationForwardInference");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnNormMode_t mode = (cudnnNormMode_t)j_mode;
   cudnnNormOps_t normOps = (cudnnNormOps_t)j_normOps;
   cudnnNormAlgo_t algo = (cudnnNormAlgo_t)j_algo;
@@ -1638,9 +1718,9 @@ static jint cudnnNormalizationForwardInference_call(JNIEnv *env, UNUSED jclass c
   const void *z = operand_unsized(&operands, "z", j_z, z_record);
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
-    const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
+    const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
         alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+    const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
         beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
     operand_covers(&call, "normScale", j_normScale, normScale_record, dnn_tensor(&call,
@@ -1666,7 +1746,8 @@ static jint cudnnCreateSpatialTransformerDescriptor_call(JNIEnv *env, UNUSED jcl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnCreateSpatialTransformerDescriptor,
       "cudnnCreateSpatialTransformerDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnSpatialTransformerDescriptor_t stDesc = 0;
   call_require(&call, "stDesc", j_stDesc);
   if (compute_ready(&operands)) call.result = SYMBOL(cudnnCreateSpatialTransformerDescriptor)(&stDesc);
@@ -1681,7 +1762,8 @@ static jint cudnnSetSpatialTransformerNdDescriptor_call(JNIEnv *env, UNUSED jcla
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetSpatialTransformerNdDescriptor,
       "cudnnSetSpatialTransformerNdDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnSamplerType_t samplerType = (cudnnSamplerType_t)j_samplerType;
   cudnnDataType_t dataType = (cudnnDataType_t)j_dataType;
   const int nbDims = (const int)j_nbDims;
@@ -1699,7 +1781,8 @@ static jint cudnnDestroySpatialTransformerDescriptor_call(JNIEnv *env, UNUSED jc
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDestroySpatialTransformerDescriptor,
       "cudnnDestroySpatialTransformerDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnSpatialTransformerDescriptor_t stDesc = (cudnnSpatialTransformerDescriptor_t)call_use(&call,
       "stDesc", KIND_cudnnSpatialTransformerDescriptor_t, j_stDesc, stDesc_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -1713,7 +1796,8 @@ static jint cudnnSpatialTfGridGeneratorForward_call(JNIEnv *env, UNUSED jclass c
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSpatialTfGridGeneratorForward,
       "cudnnSpatialTfGridGeneratorForward");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   const cudnnSpatialTransformerDescriptor_t stDesc = (const cudnnSpatialTransformerDescriptor_t)call_use(&call, "stDesc", KIND_cudnnSpatialTransformerDescriptor_t, j_stDesc, stDesc_record, false);
@@ -1733,7 +1817,8 @@ static jint cudnnSpatialTfSamplerForward_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSpatialTfSamplerForward,
       "cudnnSpatialTfSamplerForward");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   cudnnSpatialTransformerDescriptor_t stDesc = (cudnnSpatialTransformerDescriptor_t)call_use(&call,
@@ -1746,10 +1831,10 @@ static jint cudnnSpatialTfSamplerForward_call(JNIEnv *env, UNUSED jclass cls, jl
   const void *grid = operand_unsized(&operands, "grid", j_grid, grid_record);
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
-    const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
+    const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
         alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
-    const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+    const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
         beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnSpatialTfSamplerForward)(handle, stDesc, alpha,
@@ -1763,7 +1848,8 @@ static jint cudnnCreateDropoutDescriptor_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnCreateDropoutDescriptor,
       "cudnnCreateDropoutDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnDropoutDescriptor_t dropoutDesc = 0;
   call_require(&call, "dropoutDesc", j_dropoutDesc);
   if (compute_ready(&operands)) call.result = SYMBOL(cudnnCreateDropoutDescriptor)(&dropoutDesc);
@@ -1777,7 +1863,8 @@ static jint cudnnDestroyDropoutDescriptor_call(JNIEnv *env, UNUSED jclass cls, j
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDestroyDropoutDescriptor,
       "cudnnDestroyDropoutDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnDropoutDescriptor_t dropoutDesc = (cudnnDropoutDescriptor_t)call_use(&call, "dropoutDesc",
       KIND_cudnnDropoutDescriptor_t, j_dropoutDesc, dropoutDesc_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -1789,7 +1876,8 @@ static jint cudnnDropoutGetStatesSize_call(JNIEnv *env, UNUSED jclass cls, jlong
     jlong handle_record, jobject j_sizeInBytes) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDropoutGetStatesSize, "cudnnDropoutGetStatesSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   size_t *sizeInBytes = array_argument(&call, "sizeInBytes", j_sizeInBytes, ELEMENT_LONG, 1,
@@ -1804,7 +1892,8 @@ static jint cudnnDropoutGetReserveSpaceSize_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDropoutGetReserveSpaceSize,
       "cudnnDropoutGetReserveSpaceSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnTensorDescriptor_t xdesc = (cudnnTensorDescriptor_t)call_use(&call, "xdesc",
       KIND_cudnnTensorDescriptor_t, j_xdesc, xdesc_record, false);
   size_t *sizeInBytes = array_argument(&call, "sizeInBytes", j_sizeInBytes, ELEMENT_LONG, 1,
@@ -1824,7 +1913,8 @@ static jint cudnnSetDropoutDescriptor_call(JNIEnv *env, UNUSED jclass cls, jint 
   Call call;
   call_begin(&call, env, &cudnn_library, (cudnn_functions + members[member][0]),
       (cudnn_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   float dropout = (float)j_dropout;
   size_t stateSizeInBytes = (size_t)j_stateSizeInBytes;
   unsigned long long seed = (unsigned long long)j_seed;
@@ -1847,7 +1937,8 @@ static jint cudnnGetDropoutDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlong
     jobject j_states, jobject j_seed) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetDropoutDescriptor, "cudnnGetDropoutDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnDropoutDescriptor_t dropoutDesc = (cudnnDropoutDescriptor_t)call_use(&call, "dropoutDesc",
       KIND_cudnnDropoutDescriptor_t, j_dropoutDesc, dropoutDesc_record, false);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
@@ -1871,7 +1962,8 @@ static jint cudnnDropoutForward_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
     jlong j_reserveSpaceSizeInBytes) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDropoutForward, "cudnnDropoutForward");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 1);
   size_t reserveSpaceSizeInBytes = (size_t)j_reserveSpaceSizeInBytes;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
@@ -1888,7 +1980,6 @@ static jint cudnnDropoutForward_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
   if (compute_ready(&operands)) {
     operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xdesc));
     operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, ydesc));
-    attached_check_next(&call, 1);
     if (call_ok(&call)) call.result = SYMBOL(cudnnDropoutForward)(handle, dropoutDesc, xdesc, x,
         ydesc, y, reserveSpace, reserveSpaceSizeInBytes);
   }
@@ -1903,7 +1994,8 @@ static jint cudnnSoftmaxBackward_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
     jlong dxDesc_record, jlong j_dx, jlong dx_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSoftmaxBackward, "cudnnSoftmaxBackward");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnSoftmaxAlgorithm_t algo = (cudnnSoftmaxAlgorithm_t)j_algo;
   cudnnSoftmaxMode_t mode = (cudnnSoftmaxMode_t)j_mode;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
@@ -1918,11 +2010,11 @@ static jint cudnnSoftmaxBackward_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
   const void *dy = operand_unsized(&operands, "dy", j_dy, dy_record);
   void *dx = operand_unsized(&operands, "dx", j_dx, dx_record);
   if (compute_ready(&operands)) {
-    const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
+    const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
         alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
     operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
     operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
-    const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+    const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
         beta_address, beta_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
     operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dxDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnSoftmaxBackward)(handle, algo, mode, alpha, yDesc,
@@ -1940,7 +2032,8 @@ static jint cudnnPoolingBackward_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
     jlong j_dx, jlong dx_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnPoolingBackward, "cudnnPoolingBackward");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   const cudnnPoolingDescriptor_t poolingDesc = (const cudnnPoolingDescriptor_t)call_use(&call,
@@ -1958,12 +2051,12 @@ static jint cudnnPoolingBackward_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
   const void *x = operand_unsized(&operands, "x", j_x, x_record);
   void *dx = operand_unsized(&operands, "dx", j_dx, dx_record);
   if (compute_ready(&operands)) {
-    const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
+    const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
         alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
     if (y) operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
     operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
     if (x) operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
-    const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+    const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
         beta_address, beta_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
     operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dxDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnPoolingBackward)(handle, poolingDesc, alpha,
@@ -1981,7 +2074,8 @@ static jint cudnnActivationBackward_call(JNIEnv *env, UNUSED jclass cls, jlong j
     jlong j_dx, jlong dx_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnActivationBackward, "cudnnActivationBackward");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   cudnnActivationDescriptor_t activationDesc = (cudnnActivationDescriptor_t)call_use(&call,
@@ -2000,12 +2094,12 @@ static jint cudnnActivationBackward_call(JNIEnv *env, UNUSED jclass cls, jlong j
   const void *x = operand_unsized(&operands, "x", j_x, x_record);
   void *dx = operand_unsized(&operands, "dx", j_dx, dx_record);
   if (compute_ready(&operands)) {
-    const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
+    const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
         alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
     if (y) operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
     operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
     if (x) operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
-    const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+    const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
         beta_address, beta_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
     operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dxDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnActivationBackward)(handle, activationDesc, alpha,
@@ -2024,7 +2118,8 @@ static jint cudnnLRNCrossChannelBackward_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnLRNCrossChannelBackward,
       "cudnnLRNCrossChannelBackward");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnLRNMode_t lrnMode = (cudnnLRNMode_t)j_lrnMode;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
@@ -2043,12 +2138,12 @@ static jint cudnnLRNCrossChannelBackward_call(JNIEnv *env, UNUSED jclass cls, jl
   const void *x = operand_unsized(&operands, "x", j_x, x_record);
   void *dx = operand_unsized(&operands, "dx", j_dx, dx_record);
   if (compute_ready(&operands)) {
-    const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
+    const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
         alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
     operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
     operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
     operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
-    const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+    const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
         beta_address, beta_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
     operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dxDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnLRNCrossChannelBackward)(handle, normDesc,
@@ -2068,7 +2163,8 @@ static jint cudnnDivisiveNormalizationBackward_call(JNIEnv *env, UNUSED jclass c
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDivisiveNormalizationBackward,
       "cudnnDivisiveNormalizationBackward");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnDivNormMode_t mode = (cudnnDivNormMode_t)j_mode;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
@@ -2086,14 +2182,14 @@ static jint cudnnDivisiveNormalizationBackward_call(JNIEnv *env, UNUSED jclass c
   void *dx = operand_unsized(&operands, "dx", j_dx, dx_record);
   void *dMeans = operand_unsized(&operands, "dMeans", j_dMeans, dMeans_record);
   if (compute_ready(&operands)) {
-    const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
+    const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
         alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, xDesc), ARGUMENT_IN);
     operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
     if (means) operand_covers(&call, "means", j_means, means_record, dnn_tensor(&call, xDesc));
     if (dy) operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, xDesc));
     if (temp) operand_covers(&call, "temp", j_temp, temp_record, dnn_tensor(&call, xDesc));
     if (temp2) operand_covers(&call, "temp2", j_temp2, temp2_record, dnn_tensor(&call, xDesc));
-    const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+    const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
         beta_address, beta_record}, dnn_factor(&call, xDesc), ARGUMENT_IN);
     if (dx) operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dXdMeansDesc));
     if (dMeans) operand_covers(&call, "dMeans", j_dMeans, dMeans_record, dnn_tensor(&call,
@@ -2113,7 +2209,8 @@ static jint cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize_call(JNIEnv
   call_begin(&call, env, &cudnn_library,
       FN_cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize,
       "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnBatchNormMode_t mode = (cudnnBatchNormMode_t)j_mode;
   cudnnBatchNormOps_t bnOps = (cudnnBatchNormOps_t)j_bnOps;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
@@ -2141,7 +2238,8 @@ static jint cudnnGetBatchNormalizationBackwardExWorkspaceSize_call(JNIEnv *env, 
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetBatchNormalizationBackwardExWorkspaceSize,
       "cudnnGetBatchNormalizationBackwardExWorkspaceSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnBatchNormMode_t mode = (cudnnBatchNormMode_t)j_mode;
   cudnnBatchNormOps_t bnOps = (cudnnBatchNormOps_t)j_bnOps;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
@@ -2173,7 +2271,8 @@ static jint cudnnGetBatchNormalizationTrainingExReserveSpaceSize_call(JNIEnv *en
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetBatchNormalizationTrainingExReserveSpaceSize,
       "cudnnGetBatchNormalizationTrainingExReserveSpaceSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnBatchNormMode_t mode = (cudnnBatchNormMode_t)j_mode;
   cudnnBatchNormOps_t bnOps = (cudnnBatchNormOps_t)j_bnOps;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
@@ -2201,7 +2300,8 @@ static jint cudnnBatchNormalizationForwardTraining_call(JNIEnv *env, UNUSED jcla
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnBatchNormalizationForwardTraining,
       "cudnnBatchNormalizationForwardTraining");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnBatchNormMode_t mode = (cudnnBatchNormMode_t)j_mode;
   double exponentialAverageFactor = (double)j_exponentialAverageFactor;
   double epsilon = (double)j_epsilon;
@@ -2225,9 +2325,9 @@ static jint cudnnBatchNormalizationForwardTraining_call(JNIEnv *env, UNUSED jcla
   void *resultSaveInvVariance = operand_unsized(&operands, "resultSaveInvVariance",
       j_resultSaveInvVariance, resultSaveInvVariance_record);
   if (compute_ready(&operands)) {
-    const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
+    const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
         alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+    const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
         beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
     operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
@@ -2270,7 +2370,8 @@ static jint cudnnBatchNormalizationForwardTrainingEx_call(JNIEnv *env, UNUSED jc
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnBatchNormalizationForwardTrainingEx,
       "cudnnBatchNormalizationForwardTrainingEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnBatchNormMode_t mode = (cudnnBatchNormMode_t)j_mode;
   cudnnBatchNormOps_t bnOps = (cudnnBatchNormOps_t)j_bnOps;
   double exponentialAverageFactor = (double)j_exponentialAverageFactor;
@@ -2307,9 +2408,9 @@ static jint cudnnBatchNormalizationForwardTrainingEx_call(JNIEnv *env, UNUSED jc
   void *reserveSpace = operand_on_device(&operands, "reserveSpace", j_reserveSpace,
       reserveSpace_record, shape_array(reserveSpaceSizeInBytes), 1, OPERAND_OPTIONAL);
   if (compute_ready(&operands)) {
-    const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
+    const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
         alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+    const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
         beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     operand_covers(&call, "xData", j_xData, xData_record, dnn_tensor(&call, xDesc));
     if (zData) operand_covers(&call, "zData", j_zData, zData_record, dnn_tensor(&call, zDesc));
@@ -2353,7 +2454,8 @@ static jint cudnnBatchNormalizationBackward_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnBatchNormalizationBackward,
       "cudnnBatchNormalizationBackward");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnBatchNormMode_t mode = (cudnnBatchNormMode_t)j_mode;
   double epsilon = (double)j_epsilon;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
@@ -2379,16 +2481,16 @@ static jint cudnnBatchNormalizationBackward_call(JNIEnv *env, UNUSED jclass cls,
   const void *savedInvVariance = operand_unsized(&operands, "savedInvVariance", j_savedInvVariance,
       savedInvVariance_record);
   if (compute_ready(&operands)) {
-    const void *alphaDataDiff = scalar_on_host(&operands, (PointerParts){"alphaDataDiff",
+    const void *alphaDataDiff = scalar_on_host(&operands, &(PointerParts){"alphaDataDiff",
         alphaDataDiff_storage, alphaDataDiff_shape, alphaDataDiff_address, alphaDataDiff_record},
         dnn_factor(&call, dxDesc), ARGUMENT_IN);
-    const void *betaDataDiff = scalar_on_host(&operands, (PointerParts){"betaDataDiff",
+    const void *betaDataDiff = scalar_on_host(&operands, &(PointerParts){"betaDataDiff",
         betaDataDiff_storage, betaDataDiff_shape, betaDataDiff_address, betaDataDiff_record},
         dnn_factor(&call, dxDesc), ARGUMENT_IN);
-    const void *alphaParamDiff = scalar_on_host(&operands, (PointerParts){"alphaParamDiff",
+    const void *alphaParamDiff = scalar_on_host(&operands, &(PointerParts){"alphaParamDiff",
         alphaParamDiff_storage, alphaParamDiff_shape, alphaParamDiff_address,
         alphaParamDiff_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
-    const void *betaParamDiff = scalar_on_host(&operands, (PointerParts){"betaParamDiff",
+    const void *betaParamDiff = scalar_on_host(&operands, &(PointerParts){"betaParamDiff",
         betaParamDiff_storage, betaParamDiff_shape, betaParamDiff_address, betaParamDiff_record},
         dnn_factor(&call, dxDesc), ARGUMENT_IN);
     operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
@@ -2433,7 +2535,8 @@ static jint cudnnBatchNormalizationBackwardEx_call(JNIEnv *env, UNUSED jclass cl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnBatchNormalizationBackwardEx,
       "cudnnBatchNormalizationBackwardEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnBatchNormMode_t mode = (cudnnBatchNormMode_t)j_mode;
   cudnnBatchNormOps_t bnOps = (cudnnBatchNormOps_t)j_bnOps;
   double epsilon = (double)j_epsilon;
@@ -2477,16 +2580,16 @@ static jint cudnnBatchNormalizationBackwardEx_call(JNIEnv *env, UNUSED jclass cl
   void *reserveSpace = operand_on_device(&operands, "reserveSpace", j_reserveSpace,
       reserveSpace_record, shape_array(reserveSpaceSizeInBytes), 1, OPERAND_OPTIONAL);
   if (compute_ready(&operands)) {
-    const void *alphaDataDiff = scalar_on_host(&operands, (PointerParts){"alphaDataDiff",
+    const void *alphaDataDiff = scalar_on_host(&operands, &(PointerParts){"alphaDataDiff",
         alphaDataDiff_storage, alphaDataDiff_shape, alphaDataDiff_address, alphaDataDiff_record},
         dnn_factor(&call, dxDesc), ARGUMENT_IN);
-    const void *betaDataDiff = scalar_on_host(&operands, (PointerParts){"betaDataDiff",
+    const void *betaDataDiff = scalar_on_host(&operands, &(PointerParts){"betaDataDiff",
         betaDataDiff_storage, betaDataDiff_shape, betaDataDiff_address, betaDataDiff_record},
         dnn_factor(&call, dxDesc), ARGUMENT_IN);
-    const void *alphaParamDiff = scalar_on_host(&operands, (PointerParts){"alphaParamDiff",
+    const void *alphaParamDiff = scalar_on_host(&operands, &(PointerParts){"alphaParamDiff",
         alphaParamDiff_storage, alphaParamDiff_shape, alphaParamDiff_address,
         alphaParamDiff_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
-    const void *betaParamDiff = scalar_on_host(&operands, (PointerParts){"betaParamDiff",
+    const void *betaParamDiff = scalar_on_host(&operands, &(PointerParts){"betaParamDiff",
         betaParamDiff_storage, betaParamDiff_shape, betaParamDiff_address, betaParamDiff_record},
         dnn_factor(&call, dxDesc), ARGUMENT_IN);
     operand_covers(&call, "xData", j_xData, xData_record, dnn_tensor(&call, xDesc));
@@ -2524,7 +2627,8 @@ static jint cudnnGetNormalizationForwardTrainingWorkspaceSize_call(JNIEnv *env, 
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetNormalizationForwardTrainingWorkspaceSize,
       "cudnnGetNormalizationForwardTrainingWorkspaceSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnNormMode_t mode = (cudnnNormMode_t)j_mode;
   cudnnNormOps_t normOps = (cudnnNormOps_t)j_normOps;
   cudnnNormAlgo_t algo = (cudnnNormAlgo_t)j_algo;
@@ -2560,7 +2664,8 @@ static jint cudnnGetNormalizationBackwardWorkspaceSize_call(JNIEnv *env, UNUSED 
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetNormalizationBackwardWorkspaceSize,
       "cudnnGetNormalizationBackwardWorkspaceSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnNormMode_t mode = (cudnnNormMode_t)j_mode;
   cudnnNormOps_t normOps = (cudnnNormOps_t)j_normOps;
   cudnnNormAlgo_t algo = (cudnnNormAlgo_t)j_algo;
@@ -2597,7 +2702,8 @@ static jint cudnnGetNormalizationTrainingReserveSpaceSize_call(JNIEnv *env, UNUS
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetNormalizationTrainingReserveSpaceSize,
       "cudnnGetNormalizationTrainingReserveSpaceSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnNormMode_t mode = (cudnnNormMode_t)j_mode;
   cudnnNormOps_t normOps = (cudnnNormOps_t)j_normOps;
   cudnnNormAlgo_t algo = (cudnnNormAlgo_t)j_algo;
@@ -2631,7 +2737,8 @@ static jint cudnnNormalizationForwardTraining_call(JNIEnv *env, UNUSED jclass cl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnNormalizationForwardTraining,
       "cudnnNormalizationForwardTraining");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnNormMode_t mode = (cudnnNormMode_t)j_mode;
   cudnnNormOps_t normOps = (cudnnNormOps_t)j_normOps;
   cudnnNormAlgo_t algo = (cudnnNormAlgo_t)j_algo;
@@ -2675,9 +2782,9 @@ static jint cudnnNormalizationForwardTraining_call(JNIEnv *env, UNUSED jclass cl
   void *reserveSpace = operand_on_device(&operands, "reserveSpace", j_reserveSpace,
       reserveSpace_record, shape_array(reserveSpaceSizeInBytes), 1, OPERAND_OPTIONAL);
   if (compute_ready(&operands)) {
-    const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
+    const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
         alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+    const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
         beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     operand_covers(&call, "xData", j_xData, xData_record, dnn_tensor(&call, xDesc));
     operand_covers(&call, "normScale", j_normScale, normScale_record, dnn_tensor(&call,
@@ -2726,7 +2833,8 @@ static jint cudnnNormalizationBackward_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnNormalizationBackward,
       "cudnnNormalizationBackward");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnNormMode_t mode = (cudnnNormMode_t)j_mode;
   cudnnNormOps_t normOps = (cudnnNormOps_t)j_normOps;
   cudnnNormAlgo_t algo = (cudnnNormAlgo_t)j_algo;
@@ -2776,16 +2884,16 @@ static jint cudnnNormalizationBackward_call(JNIEnv *env, UNUSED jclass cls, jlon
   void *reserveSpace = operand_on_device(&operands, "reserveSpace", j_reserveSpace,
       reserveSpace_record, shape_array(reserveSpaceSizeInBytes), 1, OPERAND_OPTIONAL);
   if (compute_ready(&operands)) {
-    const void *alphaDataDiff = scalar_on_host(&operands, (PointerParts){"alphaDataDiff",
+    const void *alphaDataDiff = scalar_on_host(&operands, &(PointerParts){"alphaDataDiff",
         alphaDataDiff_storage, alphaDataDiff_shape, alphaDataDiff_address, alphaDataDiff_record},
         dnn_factor(&call, dxDesc), ARGUMENT_IN);
-    const void *betaDataDiff = scalar_on_host(&operands, (PointerParts){"betaDataDiff",
+    const void *betaDataDiff = scalar_on_host(&operands, &(PointerParts){"betaDataDiff",
         betaDataDiff_storage, betaDataDiff_shape, betaDataDiff_address, betaDataDiff_record},
         dnn_factor(&call, dxDesc), ARGUMENT_IN);
-    const void *alphaParamDiff = scalar_on_host(&operands, (PointerParts){"alphaParamDiff",
+    const void *alphaParamDiff = scalar_on_host(&operands, &(PointerParts){"alphaParamDiff",
         alphaParamDiff_storage, alphaParamDiff_shape, alphaParamDiff_address,
         alphaParamDiff_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
-    const void *betaParamDiff = scalar_on_host(&operands, (PointerParts){"betaParamDiff",
+    const void *betaParamDiff = scalar_on_host(&operands, &(PointerParts){"betaParamDiff",
         betaParamDiff_storage, betaParamDiff_shape, betaParamDiff_address, betaParamDiff_record},
         dnn_factor(&call, dxDesc), ARGUMENT_IN);
     operand_covers(&call, "xData", j_xData, xData_record, dnn_tensor(&call, xDesc));
@@ -2821,7 +2929,8 @@ static jint cudnnSpatialTfGridGeneratorBackward_call(JNIEnv *env, UNUSED jclass 
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSpatialTfGridGeneratorBackward,
       "cudnnSpatialTfGridGeneratorBackward");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   const cudnnSpatialTransformerDescriptor_t stDesc = (const cudnnSpatialTransformerDescriptor_t)call_use(&call, "stDesc", KIND_cudnnSpatialTransformerDescriptor_t, j_stDesc, stDesc_record, false);
@@ -2844,7 +2953,8 @@ static jint cudnnSpatialTfSamplerBackward_call(JNIEnv *env, UNUSED jclass cls, j
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSpatialTfSamplerBackward,
       "cudnnSpatialTfSamplerBackward");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   cudnnSpatialTransformerDescriptor_t stDesc = (cudnnSpatialTransformerDescriptor_t)call_use(&call,
@@ -2861,19 +2971,19 @@ static jint cudnnSpatialTfSamplerBackward_call(JNIEnv *env, UNUSED jclass cls, j
   const void *grid = operand_unsized(&operands, "grid", j_grid, grid_record);
   void *dgrid = operand_unsized(&operands, "dgrid", j_dgrid, dgrid_record);
   if (compute_ready(&operands)) {
-    const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
+    const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
         alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
     operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
-    const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+    const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
         beta_address, beta_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
     operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dxDesc));
-    const void *alphaDgrid = scalar_on_host(&operands, (PointerParts){"alphaDgrid",
+    const void *alphaDgrid = scalar_on_host(&operands, &(PointerParts){"alphaDgrid",
         alphaDgrid_storage, alphaDgrid_shape, alphaDgrid_address, alphaDgrid_record},
         dnn_factor(&call, dxDesc), ARGUMENT_IN);
     operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
-    const void *betaDgrid = scalar_on_host(&operands, (PointerParts){"betaDgrid", betaDgrid_storage,
-        betaDgrid_shape, betaDgrid_address, betaDgrid_record}, dnn_factor(&call, dxDesc),
-        ARGUMENT_IN);
+    const void *betaDgrid = scalar_on_host(&operands, &(PointerParts){"betaDgrid",
+        betaDgrid_storage, betaDgrid_shape, betaDgrid_address, betaDgrid_record}, dnn_factor(&call,
+        dxDesc), ARGUMENT_IN);
     if (call_ok(&call)) call.result = SYMBOL(cudnnSpatialTfSamplerBackward)(handle, stDesc, alpha,
         xDesc, x, beta, dxDesc, dx, alphaDgrid, dyDesc, dy, grid, betaDgrid, dgrid);
   }
@@ -2887,7 +2997,8 @@ static jint cudnnDropoutBackward_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
     jlong j_reserveSpaceSizeInBytes) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDropoutBackward, "cudnnDropoutBackward");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 1);
   size_t reserveSpaceSizeInBytes = (size_t)j_reserveSpaceSizeInBytes;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
@@ -2904,7 +3015,6 @@ static jint cudnnDropoutBackward_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
   if (compute_ready(&operands)) {
     operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dydesc));
     operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dxdesc));
-    attached_check_next(&call, 1);
     if (call_ok(&call)) call.result = SYMBOL(cudnnDropoutBackward)(handle, dropoutDesc, dydesc, dy,
         dxdesc, dx, reserveSpace, reserveSpaceSizeInBytes);
   }
@@ -2914,7 +3024,8 @@ static jint cudnnDropoutBackward_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
 static jint cudnnCreateRNNDescriptor_call(JNIEnv *env, UNUSED jclass cls, jobject j_rnnDesc) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnCreateRNNDescriptor, "cudnnCreateRNNDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnRNNDescriptor_t rnnDesc = 0;
   call_require(&call, "rnnDesc", j_rnnDesc);
   if (compute_ready(&operands)) call.result = SYMBOL(cudnnCreateRNNDescriptor)(&rnnDesc);
@@ -2927,7 +3038,8 @@ static jint cudnnDestroyRNNDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlong
     jlong rnnDesc_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDestroyRNNDescriptor, "cudnnDestroyRNNDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnRNNDescriptor_t rnnDesc = (cudnnRNNDescriptor_t)call_use(&call, "rnnDesc",
       KIND_cudnnRNNDescriptor_t, j_rnnDesc, rnnDesc_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -2942,7 +3054,8 @@ static jint cudnnSetRNNDescriptor_v8_call(JNIEnv *env, UNUSED jclass cls, jlong 
     jlong dropoutDesc_record, jint j_auxFlags) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetRNNDescriptor_v8, "cudnnSetRNNDescriptor_v8");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnRNNAlgo_t algo = (cudnnRNNAlgo_t)j_algo;
   cudnnRNNMode_t cellMode = (cudnnRNNMode_t)j_cellMode;
   cudnnRNNBiasMode_t biasMode = (cudnnRNNBiasMode_t)j_biasMode;
@@ -2973,7 +3086,8 @@ static jint cudnnGetRNNDescriptor_v8_call(JNIEnv *env, UNUSED jclass cls, jlong 
     jobject j_dropoutDesc, jobject j_auxFlags) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetRNNDescriptor_v8, "cudnnGetRNNDescriptor_v8");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnRNNDescriptor_t rnnDesc = (cudnnRNNDescriptor_t)call_use(&call, "rnnDesc",
       KIND_cudnnRNNDescriptor_t, j_rnnDesc, rnnDesc_record, false);
   cudnnRNNAlgo_t *algo = array_argument(&call, "algo", j_algo, ELEMENT_INT, 1,
@@ -3015,7 +3129,8 @@ static jint cudnnRNNSetClip_v8_call(JNIEnv *env, UNUSED jclass cls, jlong j_rnnD
     jlong rnnDesc_record, jint j_clipMode, jint j_clipNanOpt, jdouble j_lclip, jdouble j_rclip) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnRNNSetClip_v8, "cudnnRNNSetClip_v8");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnRNNClipMode_t clipMode = (cudnnRNNClipMode_t)j_clipMode;
   cudnnNanPropagation_t clipNanOpt = (cudnnNanPropagation_t)j_clipNanOpt;
   double lclip = (double)j_lclip;
@@ -3031,7 +3146,8 @@ static jint cudnnRNNSetClip_v9_call(JNIEnv *env, UNUSED jclass cls, jlong j_rnnD
     jlong rnnDesc_record, jint j_clipMode, jdouble j_lclip, jdouble j_rclip) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnRNNSetClip_v9, "cudnnRNNSetClip_v9");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnRNNClipMode_t clipMode = (cudnnRNNClipMode_t)j_clipMode;
   double lclip = (double)j_lclip;
   double rclip = (double)j_rclip;
@@ -3047,7 +3163,8 @@ static jint cudnnRNNGetClip_v8_call(JNIEnv *env, UNUSED jclass cls, jlong j_rnnD
     jobject j_rclip) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnRNNGetClip_v8, "cudnnRNNGetClip_v8");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnRNNDescriptor_t rnnDesc = (cudnnRNNDescriptor_t)call_use(&call, "rnnDesc",
       KIND_cudnnRNNDescriptor_t, j_rnnDesc, rnnDesc_record, false);
   cudnnRNNClipMode_t *clipMode = array_argument(&call, "clipMode", j_clipMode, ELEMENT_INT, 1,
@@ -3067,7 +3184,8 @@ static jint cudnnRNNGetClip_v9_call(JNIEnv *env, UNUSED jclass cls, jlong j_rnnD
     jlong rnnDesc_record, jobject j_clipMode, jobject j_lclip, jobject j_rclip) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnRNNGetClip_v9, "cudnnRNNGetClip_v9");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnRNNDescriptor_t rnnDesc = (cudnnRNNDescriptor_t)call_use(&call, "rnnDesc",
       KIND_cudnnRNNDescriptor_t, j_rnnDesc, rnnDesc_record, false);
   cudnnRNNClipMode_t *clipMode = array_argument(&call, "clipMode", j_clipMode, ELEMENT_INT, 1,
@@ -3085,7 +3203,8 @@ static jint cudnnBuildRNNDynamic_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
     jlong handle_record, jlong j_rnnDesc, jlong rnnDesc_record, jint j_miniBatch) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnBuildRNNDynamic, "cudnnBuildRNNDynamic");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int miniBatch = (int)j_miniBatch;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
@@ -3101,7 +3220,8 @@ static jint cudnnGetRNNTempSpaceSizes_call(JNIEnv *env, UNUSED jclass cls, jlong
     jlong xDesc_record, jobject j_workSpaceSize, jobject j_reserveSpaceSize) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetRNNTempSpaceSizes, "cudnnGetRNNTempSpaceSizes");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnForwardMode_t fwdMode = (cudnnForwardMode_t)j_fwdMode;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
@@ -3123,7 +3243,8 @@ static jint cudnnGetRNNWeightSpaceSize_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetRNNWeightSpaceSize,
       "cudnnGetRNNWeightSpaceSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   cudnnRNNDescriptor_t rnnDesc = (cudnnRNNDescriptor_t)call_use(&call, "rnnDesc",
@@ -3142,7 +3263,8 @@ static jint cudnnGetRNNWeightParams_call(JNIEnv *env, UNUSED jclass cls, jlong j
     jobject j_bAddr) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetRNNWeightParams, "cudnnGetRNNWeightParams");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int32_t pseudoLayer = (int32_t)j_pseudoLayer;
   size_t weightSpaceSize = (size_t)j_weightSpaceSize;
   int32_t linLayerID = (int32_t)j_linLayerID;
@@ -3178,7 +3300,8 @@ static jint cudnnCreateRNNDataDescriptor_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnCreateRNNDataDescriptor,
       "cudnnCreateRNNDataDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnRNNDataDescriptor_t rnnDataDesc = 0;
   call_require(&call, "rnnDataDesc", j_rnnDataDesc);
   if (compute_ready(&operands)) call.result = SYMBOL(cudnnCreateRNNDataDescriptor)(&rnnDataDesc);
@@ -3192,7 +3315,8 @@ static jint cudnnDestroyRNNDataDescriptor_call(JNIEnv *env, UNUSED jclass cls, j
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDestroyRNNDataDescriptor,
       "cudnnDestroyRNNDataDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnRNNDataDescriptor_t rnnDataDesc = (cudnnRNNDataDescriptor_t)call_use(&call, "rnnDataDesc",
       KIND_cudnnRNNDataDescriptor_t, j_rnnDataDesc, rnnDataDesc_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -3206,7 +3330,8 @@ static jint cudnnSetRNNDataDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlong
     jint paddingFill_shape, jlong paddingFill_address, jlong paddingFill_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetRNNDataDescriptor, "cudnnSetRNNDataDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnDataType_t dataType = (cudnnDataType_t)j_dataType;
   cudnnRNNDataLayout_t layout = (cudnnRNNDataLayout_t)j_layout;
   int maxSeqLength = (int)j_maxSeqLength;
@@ -3216,7 +3341,7 @@ static jint cudnnSetRNNDataDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlong
       KIND_cudnnRNNDataDescriptor_t, j_rnnDataDesc, rnnDataDesc_record, false);
   const int *seqLengthArray = array_argument(&call, "seqLengthArray", j_seqLengthArray, ELEMENT_INT,
       (int64_t)batchSize, ARGUMENT_IN);
-  void *paddingFill = scalar_on_host(&operands, (PointerParts){"paddingFill", paddingFill_storage,
+  void *paddingFill = scalar_on_host(&operands, &(PointerParts){"paddingFill", paddingFill_storage,
       paddingFill_shape, paddingFill_address, paddingFill_record}, dnn_type_size(dataType),
       ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
   if (compute_ready(&operands)) call.result = SYMBOL(cudnnSetRNNDataDescriptor)(rnnDataDesc,
@@ -3233,7 +3358,8 @@ static jint cudnnGetRNNDataDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlong
     jlong paddingFill_address, jlong paddingFill_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetRNNDataDescriptor, "cudnnGetRNNDataDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int arrayLengthRequested = (int)j_arrayLengthRequested;
   cudnnRNNDataDescriptor_t rnnDataDesc = (cudnnRNNDataDescriptor_t)call_use(&call, "rnnDataDesc",
       KIND_cudnnRNNDataDescriptor_t, j_rnnDataDesc, rnnDataDesc_record, false);
@@ -3250,8 +3376,8 @@ static jint cudnnGetRNNDataDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlong
   int *seqLengthArray = array_argument(&call, "seqLengthArray", j_seqLengthArray, ELEMENT_INT,
       (int64_t)arrayLengthRequested, ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
   if (compute_ready(&operands)) {
-    void *paddingFill = scalar_on_host(&operands, (PointerParts){"paddingFill", paddingFill_storage,
-        paddingFill_shape, paddingFill_address, paddingFill_record},
+    void *paddingFill = scalar_on_host(&operands, &(PointerParts){"paddingFill",
+        paddingFill_storage, paddingFill_shape, paddingFill_address, paddingFill_record},
         dnn_padding(rnnDataDesc_record), ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
     if (call_ok(&call)) call.result = SYMBOL(cudnnGetRNNDataDescriptor)(rnnDataDesc, dataType,
         layout, maxSeqLength, batchSize, vectorSize, arrayLengthRequested, seqLengthArray,
@@ -3271,7 +3397,8 @@ static jint cudnnRNNForward_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong reserveSpace_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnRNNForward, "cudnnRNNForward");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnForwardMode_t fwdMode = (cudnnForwardMode_t)j_fwdMode;
   size_t weightSpaceSize = (size_t)j_weightSpaceSize;
   size_t workSpaceSize = (size_t)j_workSpaceSize;
@@ -3323,7 +3450,8 @@ static jint cudnnCreateSeqDataDescriptor_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnCreateSeqDataDescriptor,
       "cudnnCreateSeqDataDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnSeqDataDescriptor_t seqDataDesc = 0;
   call_require(&call, "seqDataDesc", j_seqDataDesc);
   if (compute_ready(&operands)) call.result = SYMBOL(cudnnCreateSeqDataDescriptor)(&seqDataDesc);
@@ -3337,7 +3465,8 @@ static jint cudnnDestroySeqDataDescriptor_call(JNIEnv *env, UNUSED jclass cls, j
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDestroySeqDataDescriptor,
       "cudnnDestroySeqDataDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnSeqDataDescriptor_t seqDataDesc = (cudnnSeqDataDescriptor_t)call_use(&call, "seqDataDesc",
       KIND_cudnnSeqDataDescriptor_t, j_seqDataDesc, seqDataDesc_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -3351,7 +3480,8 @@ static jint cudnnSetSeqDataDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlong
     jint paddingFill_shape, jlong paddingFill_address, jlong paddingFill_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetSeqDataDescriptor, "cudnnSetSeqDataDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnDataType_t dataType = (cudnnDataType_t)j_dataType;
   int nbDims = (int)j_nbDims;
   size_t seqLengthArraySize = (size_t)j_seqLengthArraySize;
@@ -3363,7 +3493,7 @@ static jint cudnnSetSeqDataDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlong
       (int64_t)nbDims, ARGUMENT_IN);
   const int *seqLengthArray = array_argument(&call, "seqLengthArray", j_seqLengthArray, ELEMENT_INT,
       (int64_t)seqLengthArraySize, ARGUMENT_IN);
-  void *paddingFill = scalar_on_host(&operands, (PointerParts){"paddingFill", paddingFill_storage,
+  void *paddingFill = scalar_on_host(&operands, &(PointerParts){"paddingFill", paddingFill_storage,
       paddingFill_shape, paddingFill_address, paddingFill_record}, dnn_type_size(dataType),
       ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
   if (compute_ready(&operands)) call.result = SYMBOL(cudnnSetSeqDataDescriptor)(seqDataDesc,
@@ -3379,7 +3509,8 @@ static jint cudnnGetSeqDataDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlong
     jlong paddingFill_address, jlong paddingFill_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetSeqDataDescriptor, "cudnnGetSeqDataDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int nbDimsRequested = (int)j_nbDimsRequested;
   size_t seqLengthSizeRequested = (size_t)j_seqLengthSizeRequested;
   const cudnnSeqDataDescriptor_t seqDataDesc = (const cudnnSeqDataDescriptor_t)call_use(&call,
@@ -3397,8 +3528,8 @@ static jint cudnnGetSeqDataDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlong
   int *seqLengthArray = array_argument(&call, "seqLengthArray", j_seqLengthArray, ELEMENT_INT,
       (int64_t)seqLengthSizeRequested, ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
   if (compute_ready(&operands)) {
-    void *paddingFill = scalar_on_host(&operands, (PointerParts){"paddingFill", paddingFill_storage,
-        paddingFill_shape, paddingFill_address, paddingFill_record},
+    void *paddingFill = scalar_on_host(&operands, &(PointerParts){"paddingFill",
+        paddingFill_storage, paddingFill_shape, paddingFill_address, paddingFill_record},
         dnn_padding(seqDataDesc_record), ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
     if (call_ok(&call)) call.result = SYMBOL(cudnnGetSeqDataDescriptor)(seqDataDesc, dataType,
         nbDims, nbDimsRequested, dimA, axes, seqLengthArraySize, seqLengthSizeRequested,
@@ -3410,7 +3541,8 @@ static jint cudnnGetSeqDataDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlong
 static jint cudnnCreateAttnDescriptor_call(JNIEnv *env, UNUSED jclass cls, jobject j_attnDesc) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnCreateAttnDescriptor, "cudnnCreateAttnDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnAttnDescriptor_t attnDesc = 0;
   call_require(&call, "attnDesc", j_attnDesc);
   if (compute_ready(&operands)) call.result = SYMBOL(cudnnCreateAttnDescriptor)(&attnDesc);
@@ -3424,7 +3556,8 @@ static jint cudnnDestroyAttnDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDestroyAttnDescriptor,
       "cudnnDestroyAttnDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnAttnDescriptor_t attnDesc = (cudnnAttnDescriptor_t)call_use(&call, "attnDesc",
       KIND_cudnnAttnDescriptor_t, j_attnDesc, attnDesc_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -3440,7 +3573,8 @@ static jint cudnnSetAttnDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jint j_kvMaxSeqLength, jint j_maxBatchSize, jint j_maxBeamSize) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetAttnDescriptor, "cudnnSetAttnDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   unsigned int attnMode = (unsigned int)j_attnMode;
   int nHeads = (int)j_nHeads;
   double smScaler = (double)j_smScaler;
@@ -3482,7 +3616,8 @@ static jint cudnnGetAttnDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jobject j_maxBeamSize) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetAttnDescriptor, "cudnnGetAttnDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnAttnDescriptor_t attnDesc = (cudnnAttnDescriptor_t)call_use(&call, "attnDesc",
       KIND_cudnnAttnDescriptor_t, j_attnDesc, attnDesc_record, false);
   unsigned int *attnMode = array_argument(&call, "attnMode", j_attnMode, ELEMENT_INT, 1,
@@ -3541,7 +3676,8 @@ static jint cudnnGetMultiHeadAttnBuffers_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetMultiHeadAttnBuffers,
       "cudnnGetMultiHeadAttnBuffers");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   const cudnnAttnDescriptor_t attnDesc = (const cudnnAttnDescriptor_t)call_use(&call, "attnDesc",
@@ -3564,7 +3700,8 @@ static jint cudnnGetMultiHeadAttnWeights_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetMultiHeadAttnWeights,
       "cudnnGetMultiHeadAttnWeights");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnMultiHeadAttnWeightKind_t wKind = (cudnnMultiHeadAttnWeightKind_t)j_wKind;
   size_t weightSizeInBytes = (size_t)j_weightSizeInBytes;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
@@ -3598,7 +3735,8 @@ static jint cudnnMultiHeadAttnForward_call(JNIEnv *env, UNUSED jclass cls, jlong
     jlong j_reserveSpaceSizeInBytes, jlong j_reserveSpace, jlong reserveSpace_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnMultiHeadAttnForward, "cudnnMultiHeadAttnForward");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int currIdx = (int)j_currIdx;
   size_t weightSizeInBytes = (size_t)j_weightSizeInBytes;
   size_t workSpaceSizeInBytes = (size_t)j_workSpaceSizeInBytes;
@@ -3655,7 +3793,8 @@ static jint cudnnRNNBackwardData_v8_call(JNIEnv *env, UNUSED jclass cls, jlong j
     jlong reserveSpace_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnRNNBackwardData_v8, "cudnnRNNBackwardData_v8");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   size_t weightSpaceSize = (size_t)j_weightSpaceSize;
   size_t workSpaceSize = (size_t)j_workSpaceSize;
   size_t reserveSpaceSize = (size_t)j_reserveSpaceSize;
@@ -3717,7 +3856,8 @@ static jint cudnnRNNBackwardWeights_v8_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnRNNBackwardWeights_v8,
       "cudnnRNNBackwardWeights_v8");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnWgradMode_t addGrad = (cudnnWgradMode_t)j_addGrad;
   size_t weightSpaceSize = (size_t)j_weightSpaceSize;
   size_t workSpaceSize = (size_t)j_workSpaceSize;
@@ -3770,7 +3910,8 @@ static jint cudnnMultiHeadAttnBackwardData_call(JNIEnv *env, UNUSED jclass cls, 
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnMultiHeadAttnBackwardData,
       "cudnnMultiHeadAttnBackwardData");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   size_t weightSizeInBytes = (size_t)j_weightSizeInBytes;
   size_t workSpaceSizeInBytes = (size_t)j_workSpaceSizeInBytes;
   size_t reserveSpaceSizeInBytes = (size_t)j_reserveSpaceSizeInBytes;
@@ -3827,7 +3968,8 @@ static jint cudnnMultiHeadAttnBackwardWeights_call(JNIEnv *env, UNUSED jclass cl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnMultiHeadAttnBackwardWeights,
       "cudnnMultiHeadAttnBackwardWeights");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnWgradMode_t addGrad = (cudnnWgradMode_t)j_addGrad;
   size_t weightSizeInBytes = (size_t)j_weightSizeInBytes;
   size_t workSpaceSizeInBytes = (size_t)j_workSpaceSizeInBytes;
@@ -3868,7 +4010,8 @@ static jint cudnnCreateCTCLossDescriptor_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnCreateCTCLossDescriptor,
       "cudnnCreateCTCLossDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnCTCLossDescriptor_t ctcLossDesc = 0;
   call_require(&call, "ctcLossDesc", j_ctcLossDesc);
   if (compute_ready(&operands)) call.result = SYMBOL(cudnnCreateCTCLossDescriptor)(&ctcLossDesc);
@@ -3881,7 +4024,8 @@ static jint cudnnSetCTCLossDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlong
     jlong ctcLossDesc_record, jint j_compType) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetCTCLossDescriptor, "cudnnSetCTCLossDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnDataType_t compType = (cudnnDataType_t)j_compType;
   cudnnCTCLossDescriptor_t ctcLossDesc = (cudnnCTCLossDescriptor_t)call_use(&call, "ctcLossDesc",
       KIND_cudnnCTCLossDescriptor_t, j_ctcLossDesc, ctcLossDesc_record, false);
@@ -3895,7 +4039,8 @@ static jint cudnnSetCTCLossDescriptorEx_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetCTCLossDescriptorEx,
       "cudnnSetCTCLossDescriptorEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnDataType_t compType = (cudnnDataType_t)j_compType;
   cudnnLossNormalizationMode_t normMode = (cudnnLossNormalizationMode_t)j_normMode;
   cudnnNanPropagation_t gradMode = (cudnnNanPropagation_t)j_gradMode;
@@ -3912,7 +4057,8 @@ static jint cudnnSetCTCLossDescriptor_v8_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetCTCLossDescriptor_v8,
       "cudnnSetCTCLossDescriptor_v8");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnDataType_t compType = (cudnnDataType_t)j_compType;
   cudnnLossNormalizationMode_t normMode = (cudnnLossNormalizationMode_t)j_normMode;
   cudnnNanPropagation_t gradMode = (cudnnNanPropagation_t)j_gradMode;
@@ -3930,7 +4076,8 @@ static jint cudnnSetCTCLossDescriptor_v9_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetCTCLossDescriptor_v9,
       "cudnnSetCTCLossDescriptor_v9");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnDataType_t compType = (cudnnDataType_t)j_compType;
   cudnnLossNormalizationMode_t normMode = (cudnnLossNormalizationMode_t)j_normMode;
   cudnnCTCGradMode_t ctcGradMode = (cudnnCTCGradMode_t)j_ctcGradMode;
@@ -3946,7 +4093,8 @@ static jint cudnnGetCTCLossDescriptor_call(JNIEnv *env, UNUSED jclass cls, jlong
     jlong ctcLossDesc_record, jobject j_compType) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetCTCLossDescriptor, "cudnnGetCTCLossDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnCTCLossDescriptor_t ctcLossDesc = (cudnnCTCLossDescriptor_t)call_use(&call, "ctcLossDesc",
       KIND_cudnnCTCLossDescriptor_t, j_ctcLossDesc, ctcLossDesc_record, false);
   cudnnDataType_t *compType = array_argument(&call, "compType", j_compType, ELEMENT_INT, 1,
@@ -3961,7 +4109,8 @@ static jint cudnnGetCTCLossDescriptorEx_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetCTCLossDescriptorEx,
       "cudnnGetCTCLossDescriptorEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnCTCLossDescriptor_t ctcLossDesc = (cudnnCTCLossDescriptor_t)call_use(&call, "ctcLossDesc",
       KIND_cudnnCTCLossDescriptor_t, j_ctcLossDesc, ctcLossDesc_record, false);
   cudnnDataType_t *compType = array_argument(&call, "compType", j_compType, ELEMENT_INT, 1,
@@ -3981,7 +4130,8 @@ static jint cudnnGetCTCLossDescriptor_v8_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetCTCLossDescriptor_v8,
       "cudnnGetCTCLossDescriptor_v8");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnCTCLossDescriptor_t ctcLossDesc = (cudnnCTCLossDescriptor_t)call_use(&call, "ctcLossDesc",
       KIND_cudnnCTCLossDescriptor_t, j_ctcLossDesc, ctcLossDesc_record, false);
   cudnnDataType_t *compType = array_argument(&call, "compType", j_compType, ELEMENT_INT, 1,
@@ -4003,7 +4153,8 @@ static jint cudnnGetCTCLossDescriptor_v9_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetCTCLossDescriptor_v9,
       "cudnnGetCTCLossDescriptor_v9");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnCTCLossDescriptor_t ctcLossDesc = (cudnnCTCLossDescriptor_t)call_use(&call, "ctcLossDesc",
       KIND_cudnnCTCLossDescriptor_t, j_ctcLossDesc, ctcLossDesc_record, false);
   cudnnDataType_t *compType = array_argument(&call, "compType", j_compType, ELEMENT_INT, 1,
@@ -4024,7 +4175,8 @@ static jint cudnnDestroyCTCLossDescriptor_call(JNIEnv *env, UNUSED jclass cls, j
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDestroyCTCLossDescriptor,
       "cudnnDestroyCTCLossDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnCTCLossDescriptor_t ctcLossDesc = (cudnnCTCLossDescriptor_t)call_use(&call, "ctcLossDesc",
       KIND_cudnnCTCLossDescriptor_t, j_ctcLossDesc, ctcLossDesc_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -4040,7 +4192,8 @@ static jint cudnnCTCLoss_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong j_workspace, jlong workspace_record, jlong j_workSpaceSizeInBytes) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnCTCLoss, "cudnnCTCLoss");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnCTCLossAlgo_t algo = (cudnnCTCLossAlgo_t)j_algo;
   size_t workSpaceSizeInBytes = (size_t)j_workSpaceSizeInBytes;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
@@ -4083,7 +4236,8 @@ static jint cudnnCTCLoss_v8_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong j_workSpaceSizeInBytes, jlong j_workspace, jlong workspace_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnCTCLoss_v8, "cudnnCTCLoss_v8");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnCTCLossAlgo_t algo = (cudnnCTCLossAlgo_t)j_algo;
   size_t workSpaceSizeInBytes = (size_t)j_workSpaceSizeInBytes;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
@@ -4122,7 +4276,8 @@ static jint cudnnGetCTCLossWorkspaceSize_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetCTCLossWorkspaceSize,
       "cudnnGetCTCLossWorkspaceSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnCTCLossAlgo_t algo = (cudnnCTCLossAlgo_t)j_algo;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
@@ -4154,7 +4309,8 @@ static jint cudnnGetCTCLossWorkspaceSize_v8_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetCTCLossWorkspaceSize_v8,
       "cudnnGetCTCLossWorkspaceSize_v8");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnCTCLossAlgo_t algo = (cudnnCTCLossAlgo_t)j_algo;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
@@ -4176,7 +4332,8 @@ static jint cudnnCreateConvolutionDescriptor_call(JNIEnv *env, UNUSED jclass cls
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnCreateConvolutionDescriptor,
       "cudnnCreateConvolutionDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnConvolutionDescriptor_t convDesc = 0;
   call_require(&call, "convDesc", j_convDesc);
   if (compute_ready(&operands)) call.result = SYMBOL(cudnnCreateConvolutionDescriptor)(&convDesc);
@@ -4190,7 +4347,8 @@ static jint cudnnDestroyConvolutionDescriptor_call(JNIEnv *env, UNUSED jclass cl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDestroyConvolutionDescriptor,
       "cudnnDestroyConvolutionDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnConvolutionDescriptor_t convDesc = (cudnnConvolutionDescriptor_t)call_use(&call, "convDesc",
       KIND_cudnnConvolutionDescriptor_t, j_convDesc, convDesc_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -4203,7 +4361,8 @@ static jint cudnnSetConvolutionMathType_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetConvolutionMathType,
       "cudnnSetConvolutionMathType");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnMathType_t mathType = (cudnnMathType_t)j_mathType;
   cudnnConvolutionDescriptor_t convDesc = (cudnnConvolutionDescriptor_t)call_use(&call, "convDesc",
       KIND_cudnnConvolutionDescriptor_t, j_convDesc, convDesc_record, false);
@@ -4217,7 +4376,8 @@ static jint cudnnGetConvolutionMathType_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetConvolutionMathType,
       "cudnnGetConvolutionMathType");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnConvolutionDescriptor_t convDesc = (cudnnConvolutionDescriptor_t)call_use(&call, "convDesc",
       KIND_cudnnConvolutionDescriptor_t, j_convDesc, convDesc_record, false);
   cudnnMathType_t *mathType = array_argument(&call, "mathType", j_mathType, ELEMENT_INT, 1,
@@ -4232,7 +4392,8 @@ static jint cudnnSetConvolutionGroupCount_call(JNIEnv *env, UNUSED jclass cls, j
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetConvolutionGroupCount,
       "cudnnSetConvolutionGroupCount");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int groupCount = (int)j_groupCount;
   cudnnConvolutionDescriptor_t convDesc = (cudnnConvolutionDescriptor_t)call_use(&call, "convDesc",
       KIND_cudnnConvolutionDescriptor_t, j_convDesc, convDesc_record, false);
@@ -4246,7 +4407,8 @@ static jint cudnnGetConvolutionGroupCount_call(JNIEnv *env, UNUSED jclass cls, j
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetConvolutionGroupCount,
       "cudnnGetConvolutionGroupCount");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnConvolutionDescriptor_t convDesc = (cudnnConvolutionDescriptor_t)call_use(&call, "convDesc",
       KIND_cudnnConvolutionDescriptor_t, j_convDesc, convDesc_record, false);
   int *groupCount = array_argument(&call, "groupCount", j_groupCount, ELEMENT_INT, 1, ARGUMENT_OUT);
@@ -4260,7 +4422,8 @@ static jint cudnnSetConvolutionReorderType_call(JNIEnv *env, UNUSED jclass cls, 
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetConvolutionReorderType,
       "cudnnSetConvolutionReorderType");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnReorderType_t reorderType = (cudnnReorderType_t)j_reorderType;
   cudnnConvolutionDescriptor_t convDesc = (cudnnConvolutionDescriptor_t)call_use(&call, "convDesc",
       KIND_cudnnConvolutionDescriptor_t, j_convDesc, convDesc_record, false);
@@ -4274,7 +4437,8 @@ static jint cudnnGetConvolutionReorderType_call(JNIEnv *env, UNUSED jclass cls, 
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetConvolutionReorderType,
       "cudnnGetConvolutionReorderType");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnConvolutionDescriptor_t convDesc = (cudnnConvolutionDescriptor_t)call_use(&call, "convDesc",
       KIND_cudnnConvolutionDescriptor_t, j_convDesc, convDesc_record, false);
   cudnnReorderType_t *reorderType = array_argument(&call, "reorderType", j_reorderType, ELEMENT_INT,
@@ -4290,7 +4454,8 @@ static jint cudnnSetConvolution2dDescriptor_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetConvolution2dDescriptor,
       "cudnnSetConvolution2dDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int pad_h = (int)j_pad_h;
   int pad_w = (int)j_pad_w;
   int u = (int)j_u;
@@ -4312,7 +4477,8 @@ static jint cudnnGetConvolution2dDescriptor_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetConvolution2dDescriptor,
       "cudnnGetConvolution2dDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   const cudnnConvolutionDescriptor_t convDesc = (const cudnnConvolutionDescriptor_t)call_use(&call,
       "convDesc", KIND_cudnnConvolutionDescriptor_t, j_convDesc, convDesc_record, false);
   int *pad_h = array_argument(&call, "pad_h", j_pad_h, ELEMENT_INT, 1, ARGUMENT_OUT);
@@ -4336,7 +4502,8 @@ static jint cudnnSetConvolutionNdDescriptor_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetConvolutionNdDescriptor,
       "cudnnSetConvolutionNdDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int arrayLength = (int)j_arrayLength;
   cudnnConvolutionMode_t mode = (cudnnConvolutionMode_t)j_mode;
   cudnnDataType_t computeType = (cudnnDataType_t)j_computeType;
@@ -4359,7 +4526,8 @@ static jint cudnnGetConvolutionNdDescriptor_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetConvolutionNdDescriptor,
       "cudnnGetConvolutionNdDescriptor");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int arrayLengthRequested = (int)j_arrayLengthRequested;
   const cudnnConvolutionDescriptor_t convDesc = (const cudnnConvolutionDescriptor_t)call_use(&call,
       "convDesc", KIND_cudnnConvolutionDescriptor_t, j_convDesc, convDesc_record, false);
@@ -4387,7 +4555,8 @@ static jint cudnnGetConvolution2dForwardOutputDim_call(JNIEnv *env, UNUSED jclas
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetConvolution2dForwardOutputDim,
       "cudnnGetConvolution2dForwardOutputDim");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   const cudnnConvolutionDescriptor_t convDesc = (const cudnnConvolutionDescriptor_t)call_use(&call,
       "convDesc", KIND_cudnnConvolutionDescriptor_t, j_convDesc, convDesc_record, false);
   const cudnnTensorDescriptor_t inputTensorDesc = (const cudnnTensorDescriptor_t)call_use(&call,
@@ -4409,7 +4578,8 @@ static jint cudnnGetConvolutionNdForwardOutputDim_call(JNIEnv *env, UNUSED jclas
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetConvolutionNdForwardOutputDim,
       "cudnnGetConvolutionNdForwardOutputDim");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int nbDims = (int)j_nbDims;
   const cudnnConvolutionDescriptor_t convDesc = (const cudnnConvolutionDescriptor_t)call_use(&call,
       "convDesc", KIND_cudnnConvolutionDescriptor_t, j_convDesc, convDesc_record, false);
@@ -4434,7 +4604,8 @@ static jint cudnnGetConvolutionForwardAlgorithmMaxCount_call(JNIEnv *env, UNUSED
   Call call;
   call_begin(&call, env, &cudnn_library, (cudnn_functions + members[member][0]),
       (cudnn_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   int *count = array_argument(&call, "count", j_count, ELEMENT_INT, 1, ARGUMENT_OUT);
@@ -4450,7 +4621,8 @@ static jint cudnnGetConvolutionForwardAlgorithm_v7_call(JNIEnv *env, UNUSED jcla
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetConvolutionForwardAlgorithm_v7,
       "cudnnGetConvolutionForwardAlgorithm_v7");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   const int requestedAlgoCount = (const int)j_requestedAlgoCount;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
@@ -4478,7 +4650,8 @@ static jint cudnnFindConvolutionForwardAlgorithm_call(JNIEnv *env, UNUSED jclass
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnFindConvolutionForwardAlgorithm,
       "cudnnFindConvolutionForwardAlgorithm");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   const int requestedAlgoCount = (const int)j_requestedAlgoCount;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
@@ -4508,7 +4681,8 @@ static jint cudnnFindConvolutionForwardAlgorithmEx_call(JNIEnv *env, UNUSED jcla
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnFindConvolutionForwardAlgorithmEx,
       "cudnnFindConvolutionForwardAlgorithmEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   const int requestedAlgoCount = (const int)j_requestedAlgoCount;
   size_t workSpaceSizeInBytes = (size_t)j_workSpaceSizeInBytes;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
@@ -4546,7 +4720,8 @@ static jint cudnnIm2Col_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_convDesc, jlong convDesc_record, jlong j_colBuffer, jlong colBuffer_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnIm2Col, "cudnnIm2Col");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   const cudnnTensorDescriptor_t xDesc = (const cudnnTensorDescriptor_t)call_use(&call, "xDesc",
@@ -4572,7 +4747,8 @@ static jint cudnnReorderFilterAndBias_call(JNIEnv *env, UNUSED jclass cls, jlong
     jlong j_reorderedBiasData, jlong reorderedBiasData_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnReorderFilterAndBias, "cudnnReorderFilterAndBias");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnReorderType_t reorderType = (cudnnReorderType_t)j_reorderType;
   int reorderBias = (int)j_reorderBias;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
@@ -4604,7 +4780,8 @@ static jint cudnnGetConvolutionForwardWorkspaceSize_call(JNIEnv *env, UNUSED jcl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetConvolutionForwardWorkspaceSize,
       "cudnnGetConvolutionForwardWorkspaceSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnConvolutionFwdAlgo_t algo = (cudnnConvolutionFwdAlgo_t)j_algo;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
@@ -4631,7 +4808,8 @@ static jint cudnnConvolutionForward_call(JNIEnv *env, UNUSED jclass cls, jlong j
     jlong yDesc_record, jlong j_y, jlong y_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnConvolutionForward, "cudnnConvolutionForward");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnConvolutionFwdAlgo_t algo = (cudnnConvolutionFwdAlgo_t)j_algo;
   size_t workSpaceSizeInBytes = (size_t)j_workSpaceSizeInBytes;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
@@ -4650,11 +4828,11 @@ static jint cudnnConvolutionForward_call(JNIEnv *env, UNUSED jclass cls, jlong j
       shape_array(workSpaceSizeInBytes), 1, OPERAND_OPTIONAL);
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
-    const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
+    const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
         alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
     operand_covers(&call, "w", j_w, w_record, dnn_filter(&call, wDesc));
-    const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+    const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
         beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnConvolutionForward)(handle, alpha, xDesc, x,
@@ -4676,7 +4854,8 @@ static jint cudnnConvolutionBiasActivationForward_call(JNIEnv *env, UNUSED jclas
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnConvolutionBiasActivationForward,
       "cudnnConvolutionBiasActivationForward");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnConvolutionFwdAlgo_t algo = (cudnnConvolutionFwdAlgo_t)j_algo;
   size_t workSpaceSizeInBytes = (size_t)j_workSpaceSizeInBytes;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
@@ -4702,11 +4881,11 @@ static jint cudnnConvolutionBiasActivationForward_call(JNIEnv *env, UNUSED jclas
   const void *bias = operand_unsized(&operands, "bias", j_bias, bias_record);
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
-    const void *alpha1 = scalar_on_host(&operands, (PointerParts){"alpha1", alpha1_storage,
+    const void *alpha1 = scalar_on_host(&operands, &(PointerParts){"alpha1", alpha1_storage,
         alpha1_shape, alpha1_address, alpha1_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
     operand_covers(&call, "w", j_w, w_record, dnn_filter(&call, wDesc));
-    const void *alpha2 = scalar_on_host(&operands, (PointerParts){"alpha2", alpha2_storage,
+    const void *alpha2 = scalar_on_host(&operands, &(PointerParts){"alpha2", alpha2_storage,
         alpha2_shape, alpha2_address, alpha2_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
     if (z) operand_covers(&call, "z", j_z, z_record, dnn_tensor(&call, zDesc));
     if (bias) operand_covers(&call, "bias", j_bias, bias_record, dnn_tensor(&call, biasDesc));
@@ -4726,7 +4905,8 @@ static jint cudnnFindConvolutionBackwardDataAlgorithm_call(JNIEnv *env, UNUSED j
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnFindConvolutionBackwardDataAlgorithm,
       "cudnnFindConvolutionBackwardDataAlgorithm");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   const int requestedAlgoCount = (const int)j_requestedAlgoCount;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
@@ -4756,7 +4936,8 @@ static jint cudnnFindConvolutionBackwardDataAlgorithmEx_call(JNIEnv *env, UNUSED
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnFindConvolutionBackwardDataAlgorithmEx,
       "cudnnFindConvolutionBackwardDataAlgorithmEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   const int requestedAlgoCount = (const int)j_requestedAlgoCount;
   size_t workSpaceSizeInBytes = (size_t)j_workSpaceSizeInBytes;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
@@ -4798,7 +4979,8 @@ static jint cudnnGetConvolutionBackwardDataAlgorithm_v7_call(JNIEnv *env, UNUSED
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetConvolutionBackwardDataAlgorithm_v7,
       "cudnnGetConvolutionBackwardDataAlgorithm_v7");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   const int requestedAlgoCount = (const int)j_requestedAlgoCount;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
@@ -4826,7 +5008,8 @@ static jint cudnnGetConvolutionBackwardDataWorkspaceSize_call(JNIEnv *env, UNUSE
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetConvolutionBackwardDataWorkspaceSize,
       "cudnnGetConvolutionBackwardDataWorkspaceSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnConvolutionBwdDataAlgo_t algo = (cudnnConvolutionBwdDataAlgo_t)j_algo;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
@@ -4854,7 +5037,8 @@ static jint cudnnConvolutionBackwardData_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnConvolutionBackwardData,
       "cudnnConvolutionBackwardData");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnConvolutionBwdDataAlgo_t algo = (cudnnConvolutionBwdDataAlgo_t)j_algo;
   size_t workSpaceSizeInBytes = (size_t)j_workSpaceSizeInBytes;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
@@ -4873,11 +5057,11 @@ static jint cudnnConvolutionBackwardData_call(JNIEnv *env, UNUSED jclass cls, jl
       shape_array(workSpaceSizeInBytes), 1, OPERAND_OPTIONAL);
   void *dx = operand_unsized(&operands, "dx", j_dx, dx_record);
   if (compute_ready(&operands)) {
-    const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
+    const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
         alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
     operand_covers(&call, "w", j_w, w_record, dnn_filter(&call, wDesc));
     operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
-    const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+    const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
         beta_address, beta_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
     operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dxDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnConvolutionBackwardData)(handle, alpha, wDesc, w,
@@ -4898,7 +5082,8 @@ static jint cudnnGetFoldedConvBackwardDataDescriptors_call(JNIEnv *env, UNUSED j
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetFoldedConvBackwardDataDescriptors,
       "cudnnGetFoldedConvBackwardDataDescriptors");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   const cudnnTensorFormat_t transformFormat = (const cudnnTensorFormat_t)j_transformFormat;
   const cudnnHandle_t handle = (const cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t,
       j_handle, handle_record, false);
@@ -4938,7 +5123,8 @@ static jint cudnnFindConvolutionBackwardFilterAlgorithm_call(JNIEnv *env, UNUSED
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnFindConvolutionBackwardFilterAlgorithm,
       "cudnnFindConvolutionBackwardFilterAlgorithm");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   const int requestedAlgoCount = (const int)j_requestedAlgoCount;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
@@ -4968,7 +5154,8 @@ static jint cudnnFindConvolutionBackwardFilterAlgorithmEx_call(JNIEnv *env, UNUS
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnFindConvolutionBackwardFilterAlgorithmEx,
       "cudnnFindConvolutionBackwardFilterAlgorithmEx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   const int requestedAlgoCount = (const int)j_requestedAlgoCount;
   size_t workSpaceSizeInBytes = (size_t)j_workSpaceSizeInBytes;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
@@ -5010,7 +5197,8 @@ static jint cudnnGetConvolutionBackwardFilterAlgorithm_v7_call(JNIEnv *env, UNUS
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetConvolutionBackwardFilterAlgorithm_v7,
       "cudnnGetConvolutionBackwardFilterAlgorithm_v7");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   const int requestedAlgoCount = (const int)j_requestedAlgoCount;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
@@ -5038,7 +5226,8 @@ static jint cudnnGetConvolutionBackwardFilterWorkspaceSize_call(JNIEnv *env, UNU
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetConvolutionBackwardFilterWorkspaceSize,
       "cudnnGetConvolutionBackwardFilterWorkspaceSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnConvolutionBwdFilterAlgo_t algo = (cudnnConvolutionBwdFilterAlgo_t)j_algo;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
@@ -5066,7 +5255,8 @@ static jint cudnnConvolutionBackwardFilter_call(JNIEnv *env, UNUSED jclass cls, 
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnConvolutionBackwardFilter,
       "cudnnConvolutionBackwardFilter");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnConvolutionBwdFilterAlgo_t algo = (cudnnConvolutionBwdFilterAlgo_t)j_algo;
   size_t workSpaceSizeInBytes = (size_t)j_workSpaceSizeInBytes;
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
@@ -5085,11 +5275,11 @@ static jint cudnnConvolutionBackwardFilter_call(JNIEnv *env, UNUSED jclass cls, 
       shape_array(workSpaceSizeInBytes), 1, OPERAND_OPTIONAL);
   void *dw = operand_unsized(&operands, "dw", j_dw, dw_record);
   if (compute_ready(&operands)) {
-    const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
+    const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
         alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, dyDesc), ARGUMENT_IN);
     operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
     operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
-    const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+    const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
         beta_address, beta_record}, dnn_factor(&call, dyDesc), ARGUMENT_IN);
     operand_covers(&call, "dw", j_dw, dw_record, dnn_filter(&call, dwDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnConvolutionBackwardFilter)(handle, alpha, xDesc,
@@ -5106,7 +5296,8 @@ static jint cudnnConvolutionBackwardBias_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnConvolutionBackwardBias,
       "cudnnConvolutionBackwardBias");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   const cudnnTensorDescriptor_t dyDesc = (const cudnnTensorDescriptor_t)call_use(&call, "dyDesc",
@@ -5116,10 +5307,10 @@ static jint cudnnConvolutionBackwardBias_call(JNIEnv *env, UNUSED jclass cls, jl
   const void *dy = operand_unsized(&operands, "dy", j_dy, dy_record);
   void *db = operand_unsized(&operands, "db", j_db, db_record);
   if (compute_ready(&operands)) {
-    const void *alpha = scalar_on_host(&operands, (PointerParts){"alpha", alpha_storage,
+    const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
         alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, dyDesc), ARGUMENT_IN);
     operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
-    const void *beta = scalar_on_host(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+    const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
         beta_address, beta_record}, dnn_factor(&call, dyDesc), ARGUMENT_IN);
     operand_covers(&call, "db", j_db, db_record, dnn_tensor(&call, dbDesc));
     if (call_ok(&call)) call.result = SYMBOL(cudnnConvolutionBackwardBias)(handle, alpha, dyDesc,
@@ -5133,7 +5324,8 @@ static jint cudnnCreateFusedOpsConstParamPack_call(JNIEnv *env, UNUSED jclass cl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnCreateFusedOpsConstParamPack,
       "cudnnCreateFusedOpsConstParamPack");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnFusedOps_t ops = (cudnnFusedOps_t)j_ops;
   cudnnFusedOpsConstParamPack_t constPack = 0;
   call_require(&call, "constPack", j_constPack);
@@ -5149,7 +5341,8 @@ static jint cudnnDestroyFusedOpsConstParamPack_call(JNIEnv *env, UNUSED jclass c
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDestroyFusedOpsConstParamPack,
       "cudnnDestroyFusedOpsConstParamPack");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnFusedOpsConstParamPack_t constPack = (cudnnFusedOpsConstParamPack_t)call_use(&call,
       "constPack", KIND_cudnnFusedOpsConstParamPack_t, j_constPack, constPack_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -5162,7 +5355,8 @@ static jint cudnnSetFusedOpsConstParamPackAttribute_call(JNIEnv *env, UNUSED jcl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetFusedOpsConstParamPackAttribute,
       "cudnnSetFusedOpsConstParamPackAttribute");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnFusedOpsConstParamLabel_t paramLabel = (cudnnFusedOpsConstParamLabel_t)j_paramLabel;
   cudnnFusedOpsConstParamPack_t constPack = (cudnnFusedOpsConstParamPack_t)call_use(&call,
       "constPack", KIND_cudnnFusedOpsConstParamPack_t, j_constPack, constPack_record, false);
@@ -5177,7 +5371,8 @@ static jint cudnnGetFusedOpsConstParamPackAttribute_call(JNIEnv *env, UNUSED jcl
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetFusedOpsConstParamPackAttribute,
       "cudnnGetFusedOpsConstParamPackAttribute");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnFusedOpsConstParamLabel_t paramLabel = (cudnnFusedOpsConstParamLabel_t)j_paramLabel;
   const cudnnFusedOpsConstParamPack_t constPack = (const cudnnFusedOpsConstParamPack_t)call_use(&call, "constPack", KIND_cudnnFusedOpsConstParamPack_t, j_constPack, constPack_record, false);
   int *isNULL = array_argument(&call, "isNULL", j_isNULL, ELEMENT_INT, 1, ARGUMENT_OUT);
@@ -5195,7 +5390,8 @@ static jint cudnnCreateFusedOpsVariantParamPack_call(JNIEnv *env, UNUSED jclass 
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnCreateFusedOpsVariantParamPack,
       "cudnnCreateFusedOpsVariantParamPack");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnFusedOps_t ops = (cudnnFusedOps_t)j_ops;
   cudnnFusedOpsVariantParamPack_t varPack = 0;
   call_require(&call, "varPack", j_varPack);
@@ -5211,7 +5407,8 @@ static jint cudnnDestroyFusedOpsVariantParamPack_call(JNIEnv *env, UNUSED jclass
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDestroyFusedOpsVariantParamPack,
       "cudnnDestroyFusedOpsVariantParamPack");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnFusedOpsVariantParamPack_t varPack = (cudnnFusedOpsVariantParamPack_t)call_use(&call,
       "varPack", KIND_cudnnFusedOpsVariantParamPack_t, j_varPack, varPack_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -5224,7 +5421,8 @@ static jint cudnnSetFusedOpsVariantParamPackAttribute_call(JNIEnv *env, UNUSED j
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnSetFusedOpsVariantParamPackAttribute,
       "cudnnSetFusedOpsVariantParamPackAttribute");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnFusedOpsVariantParamLabel_t paramLabel = (cudnnFusedOpsVariantParamLabel_t)j_paramLabel;
   cudnnFusedOpsVariantParamPack_t varPack = (cudnnFusedOpsVariantParamPack_t)call_use(&call,
       "varPack", KIND_cudnnFusedOpsVariantParamPack_t, j_varPack, varPack_record, false);
@@ -5239,10 +5437,11 @@ static jint cudnnGetFusedOpsVariantParamPackAttribute_call(JNIEnv *env, UNUSED j
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnGetFusedOpsVariantParamPackAttribute,
       "cudnnGetFusedOpsVariantParamPackAttribute");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnFusedOpsVariantParamLabel_t paramLabel = (cudnnFusedOpsVariantParamLabel_t)j_paramLabel;
   const cudnnFusedOpsVariantParamPack_t varPack = (const cudnnFusedOpsVariantParamPack_t)call_use(&call, "varPack", KIND_cudnnFusedOpsVariantParamPack_t, j_varPack, varPack_record, false);
-  void *ptr = scalar_on_host(&operands, (PointerParts){"ptr", ptr_storage, ptr_shape, ptr_address,
+  void *ptr = scalar_on_host(&operands, &(PointerParts){"ptr", ptr_storage, ptr_shape, ptr_address,
       ptr_record}, call_product(shape_array(8), 1), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cudnnGetFusedOpsVariantParamPackAttribute)(varPack, paramLabel, ptr);
   return compute_end(&operands);
@@ -5252,7 +5451,8 @@ static jint cudnnCreateFusedOpsPlan_call(JNIEnv *env, UNUSED jclass cls, jobject
     jint j_ops) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnCreateFusedOpsPlan, "cudnnCreateFusedOpsPlan");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnFusedOps_t ops = (cudnnFusedOps_t)j_ops;
   cudnnFusedOpsPlan_t plan = 0;
   call_require(&call, "plan", j_plan);
@@ -5266,7 +5466,8 @@ static jint cudnnDestroyFusedOpsPlan_call(JNIEnv *env, UNUSED jclass cls, jlong 
     jlong plan_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnDestroyFusedOpsPlan, "cudnnDestroyFusedOpsPlan");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnFusedOpsPlan_t plan = (cudnnFusedOpsPlan_t)call_use(&call, "plan", KIND_cudnnFusedOpsPlan_t,
       j_plan, plan_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -5279,7 +5480,8 @@ static jint cudnnMakeFusedOpsPlan_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
     jobject j_workspaceSizeInBytes) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnMakeFusedOpsPlan, "cudnnMakeFusedOpsPlan");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   cudnnFusedOpsPlan_t plan = (cudnnFusedOpsPlan_t)call_use(&call, "plan", KIND_cudnnFusedOpsPlan_t,
@@ -5296,7 +5498,8 @@ static jint cudnnFusedOpsExecute_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
     jlong handle_record, jlong j_plan, jlong plan_record, jlong j_varPack, jlong varPack_record) {
   Call call;
   call_begin(&call, env, &cudnn_library, FN_cudnnFusedOpsExecute, "cudnnFusedOpsExecute");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudnnHandle_t handle = (cudnnHandle_t)call_use(&call, "handle", KIND_cudnnHandle_t, j_handle,
       handle_record, false);
   const cudnnFusedOpsPlan_t plan = (const cudnnFusedOpsPlan_t)call_use(&call, "plan",

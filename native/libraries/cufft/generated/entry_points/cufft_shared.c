@@ -8,7 +8,8 @@ static jint cufftPlan1d_call(JNIEnv *env, UNUSED jclass cls, jobject j_plan, jin
     jint j_batch) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftPlan1d, "cufftPlan1d");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int nx = (int)j_nx;
   cufftType type = (cufftType)j_type;
   int batch = (int)j_batch;
@@ -27,7 +28,8 @@ static jint cufftPlan2d_call(JNIEnv *env, UNUSED jclass cls, jobject j_plan, jin
     jint j_type) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftPlan2d, "cufftPlan2d");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int nx = (int)j_nx;
   int ny = (int)j_ny;
   cufftType type = (cufftType)j_type;
@@ -46,7 +48,8 @@ static jint cufftPlan3d_call(JNIEnv *env, UNUSED jclass cls, jobject j_plan, jin
     jint j_nz, jint j_type) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftPlan3d, "cufftPlan3d");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int nx = (int)j_nx;
   int ny = (int)j_ny;
   int nz = (int)j_nz;
@@ -67,7 +70,8 @@ static jint cufftPlanMany_call(JNIEnv *env, UNUSED jclass cls, jobject j_plan, j
     jint j_odist, jint j_type, jint j_batch) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftPlanMany, "cufftPlanMany");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int rank = (int)j_rank;
   int istride = (int)j_istride;
   int idist = (int)j_idist;
@@ -97,7 +101,8 @@ static jint cufftMakePlan1d_call(JNIEnv *env, UNUSED jclass cls, jlong j_plan, j
     jint j_nx, jint j_type, jint j_batch, jobject j_workSize) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftMakePlan1d, "cufftMakePlan1d");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int nx = (int)j_nx;
   cufftType type = (cufftType)j_type;
   int batch = (int)j_batch;
@@ -114,7 +119,8 @@ static jint cufftMakePlan2d_call(JNIEnv *env, UNUSED jclass cls, jlong j_plan, j
     jint j_nx, jint j_ny, jint j_type, jobject j_workSize) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftMakePlan2d, "cufftMakePlan2d");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int nx = (int)j_nx;
   int ny = (int)j_ny;
   cufftType type = (cufftType)j_type;
@@ -130,7 +136,8 @@ static jint cufftMakePlan3d_call(JNIEnv *env, UNUSED jclass cls, jlong j_plan, j
     jint j_nx, jint j_ny, jint j_nz, jint j_type, jobject j_workSize) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftMakePlan3d, "cufftMakePlan3d");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int nx = (int)j_nx;
   int ny = (int)j_ny;
   int nz = (int)j_nz;
@@ -149,7 +156,8 @@ static jint cufftMakePlanMany_call(JNIEnv *env, UNUSED jclass cls, jlong j_plan,
     jint j_ostride, jint j_odist, jint j_type, jint j_batch, jobject j_workSize) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftMakePlanMany, "cufftMakePlanMany");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int rank = (int)j_rank;
   int istride = (int)j_istride;
   int idist = (int)j_idist;
@@ -179,7 +187,8 @@ static jint cufftMakePlanMany64_call(JNIEnv *env, UNUSED jclass cls, jlong j_pla
     jobject j_workSize) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftMakePlanMany64, "cufftMakePlanMany64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int rank = (int)j_rank;
   long long istride = (long long)j_istride;
   long long idist = (long long)j_idist;
@@ -208,7 +217,8 @@ static jint cufftGetSizeMany64_call(JNIEnv *env, UNUSED jclass cls, jlong j_plan
     jlong j_ostride, jlong j_odist, jint j_type, jlong j_batch, jobject j_workSize) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftGetSizeMany64, "cufftGetSizeMany64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int rank = (int)j_rank;
   long long istride = (long long)j_istride;
   long long idist = (long long)j_idist;
@@ -233,7 +243,8 @@ static jint cufftEstimate1d_call(JNIEnv *env, UNUSED jclass cls, jint j_nx, jint
     jint j_batch, jobject j_workSize) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftEstimate1d, "cufftEstimate1d");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int nx = (int)j_nx;
   cufftType type = (cufftType)j_type;
   int batch = (int)j_batch;
@@ -246,7 +257,8 @@ static jint cufftEstimate2d_call(JNIEnv *env, UNUSED jclass cls, jint j_nx, jint
     jobject j_workSize) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftEstimate2d, "cufftEstimate2d");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int nx = (int)j_nx;
   int ny = (int)j_ny;
   cufftType type = (cufftType)j_type;
@@ -259,7 +271,8 @@ static jint cufftEstimate3d_call(JNIEnv *env, UNUSED jclass cls, jint j_nx, jint
     jint j_type, jobject j_workSize) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftEstimate3d, "cufftEstimate3d");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int nx = (int)j_nx;
   int ny = (int)j_ny;
   int nz = (int)j_nz;
@@ -274,7 +287,8 @@ static jint cufftEstimateMany_call(JNIEnv *env, UNUSED jclass cls, jint j_rank, 
     jint j_odist, jint j_type, jint j_batch, jobject j_workSize) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftEstimateMany, "cufftEstimateMany");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int rank = (int)j_rank;
   int istride = (int)j_istride;
   int idist = (int)j_idist;
@@ -296,7 +310,8 @@ static jint cufftEstimateMany_call(JNIEnv *env, UNUSED jclass cls, jint j_rank, 
 static jint cufftCreate_call(JNIEnv *env, UNUSED jclass cls, jobject j_handle) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftCreate, "cufftCreate");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cufftHandle handle = 0;
   call_require(&call, "handle", j_handle);
   if (compute_ready(&operands)) call.result = SYMBOL(cufftCreate)(&handle);
@@ -310,7 +325,8 @@ static jint cufftGetSize1d_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
     jint j_nx, jint j_type, jint j_batch, jobject j_workSize) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftGetSize1d, "cufftGetSize1d");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int nx = (int)j_nx;
   cufftType type = (cufftType)j_type;
   int batch = (int)j_batch;
@@ -326,7 +342,8 @@ static jint cufftGetSize2d_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
     jint j_nx, jint j_ny, jint j_type, jobject j_workSize) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftGetSize2d, "cufftGetSize2d");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int nx = (int)j_nx;
   int ny = (int)j_ny;
   cufftType type = (cufftType)j_type;
@@ -342,7 +359,8 @@ static jint cufftGetSize3d_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
     jint j_nx, jint j_ny, jint j_nz, jint j_type, jobject j_workSize) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftGetSize3d, "cufftGetSize3d");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int nx = (int)j_nx;
   int ny = (int)j_ny;
   int nz = (int)j_nz;
@@ -361,7 +379,8 @@ static jint cufftGetSizeMany_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jobject j_workArea) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftGetSizeMany, "cufftGetSizeMany");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int rank = (int)j_rank;
   int istride = (int)j_istride;
   int idist = (int)j_idist;
@@ -386,7 +405,8 @@ static jint cufftGetSize_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jobject j_workSize) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftGetSize, "cufftGetSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cufftHandle handle = (cufftHandle)call_use(&call, "handle", KIND_cufftHandle, j_handle,
       handle_record, false);
   size_t *workSize = array_argument(&call, "workSize", j_workSize, ELEMENT_LONG, 1, ARGUMENT_OUT);
@@ -398,7 +418,8 @@ static jint cufftSetWorkArea_call(JNIEnv *env, UNUSED jclass cls, jlong j_plan, 
     jlong j_workArea, jlong workArea_record) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftSetWorkArea, "cufftSetWorkArea");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cufftHandle plan = (cufftHandle)call_use(&call, "plan", KIND_cufftHandle, j_plan, plan_record,
       false);
   void *workArea = operand_retained(&operands, "workArea", j_workArea, workArea_record);
@@ -415,7 +436,8 @@ static jint cufftSetAutoAllocation_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong plan_record, jint j_autoAllocate) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftSetAutoAllocation, "cufftSetAutoAllocation");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int autoAllocate = (int)j_autoAllocate;
   cufftHandle plan = (cufftHandle)call_use(&call, "plan", KIND_cufftHandle, j_plan, plan_record,
       false);
@@ -427,7 +449,8 @@ static jint cufftExecC2C_call(JNIEnv *env, UNUSED jclass cls, jlong j_plan, jlon
     jlong j_idata, jlong idata_record, jlong j_odata, jlong odata_record, jint j_direction) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftExecC2C, "cufftExecC2C");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int direction = (int)j_direction;
   cufftHandle plan = (cufftHandle)call_use(&call, "plan", KIND_cufftHandle, j_plan, plan_record,
       false);
@@ -446,7 +469,8 @@ static jint cufftExecR2C_call(JNIEnv *env, UNUSED jclass cls, jlong j_plan, jlon
     jlong j_idata, jlong idata_record, jlong j_odata, jlong odata_record) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftExecR2C, "cufftExecR2C");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cufftHandle plan = (cufftHandle)call_use(&call, "plan", KIND_cufftHandle, j_plan, plan_record,
       false);
   cufftReal *idata = operand_unsized(&operands, "idata", j_idata, idata_record);
@@ -464,7 +488,8 @@ static jint cufftExecC2R_call(JNIEnv *env, UNUSED jclass cls, jlong j_plan, jlon
     jlong j_idata, jlong idata_record, jlong j_odata, jlong odata_record) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftExecC2R, "cufftExecC2R");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cufftHandle plan = (cufftHandle)call_use(&call, "plan", KIND_cufftHandle, j_plan, plan_record,
       false);
   cufftComplex *idata = operand_unsized(&operands, "idata", j_idata, idata_record);
@@ -482,7 +507,8 @@ static jint cufftExecZ2Z_call(JNIEnv *env, UNUSED jclass cls, jlong j_plan, jlon
     jlong j_idata, jlong idata_record, jlong j_odata, jlong odata_record, jint j_direction) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftExecZ2Z, "cufftExecZ2Z");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int direction = (int)j_direction;
   cufftHandle plan = (cufftHandle)call_use(&call, "plan", KIND_cufftHandle, j_plan, plan_record,
       false);
@@ -501,7 +527,8 @@ static jint cufftExecD2Z_call(JNIEnv *env, UNUSED jclass cls, jlong j_plan, jlon
     jlong j_idata, jlong idata_record, jlong j_odata, jlong odata_record) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftExecD2Z, "cufftExecD2Z");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cufftHandle plan = (cufftHandle)call_use(&call, "plan", KIND_cufftHandle, j_plan, plan_record,
       false);
   cufftDoubleReal *idata = operand_unsized(&operands, "idata", j_idata, idata_record);
@@ -519,7 +546,8 @@ static jint cufftExecZ2D_call(JNIEnv *env, UNUSED jclass cls, jlong j_plan, jlon
     jlong j_idata, jlong idata_record, jlong j_odata, jlong odata_record) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftExecZ2D, "cufftExecZ2D");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cufftHandle plan = (cufftHandle)call_use(&call, "plan", KIND_cufftHandle, j_plan, plan_record,
       false);
   cufftDoubleComplex *idata = operand_unsized(&operands, "idata", j_idata, idata_record);
@@ -537,7 +565,8 @@ static jint cufftSetStream_call(JNIEnv *env, UNUSED jclass cls, jlong j_plan, jl
     jlong j_stream, jlong stream_record) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftSetStream, "cufftSetStream");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cufftHandle plan = (cufftHandle)call_use(&call, "plan", KIND_cufftHandle, j_plan, plan_record,
       false);
   cudaStream_t stream = (cudaStream_t)call_use(&call, "stream", KIND_cudaStream_t, j_stream,
@@ -550,7 +579,8 @@ static jint cufftSetStream_call(JNIEnv *env, UNUSED jclass cls, jlong j_plan, jl
 static jint cufftDestroy_call(JNIEnv *env, UNUSED jclass cls, jlong j_plan, jlong plan_record) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftDestroy, "cufftDestroy");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cufftHandle plan = (cufftHandle)call_use(&call, "plan", KIND_cufftHandle, j_plan, plan_record,
       false);
   call_destroys(&call, RELEASE_ALL);
@@ -561,7 +591,8 @@ static jint cufftDestroy_call(JNIEnv *env, UNUSED jclass cls, jlong j_plan, jlon
 static jint cufftGetVersion_call(JNIEnv *env, UNUSED jclass cls, jobject j_version) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftGetVersion, "cufftGetVersion");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int *version = array_argument(&call, "version", j_version, ELEMENT_INT, 1, ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cufftGetVersion)(version);
   return compute_end(&operands);
@@ -570,7 +601,8 @@ static jint cufftGetVersion_call(JNIEnv *env, UNUSED jclass cls, jobject j_versi
 static jint cufftGetProperty_call(JNIEnv *env, UNUSED jclass cls, jint j_type, jobject j_value) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftGetProperty, "cufftGetProperty");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   libraryPropertyType type = (libraryPropertyType)j_type;
   int *value = array_argument(&call, "value", j_value, ELEMENT_INT, 1, ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cufftGetProperty)(type, value);
@@ -581,7 +613,8 @@ static jint cufftSetCompatibilityMode_call(JNIEnv *env, UNUSED jclass cls, jlong
     jlong plan_record, jint j_mode) {
   Call call;
   call_begin(&call, env, &cufft_library, FN_cufftSetCompatibilityMode, "cufftSetCompatibilityMode");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cufftCompatibility mode = (cufftCompatibility)j_mode;
   cufftHandle plan = (cufftHandle)call_use(&call, "plan", KIND_cufftHandle, j_plan, plan_record,
       false);

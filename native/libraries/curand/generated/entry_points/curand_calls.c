@@ -8,7 +8,8 @@ static jint curandCreateGenerator_call(JNIEnv *env, UNUSED jclass cls, jobject j
     jint j_rng_type) {
   Call call;
   call_begin(&call, env, &curand_library, FN_curandCreateGenerator, "curandCreateGenerator");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   curandRngType_t rng_type = (curandRngType_t)j_rng_type;
   curandGenerator_t generator = 0;
   call_require(&call, "generator", j_generator);
@@ -24,7 +25,8 @@ static jint curandCreateGeneratorHost_call(JNIEnv *env, UNUSED jclass cls, jobje
   Call call;
   call_begin(&call, env, &curand_library, FN_curandCreateGeneratorHost,
       "curandCreateGeneratorHost");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   curandRngType_t rng_type = (curandRngType_t)j_rng_type;
   curandGenerator_t generator = 0;
   call_require(&call, "generator", j_generator);
@@ -40,7 +42,8 @@ static jint curandDestroyGenerator_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong generator_record) {
   Call call;
   call_begin(&call, env, &curand_library, FN_curandDestroyGenerator, "curandDestroyGenerator");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   curandGenerator_t generator = (curandGenerator_t)call_use(&call, "generator",
       KIND_curandGenerator_t, j_generator, generator_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -51,7 +54,8 @@ static jint curandDestroyGenerator_call(JNIEnv *env, UNUSED jclass cls, jlong j_
 static jint curandGetVersion_call(JNIEnv *env, UNUSED jclass cls, jobject j_version) {
   Call call;
   call_begin(&call, env, &curand_library, FN_curandGetVersion, "curandGetVersion");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int *version = array_argument(&call, "version", j_version, ELEMENT_INT, 1, ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(curandGetVersion)(version);
   return compute_end(&operands);
@@ -60,7 +64,8 @@ static jint curandGetVersion_call(JNIEnv *env, UNUSED jclass cls, jobject j_vers
 static jint curandGetProperty_call(JNIEnv *env, UNUSED jclass cls, jint j_type, jobject j_value) {
   Call call;
   call_begin(&call, env, &curand_library, FN_curandGetProperty, "curandGetProperty");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   libraryPropertyType type = (libraryPropertyType)j_type;
   int *value = array_argument(&call, "value", j_value, ELEMENT_INT, 1, ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(curandGetProperty)(type, value);
@@ -71,7 +76,8 @@ static jint curandSetStream_call(JNIEnv *env, UNUSED jclass cls, jlong j_generat
     jlong generator_record, jlong j_stream, jlong stream_record) {
   Call call;
   call_begin(&call, env, &curand_library, FN_curandSetStream, "curandSetStream");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   curandGenerator_t generator = (curandGenerator_t)call_use(&call, "generator",
       KIND_curandGenerator_t, j_generator, generator_record, false);
   cudaStream_t stream = (cudaStream_t)call_use(&call, "stream", KIND_cudaStream_t, j_stream,
@@ -86,7 +92,8 @@ static jint curandSetPseudoRandomGeneratorSeed_call(JNIEnv *env, UNUSED jclass c
   Call call;
   call_begin(&call, env, &curand_library, FN_curandSetPseudoRandomGeneratorSeed,
       "curandSetPseudoRandomGeneratorSeed");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   unsigned long long seed = (unsigned long long)j_seed;
   curandGenerator_t generator = (curandGenerator_t)call_use(&call, "generator",
       KIND_curandGenerator_t, j_generator, generator_record, false);
@@ -99,7 +106,8 @@ static jint curandSetGeneratorOffset_call(JNIEnv *env, UNUSED jclass cls, jlong 
     jlong generator_record, jlong j_offset) {
   Call call;
   call_begin(&call, env, &curand_library, FN_curandSetGeneratorOffset, "curandSetGeneratorOffset");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   unsigned long long offset = (unsigned long long)j_offset;
   curandGenerator_t generator = (curandGenerator_t)call_use(&call, "generator",
       KIND_curandGenerator_t, j_generator, generator_record, false);
@@ -112,7 +120,8 @@ static jint curandSetGeneratorOrdering_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &curand_library, FN_curandSetGeneratorOrdering,
       "curandSetGeneratorOrdering");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   curandOrdering_t order = (curandOrdering_t)j_order;
   curandGenerator_t generator = (curandGenerator_t)call_use(&call, "generator",
       KIND_curandGenerator_t, j_generator, generator_record, false);
@@ -125,7 +134,8 @@ static jint curandSetQuasiRandomGeneratorDimensions_call(JNIEnv *env, UNUSED jcl
   Call call;
   call_begin(&call, env, &curand_library, FN_curandSetQuasiRandomGeneratorDimensions,
       "curandSetQuasiRandomGeneratorDimensions");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   unsigned int num_dimensions = (unsigned int)j_num_dimensions;
   curandGenerator_t generator = (curandGenerator_t)call_use(&call, "generator",
       KIND_curandGenerator_t, j_generator, generator_record, false);
@@ -138,11 +148,12 @@ static jint curandGenerate_call(JNIEnv *env, UNUSED jclass cls, jlong j_generato
     jlong outputPtr_address, jlong outputPtr_record, jlong j_num) {
   Call call;
   call_begin(&call, env, &curand_library, FN_curandGenerate, "curandGenerate");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   size_t num = (size_t)j_num;
   curandGenerator_t generator = (curandGenerator_t)call_use(&call, "generator",
       KIND_curandGenerator_t, j_generator, generator_record, false);
-  unsigned int *outputPtr = operand_on_handles_side(&operands, (PointerParts){"outputPtr",
+  unsigned int *outputPtr = operand_on_handles_side(&operands, &(PointerParts){"outputPtr",
       outputPtr_storage, outputPtr_shape, outputPtr_address, outputPtr_record}, num,
       sizeof(unsigned int));
   if (compute_ready(&operands)) call.result = SYMBOL(curandGenerate)(generator, outputPtr, num);
@@ -154,11 +165,12 @@ static jint curandGenerateLongLong_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong outputPtr_address, jlong outputPtr_record, jlong j_num) {
   Call call;
   call_begin(&call, env, &curand_library, FN_curandGenerateLongLong, "curandGenerateLongLong");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   size_t num = (size_t)j_num;
   curandGenerator_t generator = (curandGenerator_t)call_use(&call, "generator",
       KIND_curandGenerator_t, j_generator, generator_record, false);
-  unsigned long long *outputPtr = operand_on_handles_side(&operands, (PointerParts){"outputPtr",
+  unsigned long long *outputPtr = operand_on_handles_side(&operands, &(PointerParts){"outputPtr",
       outputPtr_storage, outputPtr_shape, outputPtr_address, outputPtr_record}, num,
       sizeof(unsigned long long));
   if (compute_ready(&operands)) call.result = SYMBOL(curandGenerateLongLong)(generator, outputPtr,
@@ -171,11 +183,12 @@ static jint curandGenerateUniform_call(JNIEnv *env, UNUSED jclass cls, jlong j_g
     jlong outputPtr_address, jlong outputPtr_record, jlong j_num) {
   Call call;
   call_begin(&call, env, &curand_library, FN_curandGenerateUniform, "curandGenerateUniform");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   size_t num = (size_t)j_num;
   curandGenerator_t generator = (curandGenerator_t)call_use(&call, "generator",
       KIND_curandGenerator_t, j_generator, generator_record, false);
-  float *outputPtr = operand_on_handles_side(&operands, (PointerParts){"outputPtr",
+  float *outputPtr = operand_on_handles_side(&operands, &(PointerParts){"outputPtr",
       outputPtr_storage, outputPtr_shape, outputPtr_address, outputPtr_record}, num, sizeof(float));
   if (compute_ready(&operands)) call.result = SYMBOL(curandGenerateUniform)(generator, outputPtr,
       num);
@@ -188,11 +201,12 @@ static jint curandGenerateUniformDouble_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &curand_library, FN_curandGenerateUniformDouble,
       "curandGenerateUniformDouble");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   size_t num = (size_t)j_num;
   curandGenerator_t generator = (curandGenerator_t)call_use(&call, "generator",
       KIND_curandGenerator_t, j_generator, generator_record, false);
-  double *outputPtr = operand_on_handles_side(&operands, (PointerParts){"outputPtr",
+  double *outputPtr = operand_on_handles_side(&operands, &(PointerParts){"outputPtr",
       outputPtr_storage, outputPtr_shape, outputPtr_address, outputPtr_record}, num,
       sizeof(double));
   if (compute_ready(&operands)) call.result = SYMBOL(curandGenerateUniformDouble)(generator,
@@ -205,13 +219,14 @@ static jint curandGenerateNormal_call(JNIEnv *env, UNUSED jclass cls, jlong j_ge
     jlong outputPtr_address, jlong outputPtr_record, jlong j_n, jfloat j_mean, jfloat j_stddev) {
   Call call;
   call_begin(&call, env, &curand_library, FN_curandGenerateNormal, "curandGenerateNormal");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   size_t n = (size_t)j_n;
   float mean = (float)j_mean;
   float stddev = (float)j_stddev;
   curandGenerator_t generator = (curandGenerator_t)call_use(&call, "generator",
       KIND_curandGenerator_t, j_generator, generator_record, false);
-  float *outputPtr = operand_on_handles_side(&operands, (PointerParts){"outputPtr",
+  float *outputPtr = operand_on_handles_side(&operands, &(PointerParts){"outputPtr",
       outputPtr_storage, outputPtr_shape, outputPtr_address, outputPtr_record}, n, sizeof(float));
   if (compute_ready(&operands)) call.result = SYMBOL(curandGenerateNormal)(generator, outputPtr, n,
       mean, stddev);
@@ -224,13 +239,14 @@ static jint curandGenerateNormalDouble_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &curand_library, FN_curandGenerateNormalDouble,
       "curandGenerateNormalDouble");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   size_t n = (size_t)j_n;
   double mean = (double)j_mean;
   double stddev = (double)j_stddev;
   curandGenerator_t generator = (curandGenerator_t)call_use(&call, "generator",
       KIND_curandGenerator_t, j_generator, generator_record, false);
-  double *outputPtr = operand_on_handles_side(&operands, (PointerParts){"outputPtr",
+  double *outputPtr = operand_on_handles_side(&operands, &(PointerParts){"outputPtr",
       outputPtr_storage, outputPtr_shape, outputPtr_address, outputPtr_record}, n, sizeof(double));
   if (compute_ready(&operands)) call.result = SYMBOL(curandGenerateNormalDouble)(generator,
       outputPtr, n, mean, stddev);
@@ -242,13 +258,14 @@ static jint curandGenerateLogNormal_call(JNIEnv *env, UNUSED jclass cls, jlong j
     jlong outputPtr_address, jlong outputPtr_record, jlong j_n, jfloat j_mean, jfloat j_stddev) {
   Call call;
   call_begin(&call, env, &curand_library, FN_curandGenerateLogNormal, "curandGenerateLogNormal");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   size_t n = (size_t)j_n;
   float mean = (float)j_mean;
   float stddev = (float)j_stddev;
   curandGenerator_t generator = (curandGenerator_t)call_use(&call, "generator",
       KIND_curandGenerator_t, j_generator, generator_record, false);
-  float *outputPtr = operand_on_handles_side(&operands, (PointerParts){"outputPtr",
+  float *outputPtr = operand_on_handles_side(&operands, &(PointerParts){"outputPtr",
       outputPtr_storage, outputPtr_shape, outputPtr_address, outputPtr_record}, n, sizeof(float));
   if (compute_ready(&operands)) call.result = SYMBOL(curandGenerateLogNormal)(generator, outputPtr,
       n, mean, stddev);
@@ -261,13 +278,14 @@ static jint curandGenerateLogNormalDouble_call(JNIEnv *env, UNUSED jclass cls, j
   Call call;
   call_begin(&call, env, &curand_library, FN_curandGenerateLogNormalDouble,
       "curandGenerateLogNormalDouble");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   size_t n = (size_t)j_n;
   double mean = (double)j_mean;
   double stddev = (double)j_stddev;
   curandGenerator_t generator = (curandGenerator_t)call_use(&call, "generator",
       KIND_curandGenerator_t, j_generator, generator_record, false);
-  double *outputPtr = operand_on_handles_side(&operands, (PointerParts){"outputPtr",
+  double *outputPtr = operand_on_handles_side(&operands, &(PointerParts){"outputPtr",
       outputPtr_storage, outputPtr_shape, outputPtr_address, outputPtr_record}, n, sizeof(double));
   if (compute_ready(&operands)) call.result = SYMBOL(curandGenerateLogNormalDouble)(generator,
       outputPtr, n, mean, stddev);
@@ -279,7 +297,8 @@ static jint curandCreatePoissonDistribution_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &curand_library, FN_curandCreatePoissonDistribution,
       "curandCreatePoissonDistribution");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   double lambda = (double)j_lambda;
   curandDiscreteDistribution_t discrete_distribution = 0;
   call_require(&call, "discrete_distribution", j_discrete_distribution);
@@ -296,7 +315,8 @@ static jint curandDestroyDistribution_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &curand_library, FN_curandDestroyDistribution,
       "curandDestroyDistribution");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   curandDiscreteDistribution_t discrete_distribution = (curandDiscreteDistribution_t)call_use(&call,
       "discrete_distribution", KIND_curandDiscreteDistribution_t, j_discrete_distribution,
       discrete_distribution_record, false);
@@ -310,12 +330,13 @@ static jint curandGeneratePoisson_call(JNIEnv *env, UNUSED jclass cls, jlong j_g
     jlong outputPtr_address, jlong outputPtr_record, jlong j_n, jdouble j_lambda) {
   Call call;
   call_begin(&call, env, &curand_library, FN_curandGeneratePoisson, "curandGeneratePoisson");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   size_t n = (size_t)j_n;
   double lambda = (double)j_lambda;
   curandGenerator_t generator = (curandGenerator_t)call_use(&call, "generator",
       KIND_curandGenerator_t, j_generator, generator_record, false);
-  unsigned int *outputPtr = operand_on_handles_side(&operands, (PointerParts){"outputPtr",
+  unsigned int *outputPtr = operand_on_handles_side(&operands, &(PointerParts){"outputPtr",
       outputPtr_storage, outputPtr_shape, outputPtr_address, outputPtr_record}, n,
       sizeof(unsigned int));
   if (compute_ready(&operands)) call.result = SYMBOL(curandGeneratePoisson)(generator, outputPtr, n,
@@ -327,11 +348,12 @@ static jint curandGenerateSeeds_call(JNIEnv *env, UNUSED jclass cls, jlong j_gen
     jlong generator_record) {
   Call call;
   call_begin(&call, env, &curand_library, FN_curandGenerateSeeds, "curandGenerateSeeds");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   curandGenerator_t generator = (curandGenerator_t)call_use(&call, "generator",
       KIND_curandGenerator_t, j_generator, generator_record, false);
   if (compute_ready(&operands)) {
-    attached_check(&call);
+    attached_check(&call, 1);
     if (call_ok(&call)) call.result = SYMBOL(curandGenerateSeeds)(generator);
   }
   return compute_end(&operands);
@@ -342,7 +364,8 @@ static jint curandGetDirectionVectors32_call(JNIEnv *env, UNUSED jclass cls, job
   Call call;
   call_begin(&call, env, &curand_library, FN_curandGetDirectionVectors32,
       "curandGetDirectionVectors32");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   curandDirectionVectorSet_t set = (curandDirectionVectorSet_t)j_set;
   curandDirectionVectors32_t **vectors = random_table(&call, j_vectors, ELEMENT_INT);
   if (compute_ready(&operands)) call.result = SYMBOL(curandGetDirectionVectors32)(vectors, set);
@@ -353,7 +376,8 @@ static jint curandGetScrambleConstants32_call(JNIEnv *env, UNUSED jclass cls, jo
   Call call;
   call_begin(&call, env, &curand_library, FN_curandGetScrambleConstants32,
       "curandGetScrambleConstants32");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   unsigned int **constants = random_table(&call, j_constants, ELEMENT_INT);
   if (compute_ready(&operands)) call.result = SYMBOL(curandGetScrambleConstants32)(constants);
   return compute_end(&operands);
@@ -364,7 +388,8 @@ static jint curandGetDirectionVectors64_call(JNIEnv *env, UNUSED jclass cls, job
   Call call;
   call_begin(&call, env, &curand_library, FN_curandGetDirectionVectors64,
       "curandGetDirectionVectors64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   curandDirectionVectorSet_t set = (curandDirectionVectorSet_t)j_set;
   curandDirectionVectors64_t **vectors = random_table(&call, j_vectors, ELEMENT_LONG);
   if (compute_ready(&operands)) call.result = SYMBOL(curandGetDirectionVectors64)(vectors, set);
@@ -375,7 +400,8 @@ static jint curandGetScrambleConstants64_call(JNIEnv *env, UNUSED jclass cls, jo
   Call call;
   call_begin(&call, env, &curand_library, FN_curandGetScrambleConstants64,
       "curandGetScrambleConstants64");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   unsigned long long **constants = random_table(&call, j_constants, ELEMENT_LONG);
   if (compute_ready(&operands)) call.result = SYMBOL(curandGetScrambleConstants64)(constants);
   return compute_end(&operands);

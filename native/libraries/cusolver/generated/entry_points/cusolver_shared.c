@@ -8,7 +8,8 @@
 static jint cusolverGetProperty_call(JNIEnv *env, UNUSED jclass cls, jint j_type, jobject j_value) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverGetProperty, "cusolverGetProperty");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   libraryPropertyType type = (libraryPropertyType)j_type;
   int *value = array_argument(&call, "value", j_value, ELEMENT_INT, 1, ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverGetProperty)(type, value);
@@ -18,7 +19,8 @@ static jint cusolverGetProperty_call(JNIEnv *env, UNUSED jclass cls, jint j_type
 static jint cusolverGetVersion_call(JNIEnv *env, UNUSED jclass cls, jobject j_version) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverGetVersion, "cusolverGetVersion");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int *version = array_argument(&call, "version", j_version, ELEMENT_INT, 1, ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverGetVersion)(version);
   return compute_end(&operands);
@@ -27,7 +29,8 @@ static jint cusolverGetVersion_call(JNIEnv *env, UNUSED jclass cls, jobject j_ve
 static jint cusolverDnCreate_call(JNIEnv *env, UNUSED jclass cls, jobject j_handle) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnCreate, "cusolverDnCreate");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverDnHandle_t handle = 0;
   call_require(&call, "handle", j_handle);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverDnCreate)(&handle);
@@ -41,7 +44,8 @@ static jint cusolverDnDestroy_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong handle_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnDestroy, "cusolverDnDestroy");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverDnHandle_t handle = (cusolverDnHandle_t)call_use(&call, "handle", KIND_cusolverDnHandle_t,
       j_handle, handle_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -53,7 +57,8 @@ static jint cusolverDnSetStream_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
     jlong handle_record, jlong j_streamId, jlong streamId_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnSetStream, "cusolverDnSetStream");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverDnHandle_t handle = (cusolverDnHandle_t)call_use(&call, "handle", KIND_cusolverDnHandle_t,
       j_handle, handle_record, false);
   cudaStream_t streamId = (cudaStream_t)call_use(&call, "streamId", KIND_cudaStream_t, j_streamId,
@@ -67,7 +72,8 @@ static jint cusolverDnGetStream_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
     jlong handle_record, jobject j_streamId) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnGetStream, "cusolverDnGetStream");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverDnHandle_t handle = (cusolverDnHandle_t)call_use(&call, "handle", KIND_cusolverDnHandle_t,
       j_handle, handle_record, false);
   cudaStream_t streamId = 0;
@@ -82,7 +88,8 @@ static jint cusolverDnIRSParamsCreate_call(JNIEnv *env, UNUSED jclass cls, jobje
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnIRSParamsCreate,
       "cusolverDnIRSParamsCreate");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverDnIRSParams_t params_ptr = 0;
   call_require(&call, "params_ptr", j_params_ptr);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverDnIRSParamsCreate)(&params_ptr);
@@ -96,7 +103,8 @@ static jint cusolverDnIRSParamsDestroy_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnIRSParamsDestroy,
       "cusolverDnIRSParamsDestroy");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverDnIRSParams_t params = (cusolverDnIRSParams_t)call_use(&call, "params",
       KIND_cusolverDnIRSParams_t, j_params, params_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -109,7 +117,8 @@ static jint cusolverDnIRSParamsSetRefinementSolver_call(JNIEnv *env, UNUSED jcla
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnIRSParamsSetRefinementSolver,
       "cusolverDnIRSParamsSetRefinementSolver");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverIRSRefinement_t refinement_solver = (cusolverIRSRefinement_t)j_refinement_solver;
   cusolverDnIRSParams_t params = (cusolverDnIRSParams_t)call_use(&call, "params",
       KIND_cusolverDnIRSParams_t, j_params, params_record, false);
@@ -123,7 +132,8 @@ static jint cusolverDnIRSParamsSetSolverMainPrecision_call(JNIEnv *env, UNUSED j
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnIRSParamsSetSolverMainPrecision,
       "cusolverDnIRSParamsSetSolverMainPrecision");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverPrecType_t solver_main_precision = (cusolverPrecType_t)j_solver_main_precision;
   cusolverDnIRSParams_t params = (cusolverDnIRSParams_t)call_use(&call, "params",
       KIND_cusolverDnIRSParams_t, j_params, params_record, false);
@@ -136,7 +146,8 @@ static jint cusolverDnIRSParamsSetSolverLowestPrecision_call(JNIEnv *env, UNUSED
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnIRSParamsSetSolverLowestPrecision,
       "cusolverDnIRSParamsSetSolverLowestPrecision");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverPrecType_t solver_lowest_precision = (cusolverPrecType_t)j_solver_lowest_precision;
   cusolverDnIRSParams_t params = (cusolverDnIRSParams_t)call_use(&call, "params",
       KIND_cusolverDnIRSParams_t, j_params, params_record, false);
@@ -150,7 +161,8 @@ static jint cusolverDnIRSParamsSetSolverPrecisions_call(JNIEnv *env, UNUSED jcla
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnIRSParamsSetSolverPrecisions,
       "cusolverDnIRSParamsSetSolverPrecisions");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverPrecType_t solver_main_precision = (cusolverPrecType_t)j_solver_main_precision;
   cusolverPrecType_t solver_lowest_precision = (cusolverPrecType_t)j_solver_lowest_precision;
   cusolverDnIRSParams_t params = (cusolverDnIRSParams_t)call_use(&call, "params",
@@ -169,7 +181,8 @@ static jint cusolverDnIRSParamsSetTol_call(JNIEnv *env, UNUSED jclass cls, jint 
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   double val = (double)j_val;
   cusolverDnIRSParams_t params = (cusolverDnIRSParams_t)call_use(&call, "params",
       KIND_cusolverDnIRSParams_t, j_params, params_record, false);
@@ -182,7 +195,8 @@ static jint cusolverDnIRSParamsSetMaxIters_call(JNIEnv *env, UNUSED jclass cls, 
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnIRSParamsSetMaxIters,
       "cusolverDnIRSParamsSetMaxIters");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolver_int_t maxiters = (cusolver_int_t)j_maxiters;
   cusolverDnIRSParams_t params = (cusolverDnIRSParams_t)call_use(&call, "params",
       KIND_cusolverDnIRSParams_t, j_params, params_record, false);
@@ -196,7 +210,8 @@ static jint cusolverDnIRSParamsSetMaxItersInner_call(JNIEnv *env, UNUSED jclass 
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnIRSParamsSetMaxItersInner,
       "cusolverDnIRSParamsSetMaxItersInner");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolver_int_t maxiters_inner = (cusolver_int_t)j_maxiters_inner;
   cusolverDnIRSParams_t params = (cusolverDnIRSParams_t)call_use(&call, "params",
       KIND_cusolverDnIRSParams_t, j_params, params_record, false);
@@ -210,7 +225,8 @@ static jint cusolverDnIRSParamsGetMaxIters_call(JNIEnv *env, UNUSED jclass cls, 
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnIRSParamsGetMaxIters,
       "cusolverDnIRSParamsGetMaxIters");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverDnIRSParams_t params = (cusolverDnIRSParams_t)call_use(&call, "params",
       KIND_cusolverDnIRSParams_t, j_params, params_record, false);
   cusolver_int_t *maxiters = array_argument(&call, "maxiters", j_maxiters, ELEMENT_INT, 1,
@@ -229,7 +245,8 @@ static jint cusolverDnIRSParamsEnableFallback_call(JNIEnv *env, UNUSED jclass cl
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverDnIRSParams_t params = (cusolverDnIRSParams_t)call_use(&call, "params",
       KIND_cusolverDnIRSParams_t, j_params, params_record, false);
   if (compute_ready(&operands)) call.result = ((Symbol_cusolverDnIRSParamsEnableFallback)symbol_address(call.function))(params);
@@ -241,7 +258,8 @@ static jint cusolverDnIRSInfosDestroy_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnIRSInfosDestroy,
       "cusolverDnIRSInfosDestroy");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverDnIRSInfos_t infos = (cusolverDnIRSInfos_t)call_use(&call, "infos",
       KIND_cusolverDnIRSInfos_t, j_infos, infos_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -253,7 +271,8 @@ static jint cusolverDnIRSInfosCreate_call(JNIEnv *env, UNUSED jclass cls, jobjec
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnIRSInfosCreate,
       "cusolverDnIRSInfosCreate");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverDnIRSInfos_t infos_ptr = 0;
   call_require(&call, "infos_ptr", j_infos_ptr);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverDnIRSInfosCreate)(&infos_ptr);
@@ -267,7 +286,8 @@ static jint cusolverDnIRSInfosGetNiters_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnIRSInfosGetNiters,
       "cusolverDnIRSInfosGetNiters");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverDnIRSInfos_t infos = (cusolverDnIRSInfos_t)call_use(&call, "infos",
       KIND_cusolverDnIRSInfos_t, j_infos, infos_record, false);
   cusolver_int_t *niters = array_argument(&call, "niters", j_niters, ELEMENT_INT, 1, ARGUMENT_OUT);
@@ -280,7 +300,8 @@ static jint cusolverDnIRSInfosGetOuterNiters_call(JNIEnv *env, UNUSED jclass cls
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnIRSInfosGetOuterNiters,
       "cusolverDnIRSInfosGetOuterNiters");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverDnIRSInfos_t infos = (cusolverDnIRSInfos_t)call_use(&call, "infos",
       KIND_cusolverDnIRSInfos_t, j_infos, infos_record, false);
   cusolver_int_t *outer_niters = array_argument(&call, "outer_niters", j_outer_niters, ELEMENT_INT,
@@ -295,7 +316,8 @@ static jint cusolverDnIRSInfosRequestResidual_call(JNIEnv *env, UNUSED jclass cl
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnIRSInfosRequestResidual,
       "cusolverDnIRSInfosRequestResidual");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverDnIRSInfos_t infos = (cusolverDnIRSInfos_t)call_use(&call, "infos",
       KIND_cusolverDnIRSInfos_t, j_infos, infos_record, false);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverDnIRSInfosRequestResidual)(infos);
@@ -307,7 +329,8 @@ static jint cusolverDnIRSInfosGetResidualHistory_call(JNIEnv *env, UNUSED jclass
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnIRSInfosGetResidualHistory,
       "cusolverDnIRSInfosGetResidualHistory");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverDnIRSInfos_t infos = (cusolverDnIRSInfos_t)call_use(&call, "infos",
       KIND_cusolverDnIRSInfos_t, j_infos, infos_record, false);
   void *residual_history = 0;
@@ -324,7 +347,8 @@ static jint cusolverDnIRSInfosGetMaxIters_call(JNIEnv *env, UNUSED jclass cls, j
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnIRSInfosGetMaxIters,
       "cusolverDnIRSInfosGetMaxIters");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverDnIRSInfos_t infos = (cusolverDnIRSInfos_t)call_use(&call, "infos",
       KIND_cusolverDnIRSInfos_t, j_infos, infos_record, false);
   cusolver_int_t *maxiters = array_argument(&call, "maxiters", j_maxiters, ELEMENT_INT, 1,
@@ -362,7 +386,8 @@ static jint cusolverDnZZgesv_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolver_int_t n = (cusolver_int_t)j_n;
   cusolver_int_t nrhs = (cusolver_int_t)j_nrhs;
   cusolver_int_t ldda = (cusolver_int_t)j_ldda;
@@ -417,7 +442,8 @@ static jint cusolverDnZZgesv_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jin
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolver_int_t n = (cusolver_int_t)j_n;
   cusolver_int_t nrhs = (cusolver_int_t)j_nrhs;
   cusolver_int_t ldda = (cusolver_int_t)j_ldda;
@@ -466,7 +492,8 @@ static jint cusolverDnZZgels_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolver_int_t m = (cusolver_int_t)j_m;
   cusolver_int_t n = (cusolver_int_t)j_n;
   cusolver_int_t nrhs = (cusolver_int_t)j_nrhs;
@@ -519,7 +546,8 @@ static jint cusolverDnZZgels_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jin
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolver_int_t m = (cusolver_int_t)j_m;
   cusolver_int_t n = (cusolver_int_t)j_n;
   cusolver_int_t nrhs = (cusolver_int_t)j_nrhs;
@@ -546,7 +574,8 @@ static jint cusolverDnIRSXgesv_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jobject j_niters, jlong j_d_info, jlong d_info_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnIRSXgesv, "cusolverDnIRSXgesv");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolver_int_t n = (cusolver_int_t)j_n;
   cusolver_int_t nrhs = (cusolver_int_t)j_nrhs;
   cusolver_int_t ldda = (cusolver_int_t)j_ldda;
@@ -579,7 +608,8 @@ static jint cusolverDnIRSXgesv_bufferSize_call(JNIEnv *env, UNUSED jclass cls, j
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnIRSXgesv_bufferSize,
       "cusolverDnIRSXgesv_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolver_int_t n = (cusolver_int_t)j_n;
   cusolver_int_t nrhs = (cusolver_int_t)j_nrhs;
   cusolverDnHandle_t handle = (cusolverDnHandle_t)call_use(&call, "handle", KIND_cusolverDnHandle_t,
@@ -601,7 +631,8 @@ static jint cusolverDnIRSXgels_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jobject j_niters, jlong j_d_info, jlong d_info_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnIRSXgels, "cusolverDnIRSXgels");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolver_int_t m = (cusolver_int_t)j_m;
   cusolver_int_t n = (cusolver_int_t)j_n;
   cusolver_int_t nrhs = (cusolver_int_t)j_nrhs;
@@ -635,7 +666,8 @@ static jint cusolverDnIRSXgels_bufferSize_call(JNIEnv *env, UNUSED jclass cls, j
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnIRSXgels_bufferSize,
       "cusolverDnIRSXgels_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolver_int_t m = (cusolver_int_t)j_m;
   cusolver_int_t n = (cusolver_int_t)j_n;
   cusolver_int_t nrhs = (cusolver_int_t)j_nrhs;
@@ -662,7 +694,8 @@ static jint cusolverDnSpotrf_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jin
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -687,7 +720,8 @@ static jint cusolverDnSpotrf_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -716,7 +750,8 @@ static jint cusolverDnSpotrs_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int nrhs = (int)j_nrhs;
@@ -746,7 +781,8 @@ static jint cusolverDnSpotrfBatched_call(JNIEnv *env, UNUSED jclass cls, jint me
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -774,7 +810,8 @@ static jint cusolverDnSpotrsBatched_call(JNIEnv *env, UNUSED jclass cls, jint me
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int nrhs = (int)j_nrhs;
@@ -809,7 +846,8 @@ static jint cusolverDnSpotri_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jin
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -837,7 +875,8 @@ static jint cusolverDnSpotri_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -861,7 +900,8 @@ static jint cusolverDnXtrtri_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXtrtri_bufferSize,
       "cusolverDnXtrtri_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
   int64_t n = (int64_t)j_n;
@@ -887,7 +927,8 @@ static jint cusolverDnXtrtri_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong j_devInfo, jlong devInfo_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXtrtri, "cusolverDnXtrtri");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasDiagType_t diag = (cublasDiagType_t)j_diag;
   int64_t n = (int64_t)j_n;
@@ -903,7 +944,7 @@ static jint cusolverDnXtrtri_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
       bufferOnDevice_record, shape_array(workspaceInBytesOnDevice), 1, OPERAND_OPTIONAL);
   int *devInfo = operand_on_device(&operands, "devInfo", j_devInfo, devInfo_record, shape_array(1),
       sizeof(int), OPERAND_WRITTEN);
-  void *bufferOnHost = scalar_on_host(&operands, (PointerParts){"bufferOnHost",
+  void *bufferOnHost = scalar_on_host(&operands, &(PointerParts){"bufferOnHost",
       bufferOnHost_storage, bufferOnHost_shape, bufferOnHost_address, bufferOnHost_record},
       call_product(shape_array(workspaceInBytesOnHost), 1),
       ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
@@ -926,7 +967,8 @@ static jint cusolverDnSgetrf_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jin
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -953,7 +995,8 @@ static jint cusolverDnSgetrf_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -987,7 +1030,8 @@ static jint cusolverDnSlaswp_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int lda = (int)j_lda;
   int k1 = (int)j_k1;
@@ -1014,7 +1058,8 @@ static jint cusolverDnSgetrs_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int n = (int)j_n;
   int nrhs = (int)j_nrhs;
@@ -1046,7 +1091,8 @@ static jint cusolverDnSgeqrf_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jin
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -1071,7 +1117,8 @@ static jint cusolverDnSgeqrf_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -1102,7 +1149,8 @@ static jint cusolverDnSorgqr_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jin
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int k = (int)j_k;
@@ -1129,7 +1177,8 @@ static jint cusolverDnSorgqr_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int k = (int)j_k;
@@ -1162,7 +1211,8 @@ static jint cusolverDnSormqr_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jin
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int m = (int)j_m;
@@ -1194,7 +1244,8 @@ static jint cusolverDnSormqr_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int m = (int)j_m;
@@ -1231,7 +1282,8 @@ static jint cusolverDnSsytrf_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jin
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int lda = (int)j_lda;
   cusolverDnHandle_t handle = (cusolverDnHandle_t)call_use(&call, "handle", KIND_cusolverDnHandle_t,
@@ -1255,7 +1307,8 @@ static jint cusolverDnSsytrf_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -1281,7 +1334,8 @@ static jint cusolverDnXsytrs_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXsytrs_bufferSize,
       "cusolverDnXsytrs_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t nrhs = (int64_t)j_nrhs;
@@ -1315,7 +1369,8 @@ static jint cusolverDnXsytrs_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong j_info, jlong info_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXsytrs, "cusolverDnXsytrs");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t nrhs = (int64_t)j_nrhs;
@@ -1335,7 +1390,7 @@ static jint cusolverDnXsytrs_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
       bufferOnDevice_record, shape_array(workspaceInBytesOnDevice), 1, OPERAND_OPTIONAL);
   int *info = operand_on_device(&operands, "info", j_info, info_record, shape_array(1), sizeof(int),
       OPERAND_WRITTEN);
-  void *bufferOnHost = scalar_on_host(&operands, (PointerParts){"bufferOnHost",
+  void *bufferOnHost = scalar_on_host(&operands, &(PointerParts){"bufferOnHost",
       bufferOnHost_storage, bufferOnHost_shape, bufferOnHost_address, bufferOnHost_record},
       call_product(shape_array(workspaceInBytesOnHost), 1),
       ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
@@ -1361,7 +1416,8 @@ static jint cusolverDnSsytri_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jin
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -1387,7 +1443,8 @@ static jint cusolverDnSsytri_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -1417,7 +1474,8 @@ static jint cusolverDnSgebrd_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jin
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   cusolverDnHandle_t handle = (cusolverDnHandle_t)call_use(&call, "handle", KIND_cusolverDnHandle_t,
@@ -1441,7 +1499,8 @@ static jint cusolverDnSgebrd_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -1478,7 +1537,8 @@ static jint cusolverDnSorgbr_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jin
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -1506,7 +1566,8 @@ static jint cusolverDnSorgbr_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -1539,7 +1600,8 @@ static jint cusolverDnSsytrd_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jin
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -1567,7 +1629,8 @@ static jint cusolverDnSsytrd_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -1602,7 +1665,8 @@ static jint cusolverDnSorgtr_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jin
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -1628,7 +1692,8 @@ static jint cusolverDnSorgtr_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -1660,7 +1725,8 @@ static jint cusolverDnSormtr_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jin
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
@@ -1691,7 +1757,8 @@ static jint cusolverDnSormtr_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasSideMode_t side = (cublasSideMode_t)j_side;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   cublasOperation_t trans = (cublasOperation_t)j_trans;
@@ -1726,7 +1793,8 @@ static jint cusolverDnSgesvd_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jin
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   cusolverDnHandle_t handle = (cusolverDnHandle_t)call_use(&call, "handle", KIND_cusolverDnHandle_t,
@@ -1750,7 +1818,8 @@ static jint cusolverDnSgesvd_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   signed char jobu = (signed char)j_jobu;
   signed char jobvt = (signed char)j_jobvt;
   int m = (int)j_m;
@@ -1790,7 +1859,8 @@ static jint cusolverDnSsyevd_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jin
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
@@ -1817,7 +1887,8 @@ static jint cusolverDnSsyevd_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
@@ -1849,7 +1920,8 @@ static jint cusolverDnSsyevdx_bufferSize_call(JNIEnv *env, UNUSED jclass cls, ji
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cusolverEigRange_t range = (cusolverEigRange_t)j_range;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
@@ -1864,7 +1936,7 @@ static jint cusolverDnSsyevdx_bufferSize_call(JNIEnv *env, UNUSED jclass cls, ji
   const float *A = operand_unsized(&operands, "A", j_A, A_record);
   const float *W = operand_unsized(&operands, "W", j_W, W_record);
   int *lwork = array_argument(&call, "lwork", j_lwork, ELEMENT_INT, 1, ARGUMENT_OUT);
-  int *meig = scalar_on_host(&operands, (PointerParts){"meig", meig_storage, meig_shape,
+  int *meig = scalar_on_host(&operands, &(PointerParts){"meig", meig_storage, meig_shape,
       meig_address, meig_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = ((Symbol_cusolverDnSsyevdx_bufferSize)symbol_address(call.function))(handle, jobz, range, uplo, n, A, lda, vl, vu, il, iu, meig, W, lwork);
   return compute_end(&operands);
@@ -1882,7 +1954,8 @@ static jint cusolverDnDsyevdx_bufferSize_call(JNIEnv *env, UNUSED jclass cls, ji
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cusolverEigRange_t range = (cusolverEigRange_t)j_range;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
@@ -1897,7 +1970,7 @@ static jint cusolverDnDsyevdx_bufferSize_call(JNIEnv *env, UNUSED jclass cls, ji
   const double *A = operand_unsized(&operands, "A", j_A, A_record);
   const double *W = operand_unsized(&operands, "W", j_W, W_record);
   int *lwork = array_argument(&call, "lwork", j_lwork, ELEMENT_INT, 1, ARGUMENT_OUT);
-  int *meig = scalar_on_host(&operands, (PointerParts){"meig", meig_storage, meig_shape,
+  int *meig = scalar_on_host(&operands, &(PointerParts){"meig", meig_storage, meig_shape,
       meig_address, meig_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = ((Symbol_cusolverDnDsyevdx_bufferSize)symbol_address(call.function))(handle, jobz, range, uplo, n, A, lda, vl, vu, il, iu, meig, W, lwork);
   return compute_end(&operands);
@@ -1916,7 +1989,8 @@ static jint cusolverDnSsyevdx_call(JNIEnv *env, UNUSED jclass cls, jint member, 
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cusolverEigRange_t range = (cusolverEigRange_t)j_range;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
@@ -1937,7 +2011,7 @@ static jint cusolverDnSsyevdx_call(JNIEnv *env, UNUSED jclass cls, jint member, 
       members[member][1], OPERAND_WRITTEN);
   int *info = operand_on_device(&operands, "info", j_info, info_record, shape_array(1), sizeof(int),
       OPERAND_WRITTEN);
-  int *meig = scalar_on_host(&operands, (PointerParts){"meig", meig_storage, meig_shape,
+  int *meig = scalar_on_host(&operands, &(PointerParts){"meig", meig_storage, meig_shape,
       meig_address, meig_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = ((Symbol_cusolverDnSsyevdx)symbol_address(call.function))(handle, jobz, range, uplo, n, A, lda, vl, vu, il, iu, meig, W, work, lwork, info);
   return compute_end(&operands);
@@ -1956,7 +2030,8 @@ static jint cusolverDnDsyevdx_call(JNIEnv *env, UNUSED jclass cls, jint member, 
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cusolverEigRange_t range = (cusolverEigRange_t)j_range;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
@@ -1977,7 +2052,7 @@ static jint cusolverDnDsyevdx_call(JNIEnv *env, UNUSED jclass cls, jint member, 
       members[member][1], OPERAND_WRITTEN);
   int *info = operand_on_device(&operands, "info", j_info, info_record, shape_array(1), sizeof(int),
       OPERAND_WRITTEN);
-  int *meig = scalar_on_host(&operands, (PointerParts){"meig", meig_storage, meig_shape,
+  int *meig = scalar_on_host(&operands, &(PointerParts){"meig", meig_storage, meig_shape,
       meig_address, meig_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = ((Symbol_cusolverDnDsyevdx)symbol_address(call.function))(handle, jobz, range, uplo, n, A, lda, vl, vu, il, iu, meig, W, work, lwork, info);
   return compute_end(&operands);
@@ -1995,7 +2070,8 @@ static jint cusolverDnSsygvdx_bufferSize_call(JNIEnv *env, UNUSED jclass cls, ji
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigType_t itype = (cusolverEigType_t)j_itype;
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cusolverEigRange_t range = (cusolverEigRange_t)j_range;
@@ -2013,7 +2089,7 @@ static jint cusolverDnSsygvdx_bufferSize_call(JNIEnv *env, UNUSED jclass cls, ji
   const float *B = operand_unsized(&operands, "B", j_B, B_record);
   const float *W = operand_unsized(&operands, "W", j_W, W_record);
   int *lwork = array_argument(&call, "lwork", j_lwork, ELEMENT_INT, 1, ARGUMENT_OUT);
-  int *meig = scalar_on_host(&operands, (PointerParts){"meig", meig_storage, meig_shape,
+  int *meig = scalar_on_host(&operands, &(PointerParts){"meig", meig_storage, meig_shape,
       meig_address, meig_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = ((Symbol_cusolverDnSsygvdx_bufferSize)symbol_address(call.function))(handle, itype, jobz, range, uplo, n, A, lda, B, ldb, vl, vu, il, iu, meig, W, lwork);
   return compute_end(&operands);
@@ -2031,7 +2107,8 @@ static jint cusolverDnDsygvdx_bufferSize_call(JNIEnv *env, UNUSED jclass cls, ji
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigType_t itype = (cusolverEigType_t)j_itype;
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cusolverEigRange_t range = (cusolverEigRange_t)j_range;
@@ -2049,7 +2126,7 @@ static jint cusolverDnDsygvdx_bufferSize_call(JNIEnv *env, UNUSED jclass cls, ji
   const double *B = operand_unsized(&operands, "B", j_B, B_record);
   const double *W = operand_unsized(&operands, "W", j_W, W_record);
   int *lwork = array_argument(&call, "lwork", j_lwork, ELEMENT_INT, 1, ARGUMENT_OUT);
-  int *meig = scalar_on_host(&operands, (PointerParts){"meig", meig_storage, meig_shape,
+  int *meig = scalar_on_host(&operands, &(PointerParts){"meig", meig_storage, meig_shape,
       meig_address, meig_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = ((Symbol_cusolverDnDsygvdx_bufferSize)symbol_address(call.function))(handle, itype, jobz, range, uplo, n, A, lda, B, ldb, vl, vu, il, iu, meig, W, lwork);
   return compute_end(&operands);
@@ -2068,7 +2145,8 @@ static jint cusolverDnSsygvdx_call(JNIEnv *env, UNUSED jclass cls, jint member, 
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigType_t itype = (cusolverEigType_t)j_itype;
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cusolverEigRange_t range = (cusolverEigRange_t)j_range;
@@ -2093,7 +2171,7 @@ static jint cusolverDnSsygvdx_call(JNIEnv *env, UNUSED jclass cls, jint member, 
       members[member][1], OPERAND_WRITTEN);
   int *info = operand_on_device(&operands, "info", j_info, info_record, shape_array(1), sizeof(int),
       OPERAND_WRITTEN);
-  int *meig = scalar_on_host(&operands, (PointerParts){"meig", meig_storage, meig_shape,
+  int *meig = scalar_on_host(&operands, &(PointerParts){"meig", meig_storage, meig_shape,
       meig_address, meig_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = ((Symbol_cusolverDnSsygvdx)symbol_address(call.function))(handle, itype, jobz, range, uplo, n, A, lda, B, ldb, vl, vu, il, iu, meig, W, work, lwork, info);
   return compute_end(&operands);
@@ -2112,7 +2190,8 @@ static jint cusolverDnDsygvdx_call(JNIEnv *env, UNUSED jclass cls, jint member, 
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigType_t itype = (cusolverEigType_t)j_itype;
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cusolverEigRange_t range = (cusolverEigRange_t)j_range;
@@ -2137,7 +2216,7 @@ static jint cusolverDnDsygvdx_call(JNIEnv *env, UNUSED jclass cls, jint member, 
       members[member][1], OPERAND_WRITTEN);
   int *info = operand_on_device(&operands, "info", j_info, info_record, shape_array(1), sizeof(int),
       OPERAND_WRITTEN);
-  int *meig = scalar_on_host(&operands, (PointerParts){"meig", meig_storage, meig_shape,
+  int *meig = scalar_on_host(&operands, &(PointerParts){"meig", meig_storage, meig_shape,
       meig_address, meig_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = ((Symbol_cusolverDnDsygvdx)symbol_address(call.function))(handle, itype, jobz, range, uplo, n, A, lda, B, ldb, vl, vu, il, iu, meig, W, work, lwork, info);
   return compute_end(&operands);
@@ -2156,7 +2235,8 @@ static jint cusolverDnSsygvd_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jin
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigType_t itype = (cusolverEigType_t)j_itype;
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
@@ -2186,7 +2266,8 @@ static jint cusolverDnSsygvd_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigType_t itype = (cusolverEigType_t)j_itype;
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
@@ -2214,7 +2295,8 @@ static jint cusolverDnCreateSyevjInfo_call(JNIEnv *env, UNUSED jclass cls, jobje
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnCreateSyevjInfo,
       "cusolverDnCreateSyevjInfo");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   syevjInfo_t info = 0;
   call_require(&call, "info", j_info);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverDnCreateSyevjInfo)(&info);
@@ -2228,7 +2310,8 @@ static jint cusolverDnDestroySyevjInfo_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnDestroySyevjInfo,
       "cusolverDnDestroySyevjInfo");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   syevjInfo_t info = (syevjInfo_t)call_use(&call, "info", KIND_syevjInfo_t, j_info, info_record,
       false);
   call_destroys(&call, RELEASE_ALL);
@@ -2241,7 +2324,8 @@ static jint cusolverDnXsyevjSetTolerance_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXsyevjSetTolerance,
       "cusolverDnXsyevjSetTolerance");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   double tolerance = (double)j_tolerance;
   syevjInfo_t info = (syevjInfo_t)call_use(&call, "info", KIND_syevjInfo_t, j_info, info_record,
       false);
@@ -2254,7 +2338,8 @@ static jint cusolverDnXsyevjSetMaxSweeps_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXsyevjSetMaxSweeps,
       "cusolverDnXsyevjSetMaxSweeps");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int max_sweeps = (int)j_max_sweeps;
   syevjInfo_t info = (syevjInfo_t)call_use(&call, "info", KIND_syevjInfo_t, j_info, info_record,
       false);
@@ -2268,7 +2353,8 @@ static jint cusolverDnXsyevjSetSortEig_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXsyevjSetSortEig,
       "cusolverDnXsyevjSetSortEig");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int sort_eig = (int)j_sort_eig;
   syevjInfo_t info = (syevjInfo_t)call_use(&call, "info", KIND_syevjInfo_t, j_info, info_record,
       false);
@@ -2282,12 +2368,13 @@ static jint cusolverDnXsyevjGetResidual_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXsyevjGetResidual,
       "cusolverDnXsyevjGetResidual");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverDnHandle_t handle = (cusolverDnHandle_t)call_use(&call, "handle", KIND_cusolverDnHandle_t,
       j_handle, handle_record, false);
   syevjInfo_t info = (syevjInfo_t)call_use(&call, "info", KIND_syevjInfo_t, j_info, info_record,
       false);
-  double *residual = scalar_on_host(&operands, (PointerParts){"residual", residual_storage,
+  double *residual = scalar_on_host(&operands, &(PointerParts){"residual", residual_storage,
       residual_shape, residual_address, residual_record}, sizeof(double),
       ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverDnXsyevjGetResidual)(handle, info,
@@ -2301,12 +2388,13 @@ static jint cusolverDnXsyevjGetSweeps_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXsyevjGetSweeps,
       "cusolverDnXsyevjGetSweeps");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverDnHandle_t handle = (cusolverDnHandle_t)call_use(&call, "handle", KIND_cusolverDnHandle_t,
       j_handle, handle_record, false);
   syevjInfo_t info = (syevjInfo_t)call_use(&call, "info", KIND_syevjInfo_t, j_info, info_record,
       false);
-  int *executed_sweeps = scalar_on_host(&operands, (PointerParts){"executed_sweeps",
+  int *executed_sweeps = scalar_on_host(&operands, &(PointerParts){"executed_sweeps",
       executed_sweeps_storage, executed_sweeps_shape, executed_sweeps_address,
       executed_sweeps_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverDnXsyevjGetSweeps)(handle, info,
@@ -2327,7 +2415,8 @@ static jint cusolverDnSsyevjBatched_bufferSize_call(JNIEnv *env, UNUSED jclass c
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
@@ -2358,7 +2447,8 @@ static jint cusolverDnSsyevjBatched_call(JNIEnv *env, UNUSED jclass cls, jint me
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
@@ -2394,7 +2484,8 @@ static jint cusolverDnSsyevj_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jin
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
@@ -2423,7 +2514,8 @@ static jint cusolverDnSsyevj_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
@@ -2458,7 +2550,8 @@ static jint cusolverDnSsygvj_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jin
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigType_t itype = (cusolverEigType_t)j_itype;
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
@@ -2491,7 +2584,8 @@ static jint cusolverDnSsygvj_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigType_t itype = (cusolverEigType_t)j_itype;
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
@@ -2521,7 +2615,8 @@ static jint cusolverDnCreateGesvdjInfo_call(JNIEnv *env, UNUSED jclass cls, jobj
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnCreateGesvdjInfo,
       "cusolverDnCreateGesvdjInfo");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   gesvdjInfo_t info = 0;
   call_require(&call, "info", j_info);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverDnCreateGesvdjInfo)(&info);
@@ -2535,7 +2630,8 @@ static jint cusolverDnDestroyGesvdjInfo_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnDestroyGesvdjInfo,
       "cusolverDnDestroyGesvdjInfo");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   gesvdjInfo_t info = (gesvdjInfo_t)call_use(&call, "info", KIND_gesvdjInfo_t, j_info, info_record,
       false);
   call_destroys(&call, RELEASE_ALL);
@@ -2548,7 +2644,8 @@ static jint cusolverDnXgesvdjSetTolerance_call(JNIEnv *env, UNUSED jclass cls, j
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXgesvdjSetTolerance,
       "cusolverDnXgesvdjSetTolerance");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   double tolerance = (double)j_tolerance;
   gesvdjInfo_t info = (gesvdjInfo_t)call_use(&call, "info", KIND_gesvdjInfo_t, j_info, info_record,
       false);
@@ -2562,7 +2659,8 @@ static jint cusolverDnXgesvdjSetMaxSweeps_call(JNIEnv *env, UNUSED jclass cls, j
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXgesvdjSetMaxSweeps,
       "cusolverDnXgesvdjSetMaxSweeps");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int max_sweeps = (int)j_max_sweeps;
   gesvdjInfo_t info = (gesvdjInfo_t)call_use(&call, "info", KIND_gesvdjInfo_t, j_info, info_record,
       false);
@@ -2576,7 +2674,8 @@ static jint cusolverDnXgesvdjSetSortEig_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXgesvdjSetSortEig,
       "cusolverDnXgesvdjSetSortEig");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int sort_svd = (int)j_sort_svd;
   gesvdjInfo_t info = (gesvdjInfo_t)call_use(&call, "info", KIND_gesvdjInfo_t, j_info, info_record,
       false);
@@ -2590,12 +2689,13 @@ static jint cusolverDnXgesvdjGetResidual_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXgesvdjGetResidual,
       "cusolverDnXgesvdjGetResidual");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverDnHandle_t handle = (cusolverDnHandle_t)call_use(&call, "handle", KIND_cusolverDnHandle_t,
       j_handle, handle_record, false);
   gesvdjInfo_t info = (gesvdjInfo_t)call_use(&call, "info", KIND_gesvdjInfo_t, j_info, info_record,
       false);
-  double *residual = scalar_on_host(&operands, (PointerParts){"residual", residual_storage,
+  double *residual = scalar_on_host(&operands, &(PointerParts){"residual", residual_storage,
       residual_shape, residual_address, residual_record}, sizeof(double),
       ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverDnXgesvdjGetResidual)(handle, info,
@@ -2609,12 +2709,13 @@ static jint cusolverDnXgesvdjGetSweeps_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXgesvdjGetSweeps,
       "cusolverDnXgesvdjGetSweeps");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverDnHandle_t handle = (cusolverDnHandle_t)call_use(&call, "handle", KIND_cusolverDnHandle_t,
       j_handle, handle_record, false);
   gesvdjInfo_t info = (gesvdjInfo_t)call_use(&call, "info", KIND_gesvdjInfo_t, j_info, info_record,
       false);
-  int *executed_sweeps = scalar_on_host(&operands, (PointerParts){"executed_sweeps",
+  int *executed_sweeps = scalar_on_host(&operands, &(PointerParts){"executed_sweeps",
       executed_sweeps_storage, executed_sweeps_shape, executed_sweeps_address,
       executed_sweeps_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverDnXgesvdjGetSweeps)(handle, info,
@@ -2636,7 +2737,8 @@ static jint cusolverDnSgesvdjBatched_bufferSize_call(JNIEnv *env, UNUSED jclass 
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -2671,7 +2773,8 @@ static jint cusolverDnSgesvdjBatched_call(JNIEnv *env, UNUSED jclass cls, jint m
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -2715,7 +2818,8 @@ static jint cusolverDnSgesvdj_bufferSize_call(JNIEnv *env, UNUSED jclass cls, ji
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   int econ = (int)j_econ;
   int m = (int)j_m;
@@ -2750,7 +2854,8 @@ static jint cusolverDnSgesvdj_call(JNIEnv *env, UNUSED jclass cls, jint member, 
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   int econ = (int)j_econ;
   int m = (int)j_m;
@@ -2793,7 +2898,8 @@ static jint cusolverDnSgesvdaStridedBatched_bufferSize_call(JNIEnv *env, UNUSED 
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   int rank = (int)j_rank;
   int m = (int)j_m;
@@ -2833,7 +2939,8 @@ static jint cusolverDnSgesvdaStridedBatched_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   int rank = (int)j_rank;
   int m = (int)j_m;
@@ -2859,7 +2966,7 @@ static jint cusolverDnSgesvdaStridedBatched_call(JNIEnv *env, UNUSED jclass cls,
       shape_array(lwork), members[member][1], OPERAND_WRITTEN);
   int *d_info = operand_on_device(&operands, "d_info", j_d_info, d_info_record,
       shape_array(batchSize), sizeof(int), OPERAND_WRITTEN);
-  double *h_R_nrmF = scalar_on_host(&operands, (PointerParts){"h_R_nrmF", h_R_nrmF_storage,
+  double *h_R_nrmF = scalar_on_host(&operands, &(PointerParts){"h_R_nrmF", h_R_nrmF_storage,
       h_R_nrmF_shape, h_R_nrmF_address, h_R_nrmF_record}, call_product(shape_array(batchSize),
       sizeof(double)), ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
   if (compute_ready(&operands)) call.result = ((Symbol_cusolverDnSgesvdaStridedBatched)symbol_address(call.function))(handle, jobz, rank, m, n, d_A, lda, strideA, d_S, strideS, d_U, ldu, strideU, d_V, ldv, strideV, d_work, lwork, d_info, h_R_nrmF, batchSize);
@@ -2869,7 +2976,8 @@ static jint cusolverDnSgesvdaStridedBatched_call(JNIEnv *env, UNUSED jclass cls,
 static jint cusolverDnCreateParams_call(JNIEnv *env, UNUSED jclass cls, jobject j_params) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnCreateParams, "cusolverDnCreateParams");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverDnParams_t params = 0;
   call_require(&call, "params", j_params);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverDnCreateParams)(&params);
@@ -2882,7 +2990,8 @@ static jint cusolverDnDestroyParams_call(JNIEnv *env, UNUSED jclass cls, jlong j
     jlong params_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnDestroyParams, "cusolverDnDestroyParams");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverDnParams_t params = (cusolverDnParams_t)call_use(&call, "params", KIND_cusolverDnParams_t,
       j_params, params_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -2894,7 +3003,8 @@ static jint cusolverDnSetAdvOptions_call(JNIEnv *env, UNUSED jclass cls, jlong j
     jlong params_record, jint j_function, jint j_algo) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnSetAdvOptions, "cusolverDnSetAdvOptions");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverDnFunction_t function = (cusolverDnFunction_t)j_function;
   cusolverAlgMode_t algo = (cusolverAlgMode_t)j_algo;
   cusolverDnParams_t params = (cusolverDnParams_t)call_use(&call, "params", KIND_cusolverDnParams_t,
@@ -2911,7 +3021,8 @@ static jint cusolverDnXpotrf_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXpotrf_bufferSize,
       "cusolverDnXpotrf_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   cudaDataType dataTypeA = (cudaDataType)j_dataTypeA;
@@ -2939,7 +3050,8 @@ static jint cusolverDnXpotrf_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong bufferOnHost_record, jlong j_workspaceInBytesOnHost, jlong j_info, jlong info_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXpotrf, "cusolverDnXpotrf");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   cudaDataType dataTypeA = (cudaDataType)j_dataTypeA;
@@ -2957,7 +3069,7 @@ static jint cusolverDnXpotrf_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
       bufferOnDevice_record, shape_array(workspaceInBytesOnDevice), 1, OPERAND_OPTIONAL);
   int *info = operand_on_device(&operands, "info", j_info, info_record, shape_array(1), sizeof(int),
       OPERAND_WRITTEN);
-  void *bufferOnHost = scalar_on_host(&operands, (PointerParts){"bufferOnHost",
+  void *bufferOnHost = scalar_on_host(&operands, &(PointerParts){"bufferOnHost",
       bufferOnHost_storage, bufferOnHost_shape, bufferOnHost_address, bufferOnHost_record},
       call_product(shape_array(workspaceInBytesOnHost), 1),
       ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
@@ -2974,7 +3086,8 @@ static jint cusolverDnXpotrs_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong B_record, jlong j_ldb, jlong j_info, jlong info_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXpotrs, "cusolverDnXpotrs");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t nrhs = (int64_t)j_nrhs;
@@ -3005,7 +3118,8 @@ static jint cusolverDnXgeqrf_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXgeqrf_bufferSize,
       "cusolverDnXgeqrf_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
   cudaDataType dataTypeA = (cudaDataType)j_dataTypeA;
@@ -3037,7 +3151,8 @@ static jint cusolverDnXgeqrf_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong j_info, jlong info_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXgeqrf, "cusolverDnXgeqrf");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
   cudaDataType dataTypeA = (cudaDataType)j_dataTypeA;
@@ -3058,7 +3173,7 @@ static jint cusolverDnXgeqrf_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
       bufferOnDevice_record, shape_array(workspaceInBytesOnDevice), 1, OPERAND_OPTIONAL);
   int *info = operand_on_device(&operands, "info", j_info, info_record, shape_array(1), sizeof(int),
       OPERAND_WRITTEN);
-  void *bufferOnHost = scalar_on_host(&operands, (PointerParts){"bufferOnHost",
+  void *bufferOnHost = scalar_on_host(&operands, &(PointerParts){"bufferOnHost",
       bufferOnHost_storage, bufferOnHost_shape, bufferOnHost_address, bufferOnHost_record},
       call_product(shape_array(workspaceInBytesOnHost), 1),
       ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
@@ -3076,7 +3191,8 @@ static jint cusolverDnXgetrf_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXgetrf_bufferSize,
       "cusolverDnXgetrf_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
   cudaDataType dataTypeA = (cudaDataType)j_dataTypeA;
@@ -3104,7 +3220,8 @@ static jint cusolverDnXgetrf_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong bufferOnHost_record, jlong j_workspaceInBytesOnHost, jlong j_info, jlong info_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXgetrf, "cusolverDnXgetrf");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
   cudaDataType dataTypeA = (cudaDataType)j_dataTypeA;
@@ -3122,7 +3239,7 @@ static jint cusolverDnXgetrf_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
       bufferOnDevice_record, shape_array(workspaceInBytesOnDevice), 1, OPERAND_OPTIONAL);
   int *info = operand_on_device(&operands, "info", j_info, info_record, shape_array(1), sizeof(int),
       OPERAND_WRITTEN);
-  void *bufferOnHost = scalar_on_host(&operands, (PointerParts){"bufferOnHost",
+  void *bufferOnHost = scalar_on_host(&operands, &(PointerParts){"bufferOnHost",
       bufferOnHost_storage, bufferOnHost_shape, bufferOnHost_address, bufferOnHost_record},
       call_product(shape_array(workspaceInBytesOnHost), 1),
       ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
@@ -3147,7 +3264,8 @@ static jint cusolverDnXgetrs_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t trans = (cublasOperation_t)j_trans;
   int64_t n = (int64_t)j_n;
   int64_t nrhs = (int64_t)j_nrhs;
@@ -3180,7 +3298,8 @@ static jint cusolverDnXsyevd_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXsyevd_bufferSize,
       "cusolverDnXsyevd_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
@@ -3213,7 +3332,8 @@ static jint cusolverDnXsyevd_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong j_info, jlong info_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXsyevd, "cusolverDnXsyevd");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
@@ -3235,7 +3355,7 @@ static jint cusolverDnXsyevd_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
       bufferOnDevice_record, shape_array(workspaceInBytesOnDevice), 1, OPERAND_OPTIONAL);
   int *info = operand_on_device(&operands, "info", j_info, info_record, shape_array(1), sizeof(int),
       OPERAND_WRITTEN);
-  void *bufferOnHost = scalar_on_host(&operands, (PointerParts){"bufferOnHost",
+  void *bufferOnHost = scalar_on_host(&operands, &(PointerParts){"bufferOnHost",
       bufferOnHost_storage, bufferOnHost_shape, bufferOnHost_address, bufferOnHost_record},
       call_product(shape_array(workspaceInBytesOnHost), 1),
       ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
@@ -3256,7 +3376,8 @@ static jint cusolverDnXsyevdx_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXsyevdx_bufferSize,
       "cusolverDnXsyevdx_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cusolverEigRange_t range = (cusolverEigRange_t)j_range;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
@@ -3278,9 +3399,9 @@ static jint cusolverDnXsyevdx_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jl
       j_workspaceInBytesOnDevice, ELEMENT_LONG, 1, ARGUMENT_OUT);
   size_t *workspaceInBytesOnHost = array_argument(&call, "workspaceInBytesOnHost",
       j_workspaceInBytesOnHost, ELEMENT_LONG, 1, ARGUMENT_OUT);
-  void *vl = scalar_on_host(&operands, (PointerParts){"vl", vl_storage, vl_shape, vl_address,
+  void *vl = scalar_on_host(&operands, &(PointerParts){"vl", vl_storage, vl_shape, vl_address,
       vl_record}, data_type_size(dataTypeW), ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
-  void *vu = scalar_on_host(&operands, (PointerParts){"vu", vu_storage, vu_shape, vu_address,
+  void *vu = scalar_on_host(&operands, &(PointerParts){"vu", vu_storage, vu_shape, vu_address,
       vu_record}, data_type_size(dataTypeW), ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverDnXsyevdx_bufferSize)(handle, params,
       jobz, range, uplo, n, dataTypeA, A, lda, vl, vu, il, iu, h_meig, dataTypeW, W, computeType,
@@ -3299,7 +3420,8 @@ static jint cusolverDnXsyevdx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_workspaceInBytesOnHost, jlong j_info, jlong info_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXsyevdx, "cusolverDnXsyevdx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cusolverEigRange_t range = (cusolverEigRange_t)j_range;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
@@ -3325,11 +3447,11 @@ static jint cusolverDnXsyevdx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
       bufferOnDevice_record, shape_array(workspaceInBytesOnDevice), 1, OPERAND_OPTIONAL);
   int *info = operand_on_device(&operands, "info", j_info, info_record, shape_array(1), sizeof(int),
       OPERAND_WRITTEN);
-  void *vl = scalar_on_host(&operands, (PointerParts){"vl", vl_storage, vl_shape, vl_address,
+  void *vl = scalar_on_host(&operands, &(PointerParts){"vl", vl_storage, vl_shape, vl_address,
       vl_record}, data_type_size(dataTypeW), ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
-  void *vu = scalar_on_host(&operands, (PointerParts){"vu", vu_storage, vu_shape, vu_address,
+  void *vu = scalar_on_host(&operands, &(PointerParts){"vu", vu_storage, vu_shape, vu_address,
       vu_record}, data_type_size(dataTypeW), ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
-  void *bufferOnHost = scalar_on_host(&operands, (PointerParts){"bufferOnHost",
+  void *bufferOnHost = scalar_on_host(&operands, &(PointerParts){"bufferOnHost",
       bufferOnHost_storage, bufferOnHost_shape, bufferOnHost_address, bufferOnHost_record},
       call_product(shape_array(workspaceInBytesOnHost), 1),
       ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
@@ -3349,7 +3471,8 @@ static jint cusolverDnXgesvd_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXgesvd_bufferSize,
       "cusolverDnXgesvd_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   signed char jobu = (signed char)j_jobu;
   signed char jobvt = (signed char)j_jobvt;
   int64_t m = (int64_t)j_m;
@@ -3390,7 +3513,8 @@ static jint cusolverDnXgesvd_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong bufferOnHost_record, jlong j_workspaceInBytesOnHost, jlong j_info, jlong info_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXgesvd, "cusolverDnXgesvd");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   signed char jobu = (signed char)j_jobu;
   signed char jobvt = (signed char)j_jobvt;
   int64_t m = (int64_t)j_m;
@@ -3421,7 +3545,7 @@ static jint cusolverDnXgesvd_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
       bufferOnDevice_record, shape_array(workspaceInBytesOnDevice), 1, OPERAND_OPTIONAL);
   int *info = operand_on_device(&operands, "info", j_info, info_record, shape_array(1), sizeof(int),
       OPERAND_WRITTEN);
-  void *bufferOnHost = scalar_on_host(&operands, (PointerParts){"bufferOnHost",
+  void *bufferOnHost = scalar_on_host(&operands, &(PointerParts){"bufferOnHost",
       bufferOnHost_storage, bufferOnHost_shape, bufferOnHost_address, bufferOnHost_record},
       call_product(shape_array(workspaceInBytesOnHost), 1),
       ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
@@ -3441,7 +3565,8 @@ static jint cusolverDnXgesvdp_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXgesvdp_bufferSize,
       "cusolverDnXgesvdp_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   int econ = (int)j_econ;
   int64_t m = (int64_t)j_m;
@@ -3484,7 +3609,8 @@ static jint cusolverDnXgesvdp_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong h_err_sigma_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXgesvdp, "cusolverDnXgesvdp");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   int econ = (int)j_econ;
   int64_t m = (int64_t)j_m;
@@ -3515,13 +3641,13 @@ static jint cusolverDnXgesvdp_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
       bufferOnDevice_record, shape_array(workspaceInBytesOnDevice), 1, OPERAND_OPTIONAL);
   int *d_info = operand_on_device(&operands, "d_info", j_d_info, d_info_record, shape_array(1),
       sizeof(int), OPERAND_WRITTEN);
-  void *bufferOnHost = scalar_on_host(&operands, (PointerParts){"bufferOnHost",
+  void *bufferOnHost = scalar_on_host(&operands, &(PointerParts){"bufferOnHost",
       bufferOnHost_storage, bufferOnHost_shape, bufferOnHost_address, bufferOnHost_record},
       call_product(shape_array(workspaceInBytesOnHost), 1),
       ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
-  double *h_err_sigma = scalar_on_host(&operands, (PointerParts){"h_err_sigma", h_err_sigma_storage,
-      h_err_sigma_shape, h_err_sigma_address, h_err_sigma_record}, sizeof(double),
-      ARGUMENT_IN | ARGUMENT_OUT);
+  double *h_err_sigma = scalar_on_host(&operands, &(PointerParts){"h_err_sigma",
+      h_err_sigma_storage, h_err_sigma_shape, h_err_sigma_address, h_err_sigma_record},
+      sizeof(double), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverDnXgesvdp)(handle, params, jobz, econ,
       m, n, dataTypeA, A, lda, dataTypeS, S, dataTypeU, U, ldu, dataTypeV, V, ldv, computeType,
       bufferOnDevice, workspaceInBytesOnDevice, bufferOnHost, workspaceInBytesOnHost, d_info,
@@ -3540,7 +3666,8 @@ static jint cusolverDnXgesvdr_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXgesvdr_bufferSize,
       "cusolverDnXgesvdr_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   signed char jobu = (signed char)j_jobu;
   signed char jobv = (signed char)j_jobv;
   int64_t m = (int64_t)j_m;
@@ -3586,7 +3713,8 @@ static jint cusolverDnXgesvdr_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong j_workspaceInBytesOnHost, jlong j_d_info, jlong d_info_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnXgesvdr, "cusolverDnXgesvdr");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   signed char jobu = (signed char)j_jobu;
   signed char jobv = (signed char)j_jobv;
   int64_t m = (int64_t)j_m;
@@ -3618,7 +3746,7 @@ static jint cusolverDnXgesvdr_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
       bufferOnDevice_record, shape_array(workspaceInBytesOnDevice), 1, OPERAND_OPTIONAL);
   int *d_info = operand_on_device(&operands, "d_info", j_d_info, d_info_record, shape_array(1),
       sizeof(int), OPERAND_WRITTEN);
-  void *bufferOnHost = scalar_on_host(&operands, (PointerParts){"bufferOnHost",
+  void *bufferOnHost = scalar_on_host(&operands, &(PointerParts){"bufferOnHost",
       bufferOnHost_storage, bufferOnHost_shape, bufferOnHost_address, bufferOnHost_record},
       call_product(shape_array(workspaceInBytesOnHost), 1),
       ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
@@ -3633,7 +3761,8 @@ static jint cusolverDnXgesvdr_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
 static jint cusolverSpCreate_call(JNIEnv *env, UNUSED jclass cls, jobject j_handle) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverSpCreate, "cusolverSpCreate");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverSpHandle_t handle = 0;
   call_require(&call, "handle", j_handle);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverSpCreate)(&handle);
@@ -3647,7 +3776,8 @@ static jint cusolverSpDestroy_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong handle_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverSpDestroy, "cusolverSpDestroy");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverSpHandle_t handle = (cusolverSpHandle_t)call_use(&call, "handle", KIND_cusolverSpHandle_t,
       j_handle, handle_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -3659,7 +3789,8 @@ static jint cusolverSpSetStream_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
     jlong handle_record, jlong j_streamId, jlong streamId_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverSpSetStream, "cusolverSpSetStream");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverSpHandle_t handle = (cusolverSpHandle_t)call_use(&call, "handle", KIND_cusolverSpHandle_t,
       j_handle, handle_record, false);
   cudaStream_t streamId = (cudaStream_t)call_use(&call, "streamId", KIND_cudaStream_t, j_streamId,
@@ -3673,7 +3804,8 @@ static jint cusolverSpGetStream_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
     jlong handle_record, jobject j_streamId) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverSpGetStream, "cusolverSpGetStream");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverSpHandle_t handle = (cusolverSpHandle_t)call_use(&call, "handle", KIND_cusolverSpHandle_t,
       j_handle, handle_record, false);
   cudaStream_t streamId = 0;
@@ -3693,23 +3825,24 @@ static jint cusolverSpXcsrissymHost_call(JNIEnv *env, UNUSED jclass cls, jlong j
     jint issym_shape, jlong issym_address, jlong issym_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverSpXcsrissymHost, "cusolverSpXcsrissymHost");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int nnzA = (int)j_nnzA;
   cusolverSpHandle_t handle = (cusolverSpHandle_t)call_use(&call, "handle", KIND_cusolverSpHandle_t,
       j_handle, handle_record, false);
   const cusparseMatDescr_t descrA = (const cusparseMatDescr_t)call_use(&call, "descrA",
       KIND_cusparseMatDescr_t, j_descrA, descrA_record, false);
-  const int *csrRowPtrA = scalar_on_host(&operands, (PointerParts){"csrRowPtrA", csrRowPtrA_storage,
-      csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record}, call_product(shape_array(m),
-      sizeof(int)), ARGUMENT_IN);
-  const int *csrEndPtrA = scalar_on_host(&operands, (PointerParts){"csrEndPtrA", csrEndPtrA_storage,
-      csrEndPtrA_shape, csrEndPtrA_address, csrEndPtrA_record}, call_product(shape_array(m),
-      sizeof(int)), ARGUMENT_IN);
-  const int *csrColIndA = scalar_on_host(&operands, (PointerParts){"csrColIndA", csrColIndA_storage,
-      csrColIndA_shape, csrColIndA_address, csrColIndA_record}, call_product(shape_array(nnzA),
-      sizeof(int)), ARGUMENT_IN);
-  int *issym = scalar_on_host(&operands, (PointerParts){"issym", issym_storage, issym_shape,
+  const int *csrRowPtrA = scalar_on_host(&operands, &(PointerParts){"csrRowPtrA",
+      csrRowPtrA_storage, csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record},
+      call_product(shape_array(m), sizeof(int)), ARGUMENT_IN);
+  const int *csrEndPtrA = scalar_on_host(&operands, &(PointerParts){"csrEndPtrA",
+      csrEndPtrA_storage, csrEndPtrA_shape, csrEndPtrA_address, csrEndPtrA_record},
+      call_product(shape_array(m), sizeof(int)), ARGUMENT_IN);
+  const int *csrColIndA = scalar_on_host(&operands, &(PointerParts){"csrColIndA",
+      csrColIndA_storage, csrColIndA_shape, csrColIndA_address, csrColIndA_record},
+      call_product(shape_array(nnzA), sizeof(int)), ARGUMENT_IN);
+  int *issym = scalar_on_host(&operands, &(PointerParts){"issym", issym_storage, issym_shape,
       issym_address, issym_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverSpXcsrissymHost)(handle, m, nnzA,
       descrA, csrRowPtrA, csrEndPtrA, csrColIndA, issym);
@@ -3731,7 +3864,8 @@ static jint cusolverSpScsrlsvluHost_call(JNIEnv *env, UNUSED jclass cls, jint me
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int nnzA = (int)j_nnzA;
   float tol = (float)j_tol;
@@ -3742,19 +3876,19 @@ static jint cusolverSpScsrlsvluHost_call(JNIEnv *env, UNUSED jclass cls, jint me
       KIND_cusparseMatDescr_t, j_descrA, descrA_record, false);
   int *singularity = array_argument(&call, "singularity", j_singularity, ELEMENT_INT, 1,
       ARGUMENT_OUT);
-  const float *csrValA = scalar_on_host(&operands, (PointerParts){"csrValA", csrValA_storage,
+  const float *csrValA = scalar_on_host(&operands, &(PointerParts){"csrValA", csrValA_storage,
       csrValA_shape, csrValA_address, csrValA_record}, call_product(shape_array(nnzA),
       members[member][1]), ARGUMENT_IN);
-  const int *csrRowPtrA = scalar_on_host(&operands, (PointerParts){"csrRowPtrA", csrRowPtrA_storage,
-      csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record}, call_product(shape_array(n + 1LL),
-      sizeof(int)), ARGUMENT_IN);
-  const int *csrColIndA = scalar_on_host(&operands, (PointerParts){"csrColIndA", csrColIndA_storage,
-      csrColIndA_shape, csrColIndA_address, csrColIndA_record}, call_product(shape_array(nnzA),
-      sizeof(int)), ARGUMENT_IN);
-  const float *b = scalar_on_host(&operands, (PointerParts){"b", b_storage, b_shape, b_address,
+  const int *csrRowPtrA = scalar_on_host(&operands, &(PointerParts){"csrRowPtrA",
+      csrRowPtrA_storage, csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record},
+      call_product(shape_array(n + 1LL), sizeof(int)), ARGUMENT_IN);
+  const int *csrColIndA = scalar_on_host(&operands, &(PointerParts){"csrColIndA",
+      csrColIndA_storage, csrColIndA_shape, csrColIndA_address, csrColIndA_record},
+      call_product(shape_array(nnzA), sizeof(int)), ARGUMENT_IN);
+  const float *b = scalar_on_host(&operands, &(PointerParts){"b", b_storage, b_shape, b_address,
       b_record}, call_product(shape_array(n), members[member][1]), ARGUMENT_IN);
-  float *x = scalar_on_host(&operands, (PointerParts){"x", x_storage, x_shape, x_address, x_record},
-      call_product(shape_array(n), members[member][1]), ARGUMENT_IN | ARGUMENT_OUT);
+  float *x = scalar_on_host(&operands, &(PointerParts){"x", x_storage, x_shape, x_address,
+      x_record}, call_product(shape_array(n), members[member][1]), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = ((Symbol_cusolverSpScsrlsvluHost)symbol_address(call.function))(handle, n, nnzA, descrA, csrValA, csrRowPtrA, csrColIndA, b, tol, reorder, x, singularity);
   return compute_end(&operands);
 }
@@ -3774,7 +3908,8 @@ static jint cusolverSpDcsrlsvluHost_call(JNIEnv *env, UNUSED jclass cls, jint me
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int nnzA = (int)j_nnzA;
   double tol = (double)j_tol;
@@ -3785,18 +3920,18 @@ static jint cusolverSpDcsrlsvluHost_call(JNIEnv *env, UNUSED jclass cls, jint me
       KIND_cusparseMatDescr_t, j_descrA, descrA_record, false);
   int *singularity = array_argument(&call, "singularity", j_singularity, ELEMENT_INT, 1,
       ARGUMENT_OUT);
-  const double *csrValA = scalar_on_host(&operands, (PointerParts){"csrValA", csrValA_storage,
+  const double *csrValA = scalar_on_host(&operands, &(PointerParts){"csrValA", csrValA_storage,
       csrValA_shape, csrValA_address, csrValA_record}, call_product(shape_array(nnzA),
       members[member][1]), ARGUMENT_IN);
-  const int *csrRowPtrA = scalar_on_host(&operands, (PointerParts){"csrRowPtrA", csrRowPtrA_storage,
-      csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record}, call_product(shape_array(n + 1LL),
-      sizeof(int)), ARGUMENT_IN);
-  const int *csrColIndA = scalar_on_host(&operands, (PointerParts){"csrColIndA", csrColIndA_storage,
-      csrColIndA_shape, csrColIndA_address, csrColIndA_record}, call_product(shape_array(nnzA),
-      sizeof(int)), ARGUMENT_IN);
-  const double *b = scalar_on_host(&operands, (PointerParts){"b", b_storage, b_shape, b_address,
+  const int *csrRowPtrA = scalar_on_host(&operands, &(PointerParts){"csrRowPtrA",
+      csrRowPtrA_storage, csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record},
+      call_product(shape_array(n + 1LL), sizeof(int)), ARGUMENT_IN);
+  const int *csrColIndA = scalar_on_host(&operands, &(PointerParts){"csrColIndA",
+      csrColIndA_storage, csrColIndA_shape, csrColIndA_address, csrColIndA_record},
+      call_product(shape_array(nnzA), sizeof(int)), ARGUMENT_IN);
+  const double *b = scalar_on_host(&operands, &(PointerParts){"b", b_storage, b_shape, b_address,
       b_record}, call_product(shape_array(n), members[member][1]), ARGUMENT_IN);
-  double *x = scalar_on_host(&operands, (PointerParts){"x", x_storage, x_shape, x_address,
+  double *x = scalar_on_host(&operands, &(PointerParts){"x", x_storage, x_shape, x_address,
       x_record}, call_product(shape_array(n), members[member][1]), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = ((Symbol_cusolverSpDcsrlsvluHost)symbol_address(call.function))(handle, n, nnzA, descrA, csrValA, csrRowPtrA, csrColIndA, b, tol, reorder, x, singularity);
   return compute_end(&operands);
@@ -3816,7 +3951,8 @@ static jint cusolverSpScsrlsvqr_call(JNIEnv *env, UNUSED jclass cls, jint member
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int nnz = (int)j_nnz;
   float tol = (float)j_tol;
@@ -3855,7 +3991,8 @@ static jint cusolverSpDcsrlsvqr_call(JNIEnv *env, UNUSED jclass cls, jint member
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int nnz = (int)j_nnz;
   double tol = (double)j_tol;
@@ -3895,7 +4032,8 @@ static jint cusolverSpScsrlsvqrHost_call(JNIEnv *env, UNUSED jclass cls, jint me
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int nnz = (int)j_nnz;
   float tol = (float)j_tol;
@@ -3906,19 +4044,19 @@ static jint cusolverSpScsrlsvqrHost_call(JNIEnv *env, UNUSED jclass cls, jint me
       KIND_cusparseMatDescr_t, j_descrA, descrA_record, false);
   int *singularity = array_argument(&call, "singularity", j_singularity, ELEMENT_INT, 1,
       ARGUMENT_OUT);
-  const float *csrValA = scalar_on_host(&operands, (PointerParts){"csrValA", csrValA_storage,
+  const float *csrValA = scalar_on_host(&operands, &(PointerParts){"csrValA", csrValA_storage,
       csrValA_shape, csrValA_address, csrValA_record}, call_product(shape_array(nnz),
       members[member][1]), ARGUMENT_IN);
-  const int *csrRowPtrA = scalar_on_host(&operands, (PointerParts){"csrRowPtrA", csrRowPtrA_storage,
-      csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record}, call_product(shape_array(m + 1LL),
-      sizeof(int)), ARGUMENT_IN);
-  const int *csrColIndA = scalar_on_host(&operands, (PointerParts){"csrColIndA", csrColIndA_storage,
-      csrColIndA_shape, csrColIndA_address, csrColIndA_record}, call_product(shape_array(nnz),
-      sizeof(int)), ARGUMENT_IN);
-  const float *b = scalar_on_host(&operands, (PointerParts){"b", b_storage, b_shape, b_address,
+  const int *csrRowPtrA = scalar_on_host(&operands, &(PointerParts){"csrRowPtrA",
+      csrRowPtrA_storage, csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record},
+      call_product(shape_array(m + 1LL), sizeof(int)), ARGUMENT_IN);
+  const int *csrColIndA = scalar_on_host(&operands, &(PointerParts){"csrColIndA",
+      csrColIndA_storage, csrColIndA_shape, csrColIndA_address, csrColIndA_record},
+      call_product(shape_array(nnz), sizeof(int)), ARGUMENT_IN);
+  const float *b = scalar_on_host(&operands, &(PointerParts){"b", b_storage, b_shape, b_address,
       b_record}, call_product(shape_array(m), members[member][1]), ARGUMENT_IN);
-  float *x = scalar_on_host(&operands, (PointerParts){"x", x_storage, x_shape, x_address, x_record},
-      call_product(shape_array(m), members[member][1]), ARGUMENT_IN | ARGUMENT_OUT);
+  float *x = scalar_on_host(&operands, &(PointerParts){"x", x_storage, x_shape, x_address,
+      x_record}, call_product(shape_array(m), members[member][1]), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = ((Symbol_cusolverSpScsrlsvqrHost)symbol_address(call.function))(handle, m, nnz, descrA, csrValA, csrRowPtrA, csrColIndA, b, tol, reorder, x, singularity);
   return compute_end(&operands);
 }
@@ -3938,7 +4076,8 @@ static jint cusolverSpDcsrlsvqrHost_call(JNIEnv *env, UNUSED jclass cls, jint me
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int nnz = (int)j_nnz;
   double tol = (double)j_tol;
@@ -3949,18 +4088,18 @@ static jint cusolverSpDcsrlsvqrHost_call(JNIEnv *env, UNUSED jclass cls, jint me
       KIND_cusparseMatDescr_t, j_descrA, descrA_record, false);
   int *singularity = array_argument(&call, "singularity", j_singularity, ELEMENT_INT, 1,
       ARGUMENT_OUT);
-  const double *csrValA = scalar_on_host(&operands, (PointerParts){"csrValA", csrValA_storage,
+  const double *csrValA = scalar_on_host(&operands, &(PointerParts){"csrValA", csrValA_storage,
       csrValA_shape, csrValA_address, csrValA_record}, call_product(shape_array(nnz),
       members[member][1]), ARGUMENT_IN);
-  const int *csrRowPtrA = scalar_on_host(&operands, (PointerParts){"csrRowPtrA", csrRowPtrA_storage,
-      csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record}, call_product(shape_array(m + 1LL),
-      sizeof(int)), ARGUMENT_IN);
-  const int *csrColIndA = scalar_on_host(&operands, (PointerParts){"csrColIndA", csrColIndA_storage,
-      csrColIndA_shape, csrColIndA_address, csrColIndA_record}, call_product(shape_array(nnz),
-      sizeof(int)), ARGUMENT_IN);
-  const double *b = scalar_on_host(&operands, (PointerParts){"b", b_storage, b_shape, b_address,
+  const int *csrRowPtrA = scalar_on_host(&operands, &(PointerParts){"csrRowPtrA",
+      csrRowPtrA_storage, csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record},
+      call_product(shape_array(m + 1LL), sizeof(int)), ARGUMENT_IN);
+  const int *csrColIndA = scalar_on_host(&operands, &(PointerParts){"csrColIndA",
+      csrColIndA_storage, csrColIndA_shape, csrColIndA_address, csrColIndA_record},
+      call_product(shape_array(nnz), sizeof(int)), ARGUMENT_IN);
+  const double *b = scalar_on_host(&operands, &(PointerParts){"b", b_storage, b_shape, b_address,
       b_record}, call_product(shape_array(m), members[member][1]), ARGUMENT_IN);
-  double *x = scalar_on_host(&operands, (PointerParts){"x", x_storage, x_shape, x_address,
+  double *x = scalar_on_host(&operands, &(PointerParts){"x", x_storage, x_shape, x_address,
       x_record}, call_product(shape_array(m), members[member][1]), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = ((Symbol_cusolverSpDcsrlsvqrHost)symbol_address(call.function))(handle, m, nnz, descrA, csrValA, csrRowPtrA, csrColIndA, b, tol, reorder, x, singularity);
   return compute_end(&operands);
@@ -3981,7 +4120,8 @@ static jint cusolverSpScsrlsvcholHost_call(JNIEnv *env, UNUSED jclass cls, jint 
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int nnz = (int)j_nnz;
   float tol = (float)j_tol;
@@ -3992,19 +4132,19 @@ static jint cusolverSpScsrlsvcholHost_call(JNIEnv *env, UNUSED jclass cls, jint 
       KIND_cusparseMatDescr_t, j_descrA, descrA_record, false);
   int *singularity = array_argument(&call, "singularity", j_singularity, ELEMENT_INT, 1,
       ARGUMENT_OUT);
-  const float *csrVal = scalar_on_host(&operands, (PointerParts){"csrVal", csrVal_storage,
+  const float *csrVal = scalar_on_host(&operands, &(PointerParts){"csrVal", csrVal_storage,
       csrVal_shape, csrVal_address, csrVal_record}, call_product(shape_array(nnz),
       members[member][1]), ARGUMENT_IN);
-  const int *csrRowPtr = scalar_on_host(&operands, (PointerParts){"csrRowPtr", csrRowPtr_storage,
+  const int *csrRowPtr = scalar_on_host(&operands, &(PointerParts){"csrRowPtr", csrRowPtr_storage,
       csrRowPtr_shape, csrRowPtr_address, csrRowPtr_record}, call_product(shape_array(m + 1LL),
       sizeof(int)), ARGUMENT_IN);
-  const int *csrColInd = scalar_on_host(&operands, (PointerParts){"csrColInd", csrColInd_storage,
+  const int *csrColInd = scalar_on_host(&operands, &(PointerParts){"csrColInd", csrColInd_storage,
       csrColInd_shape, csrColInd_address, csrColInd_record}, call_product(shape_array(nnz),
       sizeof(int)), ARGUMENT_IN);
-  const float *b = scalar_on_host(&operands, (PointerParts){"b", b_storage, b_shape, b_address,
+  const float *b = scalar_on_host(&operands, &(PointerParts){"b", b_storage, b_shape, b_address,
       b_record}, call_product(shape_array(m), members[member][1]), ARGUMENT_IN);
-  float *x = scalar_on_host(&operands, (PointerParts){"x", x_storage, x_shape, x_address, x_record},
-      call_product(shape_array(m), members[member][1]), ARGUMENT_IN | ARGUMENT_OUT);
+  float *x = scalar_on_host(&operands, &(PointerParts){"x", x_storage, x_shape, x_address,
+      x_record}, call_product(shape_array(m), members[member][1]), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = ((Symbol_cusolverSpScsrlsvcholHost)symbol_address(call.function))(handle, m, nnz, descrA, csrVal, csrRowPtr, csrColInd, b, tol, reorder, x, singularity);
   return compute_end(&operands);
 }
@@ -4024,7 +4164,8 @@ static jint cusolverSpDcsrlsvcholHost_call(JNIEnv *env, UNUSED jclass cls, jint 
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int nnz = (int)j_nnz;
   double tol = (double)j_tol;
@@ -4035,18 +4176,18 @@ static jint cusolverSpDcsrlsvcholHost_call(JNIEnv *env, UNUSED jclass cls, jint 
       KIND_cusparseMatDescr_t, j_descrA, descrA_record, false);
   int *singularity = array_argument(&call, "singularity", j_singularity, ELEMENT_INT, 1,
       ARGUMENT_OUT);
-  const double *csrVal = scalar_on_host(&operands, (PointerParts){"csrVal", csrVal_storage,
+  const double *csrVal = scalar_on_host(&operands, &(PointerParts){"csrVal", csrVal_storage,
       csrVal_shape, csrVal_address, csrVal_record}, call_product(shape_array(nnz),
       members[member][1]), ARGUMENT_IN);
-  const int *csrRowPtr = scalar_on_host(&operands, (PointerParts){"csrRowPtr", csrRowPtr_storage,
+  const int *csrRowPtr = scalar_on_host(&operands, &(PointerParts){"csrRowPtr", csrRowPtr_storage,
       csrRowPtr_shape, csrRowPtr_address, csrRowPtr_record}, call_product(shape_array(m + 1LL),
       sizeof(int)), ARGUMENT_IN);
-  const int *csrColInd = scalar_on_host(&operands, (PointerParts){"csrColInd", csrColInd_storage,
+  const int *csrColInd = scalar_on_host(&operands, &(PointerParts){"csrColInd", csrColInd_storage,
       csrColInd_shape, csrColInd_address, csrColInd_record}, call_product(shape_array(nnz),
       sizeof(int)), ARGUMENT_IN);
-  const double *b = scalar_on_host(&operands, (PointerParts){"b", b_storage, b_shape, b_address,
+  const double *b = scalar_on_host(&operands, &(PointerParts){"b", b_storage, b_shape, b_address,
       b_record}, call_product(shape_array(m), members[member][1]), ARGUMENT_IN);
-  double *x = scalar_on_host(&operands, (PointerParts){"x", x_storage, x_shape, x_address,
+  double *x = scalar_on_host(&operands, &(PointerParts){"x", x_storage, x_shape, x_address,
       x_record}, call_product(shape_array(m), members[member][1]), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = ((Symbol_cusolverSpDcsrlsvcholHost)symbol_address(call.function))(handle, m, nnz, descrA, csrVal, csrRowPtr, csrColInd, b, tol, reorder, x, singularity);
   return compute_end(&operands);
@@ -4070,7 +4211,8 @@ static jint cusolverSpScsrlsqvqrHost_call(JNIEnv *env, UNUSED jclass cls, jint m
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnz = (int)j_nnz;
@@ -4079,24 +4221,24 @@ static jint cusolverSpScsrlsqvqrHost_call(JNIEnv *env, UNUSED jclass cls, jint m
       j_handle, handle_record, false);
   const cusparseMatDescr_t descrA = (const cusparseMatDescr_t)call_use(&call, "descrA",
       KIND_cusparseMatDescr_t, j_descrA, descrA_record, false);
-  const float *csrValA = scalar_on_host(&operands, (PointerParts){"csrValA", csrValA_storage,
+  const float *csrValA = scalar_on_host(&operands, &(PointerParts){"csrValA", csrValA_storage,
       csrValA_shape, csrValA_address, csrValA_record}, call_product(shape_array(nnz),
       members[member][1]), ARGUMENT_IN);
-  const int *csrRowPtrA = scalar_on_host(&operands, (PointerParts){"csrRowPtrA", csrRowPtrA_storage,
-      csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record}, call_product(shape_array(m + 1LL),
-      sizeof(int)), ARGUMENT_IN);
-  const int *csrColIndA = scalar_on_host(&operands, (PointerParts){"csrColIndA", csrColIndA_storage,
-      csrColIndA_shape, csrColIndA_address, csrColIndA_record}, call_product(shape_array(nnz),
-      sizeof(int)), ARGUMENT_IN);
-  const float *b = scalar_on_host(&operands, (PointerParts){"b", b_storage, b_shape, b_address,
+  const int *csrRowPtrA = scalar_on_host(&operands, &(PointerParts){"csrRowPtrA",
+      csrRowPtrA_storage, csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record},
+      call_product(shape_array(m + 1LL), sizeof(int)), ARGUMENT_IN);
+  const int *csrColIndA = scalar_on_host(&operands, &(PointerParts){"csrColIndA",
+      csrColIndA_storage, csrColIndA_shape, csrColIndA_address, csrColIndA_record},
+      call_product(shape_array(nnz), sizeof(int)), ARGUMENT_IN);
+  const float *b = scalar_on_host(&operands, &(PointerParts){"b", b_storage, b_shape, b_address,
       b_record}, call_product(shape_array(m), members[member][1]), ARGUMENT_IN);
-  int *rankA = scalar_on_host(&operands, (PointerParts){"rankA", rankA_storage, rankA_shape,
+  int *rankA = scalar_on_host(&operands, &(PointerParts){"rankA", rankA_storage, rankA_shape,
       rankA_address, rankA_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
-  float *x = scalar_on_host(&operands, (PointerParts){"x", x_storage, x_shape, x_address, x_record},
-      call_product(shape_array(n), members[member][1]), ARGUMENT_IN | ARGUMENT_OUT);
-  int *p = scalar_on_host(&operands, (PointerParts){"p", p_storage, p_shape, p_address, p_record},
+  float *x = scalar_on_host(&operands, &(PointerParts){"x", x_storage, x_shape, x_address,
+      x_record}, call_product(shape_array(n), members[member][1]), ARGUMENT_IN | ARGUMENT_OUT);
+  int *p = scalar_on_host(&operands, &(PointerParts){"p", p_storage, p_shape, p_address, p_record},
       call_product(shape_array(n), sizeof(int)), ARGUMENT_IN | ARGUMENT_OUT);
-  float *min_norm = scalar_on_host(&operands, (PointerParts){"min_norm", min_norm_storage,
+  float *min_norm = scalar_on_host(&operands, &(PointerParts){"min_norm", min_norm_storage,
       min_norm_shape, min_norm_address, min_norm_record}, sizeof(float),
       ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = ((Symbol_cusolverSpScsrlsqvqrHost)symbol_address(call.function))(handle, m, n, nnz, descrA, csrValA, csrRowPtrA, csrColIndA, b, tol, rankA, x, p, min_norm);
@@ -4121,7 +4263,8 @@ static jint cusolverSpDcsrlsqvqrHost_call(JNIEnv *env, UNUSED jclass cls, jint m
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnz = (int)j_nnz;
@@ -4130,24 +4273,24 @@ static jint cusolverSpDcsrlsqvqrHost_call(JNIEnv *env, UNUSED jclass cls, jint m
       j_handle, handle_record, false);
   const cusparseMatDescr_t descrA = (const cusparseMatDescr_t)call_use(&call, "descrA",
       KIND_cusparseMatDescr_t, j_descrA, descrA_record, false);
-  const double *csrValA = scalar_on_host(&operands, (PointerParts){"csrValA", csrValA_storage,
+  const double *csrValA = scalar_on_host(&operands, &(PointerParts){"csrValA", csrValA_storage,
       csrValA_shape, csrValA_address, csrValA_record}, call_product(shape_array(nnz),
       members[member][1]), ARGUMENT_IN);
-  const int *csrRowPtrA = scalar_on_host(&operands, (PointerParts){"csrRowPtrA", csrRowPtrA_storage,
-      csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record}, call_product(shape_array(m + 1LL),
-      sizeof(int)), ARGUMENT_IN);
-  const int *csrColIndA = scalar_on_host(&operands, (PointerParts){"csrColIndA", csrColIndA_storage,
-      csrColIndA_shape, csrColIndA_address, csrColIndA_record}, call_product(shape_array(nnz),
-      sizeof(int)), ARGUMENT_IN);
-  const double *b = scalar_on_host(&operands, (PointerParts){"b", b_storage, b_shape, b_address,
+  const int *csrRowPtrA = scalar_on_host(&operands, &(PointerParts){"csrRowPtrA",
+      csrRowPtrA_storage, csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record},
+      call_product(shape_array(m + 1LL), sizeof(int)), ARGUMENT_IN);
+  const int *csrColIndA = scalar_on_host(&operands, &(PointerParts){"csrColIndA",
+      csrColIndA_storage, csrColIndA_shape, csrColIndA_address, csrColIndA_record},
+      call_product(shape_array(nnz), sizeof(int)), ARGUMENT_IN);
+  const double *b = scalar_on_host(&operands, &(PointerParts){"b", b_storage, b_shape, b_address,
       b_record}, call_product(shape_array(m), members[member][1]), ARGUMENT_IN);
-  int *rankA = scalar_on_host(&operands, (PointerParts){"rankA", rankA_storage, rankA_shape,
+  int *rankA = scalar_on_host(&operands, &(PointerParts){"rankA", rankA_storage, rankA_shape,
       rankA_address, rankA_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
-  double *x = scalar_on_host(&operands, (PointerParts){"x", x_storage, x_shape, x_address,
+  double *x = scalar_on_host(&operands, &(PointerParts){"x", x_storage, x_shape, x_address,
       x_record}, call_product(shape_array(n), members[member][1]), ARGUMENT_IN | ARGUMENT_OUT);
-  int *p = scalar_on_host(&operands, (PointerParts){"p", p_storage, p_shape, p_address, p_record},
+  int *p = scalar_on_host(&operands, &(PointerParts){"p", p_storage, p_shape, p_address, p_record},
       call_product(shape_array(n), sizeof(int)), ARGUMENT_IN | ARGUMENT_OUT);
-  double *min_norm = scalar_on_host(&operands, (PointerParts){"min_norm", min_norm_storage,
+  double *min_norm = scalar_on_host(&operands, &(PointerParts){"min_norm", min_norm_storage,
       min_norm_shape, min_norm_address, min_norm_record}, sizeof(double),
       ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = ((Symbol_cusolverSpDcsrlsqvqrHost)symbol_address(call.function))(handle, m, n, nnz, descrA, csrValA, csrRowPtrA, csrColIndA, b, tol, rankA, x, p, min_norm);
@@ -4166,7 +4309,8 @@ static jint cusolverSpScsreigvsiHost_call(JNIEnv *env, UNUSED jclass cls, jlong 
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverSpScsreigvsiHost,
       "cusolverSpScsreigvsiHost");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int nnz = (int)j_nnz;
   float mu0 = (float)j_mu0;
@@ -4176,21 +4320,21 @@ static jint cusolverSpScsreigvsiHost_call(JNIEnv *env, UNUSED jclass cls, jlong 
       j_handle, handle_record, false);
   const cusparseMatDescr_t descrA = (const cusparseMatDescr_t)call_use(&call, "descrA",
       KIND_cusparseMatDescr_t, j_descrA, descrA_record, false);
-  const float *csrValA = scalar_on_host(&operands, (PointerParts){"csrValA", csrValA_storage,
+  const float *csrValA = scalar_on_host(&operands, &(PointerParts){"csrValA", csrValA_storage,
       csrValA_shape, csrValA_address, csrValA_record}, call_product(shape_array(nnz),
       sizeof(float)), ARGUMENT_IN);
-  const int *csrRowPtrA = scalar_on_host(&operands, (PointerParts){"csrRowPtrA", csrRowPtrA_storage,
-      csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record}, call_product(shape_array(m + 1LL),
-      sizeof(int)), ARGUMENT_IN);
-  const int *csrColIndA = scalar_on_host(&operands, (PointerParts){"csrColIndA", csrColIndA_storage,
-      csrColIndA_shape, csrColIndA_address, csrColIndA_record}, call_product(shape_array(nnz),
-      sizeof(int)), ARGUMENT_IN);
-  const float *x0 = scalar_on_host(&operands, (PointerParts){"x0", x0_storage, x0_shape, x0_address,
-      x0_record}, call_product(shape_array(m), sizeof(float)), ARGUMENT_IN);
-  float *mu = scalar_on_host(&operands, (PointerParts){"mu", mu_storage, mu_shape, mu_address,
+  const int *csrRowPtrA = scalar_on_host(&operands, &(PointerParts){"csrRowPtrA",
+      csrRowPtrA_storage, csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record},
+      call_product(shape_array(m + 1LL), sizeof(int)), ARGUMENT_IN);
+  const int *csrColIndA = scalar_on_host(&operands, &(PointerParts){"csrColIndA",
+      csrColIndA_storage, csrColIndA_shape, csrColIndA_address, csrColIndA_record},
+      call_product(shape_array(nnz), sizeof(int)), ARGUMENT_IN);
+  const float *x0 = scalar_on_host(&operands, &(PointerParts){"x0", x0_storage, x0_shape,
+      x0_address, x0_record}, call_product(shape_array(m), sizeof(float)), ARGUMENT_IN);
+  float *mu = scalar_on_host(&operands, &(PointerParts){"mu", mu_storage, mu_shape, mu_address,
       mu_record}, sizeof(float), ARGUMENT_IN | ARGUMENT_OUT);
-  float *x = scalar_on_host(&operands, (PointerParts){"x", x_storage, x_shape, x_address, x_record},
-      call_product(shape_array(m), sizeof(float)), ARGUMENT_IN | ARGUMENT_OUT);
+  float *x = scalar_on_host(&operands, &(PointerParts){"x", x_storage, x_shape, x_address,
+      x_record}, call_product(shape_array(m), sizeof(float)), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverSpScsreigvsiHost)(handle, m, nnz,
       descrA, csrValA, csrRowPtrA, csrColIndA, mu0, x0, maxite, tol, mu, x);
   return compute_end(&operands);
@@ -4208,7 +4352,8 @@ static jint cusolverSpDcsreigvsiHost_call(JNIEnv *env, UNUSED jclass cls, jlong 
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverSpDcsreigvsiHost,
       "cusolverSpDcsreigvsiHost");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int nnz = (int)j_nnz;
   double mu0 = (double)j_mu0;
@@ -4218,20 +4363,20 @@ static jint cusolverSpDcsreigvsiHost_call(JNIEnv *env, UNUSED jclass cls, jlong 
       j_handle, handle_record, false);
   const cusparseMatDescr_t descrA = (const cusparseMatDescr_t)call_use(&call, "descrA",
       KIND_cusparseMatDescr_t, j_descrA, descrA_record, false);
-  const double *csrValA = scalar_on_host(&operands, (PointerParts){"csrValA", csrValA_storage,
+  const double *csrValA = scalar_on_host(&operands, &(PointerParts){"csrValA", csrValA_storage,
       csrValA_shape, csrValA_address, csrValA_record}, call_product(shape_array(nnz),
       sizeof(double)), ARGUMENT_IN);
-  const int *csrRowPtrA = scalar_on_host(&operands, (PointerParts){"csrRowPtrA", csrRowPtrA_storage,
-      csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record}, call_product(shape_array(m + 1LL),
-      sizeof(int)), ARGUMENT_IN);
-  const int *csrColIndA = scalar_on_host(&operands, (PointerParts){"csrColIndA", csrColIndA_storage,
-      csrColIndA_shape, csrColIndA_address, csrColIndA_record}, call_product(shape_array(nnz),
-      sizeof(int)), ARGUMENT_IN);
-  const double *x0 = scalar_on_host(&operands, (PointerParts){"x0", x0_storage, x0_shape,
+  const int *csrRowPtrA = scalar_on_host(&operands, &(PointerParts){"csrRowPtrA",
+      csrRowPtrA_storage, csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record},
+      call_product(shape_array(m + 1LL), sizeof(int)), ARGUMENT_IN);
+  const int *csrColIndA = scalar_on_host(&operands, &(PointerParts){"csrColIndA",
+      csrColIndA_storage, csrColIndA_shape, csrColIndA_address, csrColIndA_record},
+      call_product(shape_array(nnz), sizeof(int)), ARGUMENT_IN);
+  const double *x0 = scalar_on_host(&operands, &(PointerParts){"x0", x0_storage, x0_shape,
       x0_address, x0_record}, call_product(shape_array(m), sizeof(double)), ARGUMENT_IN);
-  double *mu = scalar_on_host(&operands, (PointerParts){"mu", mu_storage, mu_shape, mu_address,
+  double *mu = scalar_on_host(&operands, &(PointerParts){"mu", mu_storage, mu_shape, mu_address,
       mu_record}, sizeof(double), ARGUMENT_IN | ARGUMENT_OUT);
-  double *x = scalar_on_host(&operands, (PointerParts){"x", x_storage, x_shape, x_address,
+  double *x = scalar_on_host(&operands, &(PointerParts){"x", x_storage, x_shape, x_address,
       x_record}, call_product(shape_array(m), sizeof(double)), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverSpDcsreigvsiHost)(handle, m, nnz,
       descrA, csrValA, csrRowPtrA, csrColIndA, mu0, x0, maxite, tol, mu, x);
@@ -4250,7 +4395,8 @@ static jint cusolverSpCcsreigvsiHost_call(JNIEnv *env, UNUSED jclass cls, jlong 
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverSpCcsreigvsiHost,
       "cusolverSpCcsreigvsiHost");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int nnz = (int)j_nnz;
   int maxite = (int)j_maxite;
@@ -4259,20 +4405,20 @@ static jint cusolverSpCcsreigvsiHost_call(JNIEnv *env, UNUSED jclass cls, jlong 
       j_handle, handle_record, false);
   const cusparseMatDescr_t descrA = (const cusparseMatDescr_t)call_use(&call, "descrA",
       KIND_cusparseMatDescr_t, j_descrA, descrA_record, false);
-  const cuComplex *csrValA = scalar_on_host(&operands, (PointerParts){"csrValA", csrValA_storage,
+  const cuComplex *csrValA = scalar_on_host(&operands, &(PointerParts){"csrValA", csrValA_storage,
       csrValA_shape, csrValA_address, csrValA_record}, call_product(shape_array(nnz),
       sizeof(cuComplex)), ARGUMENT_IN);
-  const int *csrRowPtrA = scalar_on_host(&operands, (PointerParts){"csrRowPtrA", csrRowPtrA_storage,
-      csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record}, call_product(shape_array(m + 1LL),
-      sizeof(int)), ARGUMENT_IN);
-  const int *csrColIndA = scalar_on_host(&operands, (PointerParts){"csrColIndA", csrColIndA_storage,
-      csrColIndA_shape, csrColIndA_address, csrColIndA_record}, call_product(shape_array(nnz),
-      sizeof(int)), ARGUMENT_IN);
-  const cuComplex *x0 = scalar_on_host(&operands, (PointerParts){"x0", x0_storage, x0_shape,
+  const int *csrRowPtrA = scalar_on_host(&operands, &(PointerParts){"csrRowPtrA",
+      csrRowPtrA_storage, csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record},
+      call_product(shape_array(m + 1LL), sizeof(int)), ARGUMENT_IN);
+  const int *csrColIndA = scalar_on_host(&operands, &(PointerParts){"csrColIndA",
+      csrColIndA_storage, csrColIndA_shape, csrColIndA_address, csrColIndA_record},
+      call_product(shape_array(nnz), sizeof(int)), ARGUMENT_IN);
+  const cuComplex *x0 = scalar_on_host(&operands, &(PointerParts){"x0", x0_storage, x0_shape,
       x0_address, x0_record}, call_product(shape_array(m), sizeof(cuComplex)), ARGUMENT_IN);
-  cuComplex *mu = scalar_on_host(&operands, (PointerParts){"mu", mu_storage, mu_shape, mu_address,
+  cuComplex *mu = scalar_on_host(&operands, &(PointerParts){"mu", mu_storage, mu_shape, mu_address,
       mu_record}, sizeof(cuComplex), ARGUMENT_IN | ARGUMENT_OUT);
-  cuComplex *x = scalar_on_host(&operands, (PointerParts){"x", x_storage, x_shape, x_address,
+  cuComplex *x = scalar_on_host(&operands, &(PointerParts){"x", x_storage, x_shape, x_address,
       x_record}, call_product(shape_array(m), sizeof(cuComplex)), ARGUMENT_IN | ARGUMENT_OUT);
   cuComplex mu0 = COMPLEX_FLOAT(mu0);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverSpCcsreigvsiHost)(handle, m, nnz,
@@ -4292,7 +4438,8 @@ static jint cusolverSpZcsreigvsiHost_call(JNIEnv *env, UNUSED jclass cls, jlong 
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverSpZcsreigvsiHost,
       "cusolverSpZcsreigvsiHost");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int nnz = (int)j_nnz;
   int maxite = (int)j_maxite;
@@ -4301,20 +4448,20 @@ static jint cusolverSpZcsreigvsiHost_call(JNIEnv *env, UNUSED jclass cls, jlong 
       j_handle, handle_record, false);
   const cusparseMatDescr_t descrA = (const cusparseMatDescr_t)call_use(&call, "descrA",
       KIND_cusparseMatDescr_t, j_descrA, descrA_record, false);
-  const cuDoubleComplex *csrValA = scalar_on_host(&operands, (PointerParts){"csrValA",
+  const cuDoubleComplex *csrValA = scalar_on_host(&operands, &(PointerParts){"csrValA",
       csrValA_storage, csrValA_shape, csrValA_address, csrValA_record},
       call_product(shape_array(nnz), sizeof(cuDoubleComplex)), ARGUMENT_IN);
-  const int *csrRowPtrA = scalar_on_host(&operands, (PointerParts){"csrRowPtrA", csrRowPtrA_storage,
-      csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record}, call_product(shape_array(m + 1LL),
-      sizeof(int)), ARGUMENT_IN);
-  const int *csrColIndA = scalar_on_host(&operands, (PointerParts){"csrColIndA", csrColIndA_storage,
-      csrColIndA_shape, csrColIndA_address, csrColIndA_record}, call_product(shape_array(nnz),
-      sizeof(int)), ARGUMENT_IN);
-  const cuDoubleComplex *x0 = scalar_on_host(&operands, (PointerParts){"x0", x0_storage, x0_shape,
+  const int *csrRowPtrA = scalar_on_host(&operands, &(PointerParts){"csrRowPtrA",
+      csrRowPtrA_storage, csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record},
+      call_product(shape_array(m + 1LL), sizeof(int)), ARGUMENT_IN);
+  const int *csrColIndA = scalar_on_host(&operands, &(PointerParts){"csrColIndA",
+      csrColIndA_storage, csrColIndA_shape, csrColIndA_address, csrColIndA_record},
+      call_product(shape_array(nnz), sizeof(int)), ARGUMENT_IN);
+  const cuDoubleComplex *x0 = scalar_on_host(&operands, &(PointerParts){"x0", x0_storage, x0_shape,
       x0_address, x0_record}, call_product(shape_array(m), sizeof(cuDoubleComplex)), ARGUMENT_IN);
-  cuDoubleComplex *mu = scalar_on_host(&operands, (PointerParts){"mu", mu_storage, mu_shape,
+  cuDoubleComplex *mu = scalar_on_host(&operands, &(PointerParts){"mu", mu_storage, mu_shape,
       mu_address, mu_record}, sizeof(cuDoubleComplex), ARGUMENT_IN | ARGUMENT_OUT);
-  cuDoubleComplex *x = scalar_on_host(&operands, (PointerParts){"x", x_storage, x_shape, x_address,
+  cuDoubleComplex *x = scalar_on_host(&operands, &(PointerParts){"x", x_storage, x_shape, x_address,
       x_record}, call_product(shape_array(m), sizeof(cuDoubleComplex)), ARGUMENT_IN | ARGUMENT_OUT);
   cuDoubleComplex mu0 = COMPLEX_DOUBLE(mu0);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverSpZcsreigvsiHost)(handle, m, nnz,
@@ -4329,7 +4476,8 @@ static jint cusolverSpScsreigvsi_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
     jlong j_mu, jlong mu_record, jlong j_x, jlong x_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverSpScsreigvsi, "cusolverSpScsreigvsi");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int nnz = (int)j_nnz;
   float mu0 = (float)j_mu0;
@@ -4363,7 +4511,8 @@ static jint cusolverSpDcsreigvsi_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
     jdouble j_eps, jlong j_mu, jlong mu_record, jlong j_x, jlong x_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverSpDcsreigvsi, "cusolverSpDcsreigvsi");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int nnz = (int)j_nnz;
   double mu0 = (double)j_mu0;
@@ -4397,7 +4546,8 @@ static jint cusolverSpCcsreigvsi_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
     jfloat j_eps, jlong j_mu, jlong mu_record, jlong j_x, jlong x_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverSpCcsreigvsi, "cusolverSpCcsreigvsi");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int nnz = (int)j_nnz;
   int maxite = (int)j_maxite;
@@ -4431,7 +4581,8 @@ static jint cusolverSpZcsreigvsi_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
     jdouble j_eps, jlong j_mu, jlong mu_record, jlong j_x, jlong x_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverSpZcsreigvsi, "cusolverSpZcsreigvsi");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int nnz = (int)j_nnz;
   int maxite = (int)j_maxite;
@@ -4473,23 +4624,24 @@ static jint cusolverSpScsreigsHost_call(JNIEnv *env, UNUSED jclass cls, jint mem
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int nnz = (int)j_nnz;
   cusolverSpHandle_t handle = (cusolverSpHandle_t)call_use(&call, "handle", KIND_cusolverSpHandle_t,
       j_handle, handle_record, false);
   const cusparseMatDescr_t descrA = (const cusparseMatDescr_t)call_use(&call, "descrA",
       KIND_cusparseMatDescr_t, j_descrA, descrA_record, false);
-  const float *csrValA = scalar_on_host(&operands, (PointerParts){"csrValA", csrValA_storage,
+  const float *csrValA = scalar_on_host(&operands, &(PointerParts){"csrValA", csrValA_storage,
       csrValA_shape, csrValA_address, csrValA_record}, call_product(shape_array(nnz),
       members[member][1]), ARGUMENT_IN);
-  const int *csrRowPtrA = scalar_on_host(&operands, (PointerParts){"csrRowPtrA", csrRowPtrA_storage,
-      csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record}, call_product(shape_array(m + 1LL),
-      sizeof(int)), ARGUMENT_IN);
-  const int *csrColIndA = scalar_on_host(&operands, (PointerParts){"csrColIndA", csrColIndA_storage,
-      csrColIndA_shape, csrColIndA_address, csrColIndA_record}, call_product(shape_array(nnz),
-      sizeof(int)), ARGUMENT_IN);
-  int *num_eigs = scalar_on_host(&operands, (PointerParts){"num_eigs", num_eigs_storage,
+  const int *csrRowPtrA = scalar_on_host(&operands, &(PointerParts){"csrRowPtrA",
+      csrRowPtrA_storage, csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record},
+      call_product(shape_array(m + 1LL), sizeof(int)), ARGUMENT_IN);
+  const int *csrColIndA = scalar_on_host(&operands, &(PointerParts){"csrColIndA",
+      csrColIndA_storage, csrColIndA_shape, csrColIndA_address, csrColIndA_record},
+      call_product(shape_array(nnz), sizeof(int)), ARGUMENT_IN);
+  int *num_eigs = scalar_on_host(&operands, &(PointerParts){"num_eigs", num_eigs_storage,
       num_eigs_shape, num_eigs_address, num_eigs_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   cuComplex left_bottom_corner = COMPLEX_FLOAT(left_bottom_corner);
   cuComplex right_upper_corner = COMPLEX_FLOAT(right_upper_corner);
@@ -4512,23 +4664,24 @@ static jint cusolverSpDcsreigsHost_call(JNIEnv *env, UNUSED jclass cls, jint mem
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int nnz = (int)j_nnz;
   cusolverSpHandle_t handle = (cusolverSpHandle_t)call_use(&call, "handle", KIND_cusolverSpHandle_t,
       j_handle, handle_record, false);
   const cusparseMatDescr_t descrA = (const cusparseMatDescr_t)call_use(&call, "descrA",
       KIND_cusparseMatDescr_t, j_descrA, descrA_record, false);
-  const double *csrValA = scalar_on_host(&operands, (PointerParts){"csrValA", csrValA_storage,
+  const double *csrValA = scalar_on_host(&operands, &(PointerParts){"csrValA", csrValA_storage,
       csrValA_shape, csrValA_address, csrValA_record}, call_product(shape_array(nnz),
       members[member][1]), ARGUMENT_IN);
-  const int *csrRowPtrA = scalar_on_host(&operands, (PointerParts){"csrRowPtrA", csrRowPtrA_storage,
-      csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record}, call_product(shape_array(m + 1LL),
-      sizeof(int)), ARGUMENT_IN);
-  const int *csrColIndA = scalar_on_host(&operands, (PointerParts){"csrColIndA", csrColIndA_storage,
-      csrColIndA_shape, csrColIndA_address, csrColIndA_record}, call_product(shape_array(nnz),
-      sizeof(int)), ARGUMENT_IN);
-  int *num_eigs = scalar_on_host(&operands, (PointerParts){"num_eigs", num_eigs_storage,
+  const int *csrRowPtrA = scalar_on_host(&operands, &(PointerParts){"csrRowPtrA",
+      csrRowPtrA_storage, csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record},
+      call_product(shape_array(m + 1LL), sizeof(int)), ARGUMENT_IN);
+  const int *csrColIndA = scalar_on_host(&operands, &(PointerParts){"csrColIndA",
+      csrColIndA_storage, csrColIndA_shape, csrColIndA_address, csrColIndA_record},
+      call_product(shape_array(nnz), sizeof(int)), ARGUMENT_IN);
+  int *num_eigs = scalar_on_host(&operands, &(PointerParts){"num_eigs", num_eigs_storage,
       num_eigs_shape, num_eigs_address, num_eigs_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   cuDoubleComplex left_bottom_corner = COMPLEX_DOUBLE(left_bottom_corner);
   cuDoubleComplex right_upper_corner = COMPLEX_DOUBLE(right_upper_corner);
@@ -4550,20 +4703,21 @@ static jint cusolverSpXcsrsymrcmHost_call(JNIEnv *env, UNUSED jclass cls, jint m
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int nnzA = (int)j_nnzA;
   cusolverSpHandle_t handle = (cusolverSpHandle_t)call_use(&call, "handle", KIND_cusolverSpHandle_t,
       j_handle, handle_record, false);
   const cusparseMatDescr_t descrA = (const cusparseMatDescr_t)call_use(&call, "descrA",
       KIND_cusparseMatDescr_t, j_descrA, descrA_record, false);
-  const int *csrRowPtrA = scalar_on_host(&operands, (PointerParts){"csrRowPtrA", csrRowPtrA_storage,
-      csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record}, call_product(shape_array(n + 1LL),
-      sizeof(int)), ARGUMENT_IN);
-  const int *csrColIndA = scalar_on_host(&operands, (PointerParts){"csrColIndA", csrColIndA_storage,
-      csrColIndA_shape, csrColIndA_address, csrColIndA_record}, call_product(shape_array(nnzA),
-      sizeof(int)), ARGUMENT_IN);
-  int *p = scalar_on_host(&operands, (PointerParts){"p", p_storage, p_shape, p_address, p_record},
+  const int *csrRowPtrA = scalar_on_host(&operands, &(PointerParts){"csrRowPtrA",
+      csrRowPtrA_storage, csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record},
+      call_product(shape_array(n + 1LL), sizeof(int)), ARGUMENT_IN);
+  const int *csrColIndA = scalar_on_host(&operands, &(PointerParts){"csrColIndA",
+      csrColIndA_storage, csrColIndA_shape, csrColIndA_address, csrColIndA_record},
+      call_product(shape_array(nnzA), sizeof(int)), ARGUMENT_IN);
+  int *p = scalar_on_host(&operands, &(PointerParts){"p", p_storage, p_shape, p_address, p_record},
       call_product(shape_array(n), sizeof(int)), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = ((Symbol_cusolverSpXcsrsymrcmHost)symbol_address(call.function))(handle, n, nnzA, descrA, csrRowPtrA, csrColIndA, p);
   return compute_end(&operands);
@@ -4578,22 +4732,23 @@ static jint cusolverSpXcsrmetisndHost_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverSpXcsrmetisndHost,
       "cusolverSpXcsrmetisndHost");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int nnzA = (int)j_nnzA;
   cusolverSpHandle_t handle = (cusolverSpHandle_t)call_use(&call, "handle", KIND_cusolverSpHandle_t,
       j_handle, handle_record, false);
   const cusparseMatDescr_t descrA = (const cusparseMatDescr_t)call_use(&call, "descrA",
       KIND_cusparseMatDescr_t, j_descrA, descrA_record, false);
-  const int *csrRowPtrA = scalar_on_host(&operands, (PointerParts){"csrRowPtrA", csrRowPtrA_storage,
-      csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record}, call_product(shape_array(n + 1LL),
-      sizeof(int)), ARGUMENT_IN);
-  const int *csrColIndA = scalar_on_host(&operands, (PointerParts){"csrColIndA", csrColIndA_storage,
-      csrColIndA_shape, csrColIndA_address, csrColIndA_record}, call_product(shape_array(nnzA),
-      sizeof(int)), ARGUMENT_IN);
+  const int *csrRowPtrA = scalar_on_host(&operands, &(PointerParts){"csrRowPtrA",
+      csrRowPtrA_storage, csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record},
+      call_product(shape_array(n + 1LL), sizeof(int)), ARGUMENT_IN);
+  const int *csrColIndA = scalar_on_host(&operands, &(PointerParts){"csrColIndA",
+      csrColIndA_storage, csrColIndA_shape, csrColIndA_address, csrColIndA_record},
+      call_product(shape_array(nnzA), sizeof(int)), ARGUMENT_IN);
   const int64_t *options = array_argument(&call, "options", j_options, ELEMENT_LONG, 40,
       ARGUMENT_IN | ARGUMENT_NULLABLE);
-  int *p = scalar_on_host(&operands, (PointerParts){"p", p_storage, p_shape, p_address, p_record},
+  int *p = scalar_on_host(&operands, &(PointerParts){"p", p_storage, p_shape, p_address, p_record},
       call_product(shape_array(n), sizeof(int)), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverSpXcsrmetisndHost)(handle, n, nnzA,
       descrA, csrRowPtrA, csrColIndA, options, p);
@@ -4617,25 +4772,26 @@ static jint cusolverSpScsrzfdHost_call(JNIEnv *env, UNUSED jclass cls, jint memb
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int nnz = (int)j_nnz;
   cusolverSpHandle_t handle = (cusolverSpHandle_t)call_use(&call, "handle", KIND_cusolverSpHandle_t,
       j_handle, handle_record, false);
   const cusparseMatDescr_t descrA = (const cusparseMatDescr_t)call_use(&call, "descrA",
       KIND_cusparseMatDescr_t, j_descrA, descrA_record, false);
-  const float *csrValA = scalar_on_host(&operands, (PointerParts){"csrValA", csrValA_storage,
+  const float *csrValA = scalar_on_host(&operands, &(PointerParts){"csrValA", csrValA_storage,
       csrValA_shape, csrValA_address, csrValA_record}, call_product(shape_array(nnz),
       members[member][1]), ARGUMENT_IN);
-  const int *csrRowPtrA = scalar_on_host(&operands, (PointerParts){"csrRowPtrA", csrRowPtrA_storage,
-      csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record}, call_product(shape_array(n + 1LL),
-      sizeof(int)), ARGUMENT_IN);
-  const int *csrColIndA = scalar_on_host(&operands, (PointerParts){"csrColIndA", csrColIndA_storage,
-      csrColIndA_shape, csrColIndA_address, csrColIndA_record}, call_product(shape_array(nnz),
-      sizeof(int)), ARGUMENT_IN);
-  int *P = scalar_on_host(&operands, (PointerParts){"P", P_storage, P_shape, P_address, P_record},
+  const int *csrRowPtrA = scalar_on_host(&operands, &(PointerParts){"csrRowPtrA",
+      csrRowPtrA_storage, csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record},
+      call_product(shape_array(n + 1LL), sizeof(int)), ARGUMENT_IN);
+  const int *csrColIndA = scalar_on_host(&operands, &(PointerParts){"csrColIndA",
+      csrColIndA_storage, csrColIndA_shape, csrColIndA_address, csrColIndA_record},
+      call_product(shape_array(nnz), sizeof(int)), ARGUMENT_IN);
+  int *P = scalar_on_host(&operands, &(PointerParts){"P", P_storage, P_shape, P_address, P_record},
       call_product(shape_array(n), sizeof(int)), ARGUMENT_IN | ARGUMENT_OUT);
-  int *numnz = scalar_on_host(&operands, (PointerParts){"numnz", numnz_storage, numnz_shape,
+  int *numnz = scalar_on_host(&operands, &(PointerParts){"numnz", numnz_storage, numnz_shape,
       numnz_address, numnz_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = ((Symbol_cusolverSpScsrzfdHost)symbol_address(call.function))(handle, n, nnz, descrA, csrValA, csrRowPtrA, csrColIndA, P, numnz);
   return compute_end(&operands);
@@ -4651,7 +4807,8 @@ static jint cusolverSpXcsrperm_bufferSizeHost_call(JNIEnv *env, UNUSED jclass cl
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverSpXcsrperm_bufferSizeHost,
       "cusolverSpXcsrperm_bufferSizeHost");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnzA = (int)j_nnzA;
@@ -4661,15 +4818,15 @@ static jint cusolverSpXcsrperm_bufferSizeHost_call(JNIEnv *env, UNUSED jclass cl
       KIND_cusparseMatDescr_t, j_descrA, descrA_record, false);
   size_t *bufferSizeInBytes = array_argument(&call, "bufferSizeInBytes", j_bufferSizeInBytes,
       ELEMENT_LONG, 1, ARGUMENT_OUT);
-  const int *csrRowPtrA = scalar_on_host(&operands, (PointerParts){"csrRowPtrA", csrRowPtrA_storage,
-      csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record}, call_product(shape_array(m + 1LL),
-      sizeof(int)), ARGUMENT_IN);
-  const int *csrColIndA = scalar_on_host(&operands, (PointerParts){"csrColIndA", csrColIndA_storage,
-      csrColIndA_shape, csrColIndA_address, csrColIndA_record}, call_product(shape_array(nnzA),
-      sizeof(int)), ARGUMENT_IN);
-  const int *p = scalar_on_host(&operands, (PointerParts){"p", p_storage, p_shape, p_address,
+  const int *csrRowPtrA = scalar_on_host(&operands, &(PointerParts){"csrRowPtrA",
+      csrRowPtrA_storage, csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record},
+      call_product(shape_array(m + 1LL), sizeof(int)), ARGUMENT_IN);
+  const int *csrColIndA = scalar_on_host(&operands, &(PointerParts){"csrColIndA",
+      csrColIndA_storage, csrColIndA_shape, csrColIndA_address, csrColIndA_record},
+      call_product(shape_array(nnzA), sizeof(int)), ARGUMENT_IN);
+  const int *p = scalar_on_host(&operands, &(PointerParts){"p", p_storage, p_shape, p_address,
       p_record}, call_product(shape_array(m), sizeof(int)), ARGUMENT_IN);
-  const int *q = scalar_on_host(&operands, (PointerParts){"q", q_storage, q_shape, q_address,
+  const int *q = scalar_on_host(&operands, &(PointerParts){"q", q_storage, q_shape, q_address,
       q_record}, call_product(shape_array(n), sizeof(int)), ARGUMENT_IN);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverSpXcsrperm_bufferSizeHost)(handle, m,
       n, nnzA, descrA, csrRowPtrA, csrColIndA, p, q, bufferSizeInBytes);
@@ -4686,7 +4843,8 @@ static jint cusolverSpXcsrpermHost_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jobject pBuffer_storage, jint pBuffer_shape, jlong pBuffer_address, jlong pBuffer_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverSpXcsrpermHost, "cusolverSpXcsrpermHost");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnzA = (int)j_nnzA;
@@ -4694,21 +4852,21 @@ static jint cusolverSpXcsrpermHost_call(JNIEnv *env, UNUSED jclass cls, jlong j_
       j_handle, handle_record, false);
   const cusparseMatDescr_t descrA = (const cusparseMatDescr_t)call_use(&call, "descrA",
       KIND_cusparseMatDescr_t, j_descrA, descrA_record, false);
-  int *csrRowPtrA = scalar_on_host(&operands, (PointerParts){"csrRowPtrA", csrRowPtrA_storage,
+  int *csrRowPtrA = scalar_on_host(&operands, &(PointerParts){"csrRowPtrA", csrRowPtrA_storage,
       csrRowPtrA_shape, csrRowPtrA_address, csrRowPtrA_record}, call_product(shape_array(m + 1LL),
       sizeof(int)), ARGUMENT_IN | ARGUMENT_OUT);
-  int *csrColIndA = scalar_on_host(&operands, (PointerParts){"csrColIndA", csrColIndA_storage,
+  int *csrColIndA = scalar_on_host(&operands, &(PointerParts){"csrColIndA", csrColIndA_storage,
       csrColIndA_shape, csrColIndA_address, csrColIndA_record}, call_product(shape_array(nnzA),
       sizeof(int)), ARGUMENT_IN | ARGUMENT_OUT);
-  const int *p = scalar_on_host(&operands, (PointerParts){"p", p_storage, p_shape, p_address,
+  const int *p = scalar_on_host(&operands, &(PointerParts){"p", p_storage, p_shape, p_address,
       p_record}, call_product(shape_array(m), sizeof(int)), ARGUMENT_IN);
-  const int *q = scalar_on_host(&operands, (PointerParts){"q", q_storage, q_shape, q_address,
+  const int *q = scalar_on_host(&operands, &(PointerParts){"q", q_storage, q_shape, q_address,
       q_record}, call_product(shape_array(n), sizeof(int)), ARGUMENT_IN);
-  int *map = scalar_on_host(&operands, (PointerParts){"map", map_storage, map_shape, map_address,
+  int *map = scalar_on_host(&operands, &(PointerParts){"map", map_storage, map_shape, map_address,
       map_record}, call_product(shape_array(nnzA), sizeof(int)),
       ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
   if (compute_ready(&operands)) {
-    void *pBuffer = scalar_on_host(&operands, (PointerParts){"pBuffer", pBuffer_storage,
+    void *pBuffer = scalar_on_host(&operands, &(PointerParts){"pBuffer", pBuffer_storage,
         pBuffer_shape, pBuffer_address, pBuffer_record},
         call_product(shape_array(solver_permutation_bytes(handle, m, n, nnzA, descrA, csrRowPtrA,
         csrColIndA, p, q)), 1), ARGUMENT_IN | ARGUMENT_OUT);
@@ -4722,7 +4880,8 @@ static jint cusolverSpCreateCsrqrInfo_call(JNIEnv *env, UNUSED jclass cls, jobje
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverSpCreateCsrqrInfo,
       "cusolverSpCreateCsrqrInfo");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   csrqrInfo_t info = 0;
   call_require(&call, "info", j_info);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverSpCreateCsrqrInfo)(&info);
@@ -4736,7 +4895,8 @@ static jint cusolverSpDestroyCsrqrInfo_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverSpDestroyCsrqrInfo,
       "cusolverSpDestroyCsrqrInfo");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   csrqrInfo_t info = (csrqrInfo_t)call_use(&call, "info", KIND_csrqrInfo_t, j_info, info_record,
       false);
   call_destroys(&call, RELEASE_ALL);
@@ -4751,7 +4911,8 @@ static jint cusolverSpXcsrqrAnalysisBatched_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverSpXcsrqrAnalysisBatched,
       "cusolverSpXcsrqrAnalysisBatched");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnzA = (int)j_nnzA;
@@ -4784,7 +4945,8 @@ static jint cusolverSpScsrqrBufferInfoBatched_call(JNIEnv *env, UNUSED jclass cl
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnz = (int)j_nnz;
@@ -4823,7 +4985,8 @@ static jint cusolverSpScsrqrsvBatched_call(JNIEnv *env, UNUSED jclass cls, jint 
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnz = (int)j_nnz;
@@ -4852,7 +5015,8 @@ static jint cusolverSpScsrqrsvBatched_call(JNIEnv *env, UNUSED jclass cls, jint 
 static jint cusolverRfCreate_call(JNIEnv *env, UNUSED jclass cls, jobject j_handle) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverRfCreate, "cusolverRfCreate");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverRfHandle_t handle = 0;
   call_require(&call, "handle", j_handle);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverRfCreate)(&handle);
@@ -4866,7 +5030,8 @@ static jint cusolverRfDestroy_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong handle_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverRfDestroy, "cusolverRfDestroy");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverRfHandle_t handle = (cusolverRfHandle_t)call_use(&call, "handle", KIND_cusolverRfHandle_t,
       j_handle, handle_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -4879,7 +5044,8 @@ static jint cusolverRfGetMatrixFormat_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverRfGetMatrixFormat,
       "cusolverRfGetMatrixFormat");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverRfHandle_t handle = (cusolverRfHandle_t)call_use(&call, "handle", KIND_cusolverRfHandle_t,
       j_handle, handle_record, false);
   cusolverRfMatrixFormat_t *format = array_argument(&call, "format", j_format, ELEMENT_INT, 1,
@@ -4896,7 +5062,8 @@ static jint cusolverRfSetMatrixFormat_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverRfSetMatrixFormat,
       "cusolverRfSetMatrixFormat");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverRfMatrixFormat_t format = (cusolverRfMatrixFormat_t)j_format;
   cusolverRfUnitDiagonal_t diag = (cusolverRfUnitDiagonal_t)j_diag;
   cusolverRfHandle_t handle = (cusolverRfHandle_t)call_use(&call, "handle", KIND_cusolverRfHandle_t,
@@ -4911,7 +5078,8 @@ static jint cusolverRfSetNumericProperties_call(JNIEnv *env, UNUSED jclass cls, 
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverRfSetNumericProperties,
       "cusolverRfSetNumericProperties");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   double zero = (double)j_zero;
   double boost = (double)j_boost;
   cusolverRfHandle_t handle = (cusolverRfHandle_t)call_use(&call, "handle", KIND_cusolverRfHandle_t,
@@ -4926,7 +5094,8 @@ static jint cusolverRfGetNumericProperties_call(JNIEnv *env, UNUSED jclass cls, 
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverRfGetNumericProperties,
       "cusolverRfGetNumericProperties");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverRfHandle_t handle = (cusolverRfHandle_t)call_use(&call, "handle", KIND_cusolverRfHandle_t,
       j_handle, handle_record, false);
   double *zero = array_argument(&call, "zero", j_zero, ELEMENT_DOUBLE, 1, ARGUMENT_OUT);
@@ -4941,7 +5110,8 @@ static jint cusolverRfGetNumericBoostReport_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverRfGetNumericBoostReport,
       "cusolverRfGetNumericBoostReport");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverRfHandle_t handle = (cusolverRfHandle_t)call_use(&call, "handle", KIND_cusolverRfHandle_t,
       j_handle, handle_record, false);
   cusolverRfNumericBoostReport_t *report = array_argument(&call, "report", j_report, ELEMENT_INT, 1,
@@ -4955,7 +5125,8 @@ static jint cusolverRfSetAlgs_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong handle_record, jint j_factAlg, jint j_solveAlg) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverRfSetAlgs, "cusolverRfSetAlgs");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverRfFactorization_t factAlg = (cusolverRfFactorization_t)j_factAlg;
   cusolverRfTriangularSolve_t solveAlg = (cusolverRfTriangularSolve_t)j_solveAlg;
   cusolverRfHandle_t handle = (cusolverRfHandle_t)call_use(&call, "handle", KIND_cusolverRfHandle_t,
@@ -4968,7 +5139,8 @@ static jint cusolverRfGetAlgs_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong handle_record, jobject j_factAlg, jobject j_solveAlg) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverRfGetAlgs, "cusolverRfGetAlgs");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverRfHandle_t handle = (cusolverRfHandle_t)call_use(&call, "handle", KIND_cusolverRfHandle_t,
       j_handle, handle_record, false);
   cusolverRfFactorization_t *factAlg = array_argument(&call, "factAlg", j_factAlg, ELEMENT_INT, 1,
@@ -4984,7 +5156,8 @@ static jint cusolverRfGetResetValuesFastMode_call(JNIEnv *env, UNUSED jclass cls
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverRfGetResetValuesFastMode,
       "cusolverRfGetResetValuesFastMode");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverRfHandle_t handle = (cusolverRfHandle_t)call_use(&call, "handle", KIND_cusolverRfHandle_t,
       j_handle, handle_record, false);
   cusolverRfResetValuesFastMode_t *fastMode = array_argument(&call, "fastMode", j_fastMode,
@@ -4999,7 +5172,8 @@ static jint cusolverRfSetResetValuesFastMode_call(JNIEnv *env, UNUSED jclass cls
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverRfSetResetValuesFastMode,
       "cusolverRfSetResetValuesFastMode");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverRfResetValuesFastMode_t fastMode = (cusolverRfResetValuesFastMode_t)j_fastMode;
   cusolverRfHandle_t handle = (cusolverRfHandle_t)call_use(&call, "handle", KIND_cusolverRfHandle_t,
       j_handle, handle_record, false);
@@ -5025,43 +5199,44 @@ static jint cusolverRfSetupHost_call(JNIEnv *env, UNUSED jclass cls, jint j_n, j
     jlong h_Q_address, jlong h_Q_record, jlong j_handle, jlong handle_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverRfSetupHost, "cusolverRfSetupHost");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int nnzA = (int)j_nnzA;
   int nnzL = (int)j_nnzL;
   int nnzU = (int)j_nnzU;
   cusolverRfHandle_t handle = (cusolverRfHandle_t)call_use(&call, "handle", KIND_cusolverRfHandle_t,
       j_handle, handle_record, false);
-  int *h_csrRowPtrA = scalar_on_host(&operands, (PointerParts){"h_csrRowPtrA", h_csrRowPtrA_storage,
-      h_csrRowPtrA_shape, h_csrRowPtrA_address, h_csrRowPtrA_record},
+  int *h_csrRowPtrA = scalar_on_host(&operands, &(PointerParts){"h_csrRowPtrA",
+      h_csrRowPtrA_storage, h_csrRowPtrA_shape, h_csrRowPtrA_address, h_csrRowPtrA_record},
       call_product(shape_array(n + 1LL), sizeof(int)), ARGUMENT_IN | ARGUMENT_OUT);
-  int *h_csrColIndA = scalar_on_host(&operands, (PointerParts){"h_csrColIndA", h_csrColIndA_storage,
-      h_csrColIndA_shape, h_csrColIndA_address, h_csrColIndA_record},
+  int *h_csrColIndA = scalar_on_host(&operands, &(PointerParts){"h_csrColIndA",
+      h_csrColIndA_storage, h_csrColIndA_shape, h_csrColIndA_address, h_csrColIndA_record},
       call_product(shape_array(nnzA), sizeof(int)), ARGUMENT_IN | ARGUMENT_OUT);
-  double *h_csrValA = scalar_on_host(&operands, (PointerParts){"h_csrValA", h_csrValA_storage,
+  double *h_csrValA = scalar_on_host(&operands, &(PointerParts){"h_csrValA", h_csrValA_storage,
       h_csrValA_shape, h_csrValA_address, h_csrValA_record}, call_product(shape_array(nnzA),
       sizeof(double)), ARGUMENT_IN | ARGUMENT_OUT);
-  int *h_csrRowPtrL = scalar_on_host(&operands, (PointerParts){"h_csrRowPtrL", h_csrRowPtrL_storage,
-      h_csrRowPtrL_shape, h_csrRowPtrL_address, h_csrRowPtrL_record},
+  int *h_csrRowPtrL = scalar_on_host(&operands, &(PointerParts){"h_csrRowPtrL",
+      h_csrRowPtrL_storage, h_csrRowPtrL_shape, h_csrRowPtrL_address, h_csrRowPtrL_record},
       call_product(shape_array(n + 1LL), sizeof(int)), ARGUMENT_IN | ARGUMENT_OUT);
-  int *h_csrColIndL = scalar_on_host(&operands, (PointerParts){"h_csrColIndL", h_csrColIndL_storage,
-      h_csrColIndL_shape, h_csrColIndL_address, h_csrColIndL_record},
+  int *h_csrColIndL = scalar_on_host(&operands, &(PointerParts){"h_csrColIndL",
+      h_csrColIndL_storage, h_csrColIndL_shape, h_csrColIndL_address, h_csrColIndL_record},
       call_product(shape_array(nnzL), sizeof(int)), ARGUMENT_IN | ARGUMENT_OUT);
-  double *h_csrValL = scalar_on_host(&operands, (PointerParts){"h_csrValL", h_csrValL_storage,
+  double *h_csrValL = scalar_on_host(&operands, &(PointerParts){"h_csrValL", h_csrValL_storage,
       h_csrValL_shape, h_csrValL_address, h_csrValL_record}, call_product(shape_array(nnzL),
       sizeof(double)), ARGUMENT_IN | ARGUMENT_OUT);
-  int *h_csrRowPtrU = scalar_on_host(&operands, (PointerParts){"h_csrRowPtrU", h_csrRowPtrU_storage,
-      h_csrRowPtrU_shape, h_csrRowPtrU_address, h_csrRowPtrU_record},
+  int *h_csrRowPtrU = scalar_on_host(&operands, &(PointerParts){"h_csrRowPtrU",
+      h_csrRowPtrU_storage, h_csrRowPtrU_shape, h_csrRowPtrU_address, h_csrRowPtrU_record},
       call_product(shape_array(n + 1LL), sizeof(int)), ARGUMENT_IN | ARGUMENT_OUT);
-  int *h_csrColIndU = scalar_on_host(&operands, (PointerParts){"h_csrColIndU", h_csrColIndU_storage,
-      h_csrColIndU_shape, h_csrColIndU_address, h_csrColIndU_record},
+  int *h_csrColIndU = scalar_on_host(&operands, &(PointerParts){"h_csrColIndU",
+      h_csrColIndU_storage, h_csrColIndU_shape, h_csrColIndU_address, h_csrColIndU_record},
       call_product(shape_array(nnzU), sizeof(int)), ARGUMENT_IN | ARGUMENT_OUT);
-  double *h_csrValU = scalar_on_host(&operands, (PointerParts){"h_csrValU", h_csrValU_storage,
+  double *h_csrValU = scalar_on_host(&operands, &(PointerParts){"h_csrValU", h_csrValU_storage,
       h_csrValU_shape, h_csrValU_address, h_csrValU_record}, call_product(shape_array(nnzU),
       sizeof(double)), ARGUMENT_IN | ARGUMENT_OUT);
-  int *h_P = scalar_on_host(&operands, (PointerParts){"h_P", h_P_storage, h_P_shape, h_P_address,
+  int *h_P = scalar_on_host(&operands, &(PointerParts){"h_P", h_P_storage, h_P_shape, h_P_address,
       h_P_record}, call_product(shape_array(n), sizeof(int)), ARGUMENT_IN | ARGUMENT_OUT);
-  int *h_Q = scalar_on_host(&operands, (PointerParts){"h_Q", h_Q_storage, h_Q_shape, h_Q_address,
+  int *h_Q = scalar_on_host(&operands, &(PointerParts){"h_Q", h_Q_storage, h_Q_shape, h_Q_address,
       h_Q_record}, call_product(shape_array(n), sizeof(int)), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverRfSetupHost)(n, nnzA, h_csrRowPtrA,
       h_csrColIndA, h_csrValA, nnzL, h_csrRowPtrL, h_csrColIndL, h_csrValL, nnzU, h_csrRowPtrU,
@@ -5078,7 +5253,8 @@ static jint cusolverRfSetupDevice_call(JNIEnv *env, UNUSED jclass cls, jint j_n,
     jlong j_handle, jlong handle_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverRfSetupDevice, "cusolverRfSetupDevice");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int nnzA = (int)j_nnzA;
   int nnzL = (int)j_nnzL;
@@ -5119,7 +5295,8 @@ static jint cusolverRfResetValues_call(JNIEnv *env, UNUSED jclass cls, jint j_n,
     jlong j_handle, jlong handle_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverRfResetValues, "cusolverRfResetValues");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   int nnzA = (int)j_nnzA;
   cusolverRfHandle_t handle = (cusolverRfHandle_t)call_use(&call, "handle", KIND_cusolverRfHandle_t,
@@ -5150,7 +5327,8 @@ static jint cusolverRfAnalyze_call(JNIEnv *env, UNUSED jclass cls, jint member, 
   Call call;
   call_begin(&call, env, &cusolver_library, (cusolver_functions + members[member][0]),
       (cusolver_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverRfHandle_t handle = (cusolverRfHandle_t)call_use(&call, "handle", KIND_cusolverRfHandle_t,
       j_handle, handle_record, false);
   if (compute_ready(&operands)) call.result = ((Symbol_cusolverRfAnalyze)symbol_address(call.function))(handle);
@@ -5163,7 +5341,8 @@ static jint cusolverRfAccessBundledFactorsDevice_call(JNIEnv *env, UNUSED jclass
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverRfAccessBundledFactorsDevice,
       "cusolverRfAccessBundledFactorsDevice");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverRfHandle_t handle = (cusolverRfHandle_t)call_use(&call, "handle", KIND_cusolverRfHandle_t,
       j_handle, handle_record, false);
   int *Mp = 0;
@@ -5172,7 +5351,7 @@ static jint cusolverRfAccessBundledFactorsDevice_call(JNIEnv *env, UNUSED jclass
   call_require(&call, "Mi", j_Mi);
   double *Mx = 0;
   call_require(&call, "Mx", j_Mx);
-  int *nnzM = scalar_on_host(&operands, (PointerParts){"nnzM", nnzM_storage, nnzM_shape,
+  int *nnzM = scalar_on_host(&operands, &(PointerParts){"nnzM", nnzM_storage, nnzM_shape,
       nnzM_address, nnzM_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverRfAccessBundledFactorsDevice)(handle,
       nnzM, &Mp, &Mi, &Mx);
@@ -5193,7 +5372,8 @@ static jint cusolverRfExtractBundledFactorsHost_call(JNIEnv *env, UNUSED jclass 
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverRfExtractBundledFactorsHost,
       "cusolverRfExtractBundledFactorsHost");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverRfHandle_t handle = (cusolverRfHandle_t)call_use(&call, "handle", KIND_cusolverRfHandle_t,
       j_handle, handle_record, false);
   int *h_Mp = 0;
@@ -5202,7 +5382,7 @@ static jint cusolverRfExtractBundledFactorsHost_call(JNIEnv *env, UNUSED jclass 
   call_require(&call, "h_Mi", j_h_Mi);
   double *h_Mx = 0;
   call_require(&call, "h_Mx", j_h_Mx);
-  int *h_nnzM = scalar_on_host(&operands, (PointerParts){"h_nnzM", h_nnzM_storage, h_nnzM_shape,
+  int *h_nnzM = scalar_on_host(&operands, &(PointerParts){"h_nnzM", h_nnzM_storage, h_nnzM_shape,
       h_nnzM_address, h_nnzM_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverRfExtractBundledFactorsHost)(handle,
       h_nnzM, &h_Mp, &h_Mi, &h_Mx);
@@ -5225,7 +5405,8 @@ static jint cusolverRfExtractSplitFactorsHost_call(JNIEnv *env, UNUSED jclass cl
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverRfExtractSplitFactorsHost,
       "cusolverRfExtractSplitFactorsHost");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverRfHandle_t handle = (cusolverRfHandle_t)call_use(&call, "handle", KIND_cusolverRfHandle_t,
       j_handle, handle_record, false);
   int *h_csrRowPtrL = 0;
@@ -5240,9 +5421,9 @@ static jint cusolverRfExtractSplitFactorsHost_call(JNIEnv *env, UNUSED jclass cl
   call_require(&call, "h_csrColIndU", j_h_csrColIndU);
   double *h_csrValU = 0;
   call_require(&call, "h_csrValU", j_h_csrValU);
-  int *h_nnzL = scalar_on_host(&operands, (PointerParts){"h_nnzL", h_nnzL_storage, h_nnzL_shape,
+  int *h_nnzL = scalar_on_host(&operands, &(PointerParts){"h_nnzL", h_nnzL_storage, h_nnzL_shape,
       h_nnzL_address, h_nnzL_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
-  int *h_nnzU = scalar_on_host(&operands, (PointerParts){"h_nnzU", h_nnzU_storage, h_nnzU_shape,
+  int *h_nnzU = scalar_on_host(&operands, &(PointerParts){"h_nnzU", h_nnzU_storage, h_nnzU_shape,
       h_nnzU_address, h_nnzU_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverRfExtractSplitFactorsHost)(handle,
       h_nnzL, &h_csrRowPtrL, &h_csrColIndL, &h_csrValL, h_nnzU, &h_csrRowPtrU, &h_csrColIndU,
@@ -5269,7 +5450,8 @@ static jint cusolverRfSolve_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong j_Temp, jlong Temp_record, jint j_ldt, jlong j_XF, jlong XF_record, jint j_ldxf) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverRfSolve, "cusolverRfSolve");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int nrhs = (int)j_nrhs;
   int ldt = (int)j_ldt;
   int ldxf = (int)j_ldxf;
@@ -5303,7 +5485,8 @@ static jint cusolverRfBatchSetupHost_call(JNIEnv *env, UNUSED jclass cls, jint j
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverRfBatchSetupHost,
       "cusolverRfBatchSetupHost");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int batchSize = (int)j_batchSize;
   int n = (int)j_n;
   int nnzA = (int)j_nnzA;
@@ -5311,37 +5494,37 @@ static jint cusolverRfBatchSetupHost_call(JNIEnv *env, UNUSED jclass cls, jint j
   int nnzU = (int)j_nnzU;
   cusolverRfHandle_t handle = (cusolverRfHandle_t)call_use(&call, "handle", KIND_cusolverRfHandle_t,
       j_handle, handle_record, false);
-  int *h_csrRowPtrA = scalar_on_host(&operands, (PointerParts){"h_csrRowPtrA", h_csrRowPtrA_storage,
-      h_csrRowPtrA_shape, h_csrRowPtrA_address, h_csrRowPtrA_record},
+  int *h_csrRowPtrA = scalar_on_host(&operands, &(PointerParts){"h_csrRowPtrA",
+      h_csrRowPtrA_storage, h_csrRowPtrA_shape, h_csrRowPtrA_address, h_csrRowPtrA_record},
       call_product(shape_array(n + 1LL), sizeof(int)), ARGUMENT_IN | ARGUMENT_OUT);
-  int *h_csrColIndA = scalar_on_host(&operands, (PointerParts){"h_csrColIndA", h_csrColIndA_storage,
-      h_csrColIndA_shape, h_csrColIndA_address, h_csrColIndA_record},
+  int *h_csrColIndA = scalar_on_host(&operands, &(PointerParts){"h_csrColIndA",
+      h_csrColIndA_storage, h_csrColIndA_shape, h_csrColIndA_address, h_csrColIndA_record},
       call_product(shape_array(nnzA), sizeof(int)), ARGUMENT_IN | ARGUMENT_OUT);
-  double **h_csrValA_array = scalar_on_host(&operands, (PointerParts){"h_csrValA_array",
+  double **h_csrValA_array = scalar_on_host(&operands, &(PointerParts){"h_csrValA_array",
       h_csrValA_array_storage, h_csrValA_array_shape, h_csrValA_array_address,
       h_csrValA_array_record}, call_product(shape_array(batchSize), sizeof(void *)),
       ARGUMENT_IN | ARGUMENT_OUT);
-  int *h_csrRowPtrL = scalar_on_host(&operands, (PointerParts){"h_csrRowPtrL", h_csrRowPtrL_storage,
-      h_csrRowPtrL_shape, h_csrRowPtrL_address, h_csrRowPtrL_record},
+  int *h_csrRowPtrL = scalar_on_host(&operands, &(PointerParts){"h_csrRowPtrL",
+      h_csrRowPtrL_storage, h_csrRowPtrL_shape, h_csrRowPtrL_address, h_csrRowPtrL_record},
       call_product(shape_array(n + 1LL), sizeof(int)), ARGUMENT_IN | ARGUMENT_OUT);
-  int *h_csrColIndL = scalar_on_host(&operands, (PointerParts){"h_csrColIndL", h_csrColIndL_storage,
-      h_csrColIndL_shape, h_csrColIndL_address, h_csrColIndL_record},
+  int *h_csrColIndL = scalar_on_host(&operands, &(PointerParts){"h_csrColIndL",
+      h_csrColIndL_storage, h_csrColIndL_shape, h_csrColIndL_address, h_csrColIndL_record},
       call_product(shape_array(nnzL), sizeof(int)), ARGUMENT_IN | ARGUMENT_OUT);
-  double *h_csrValL = scalar_on_host(&operands, (PointerParts){"h_csrValL", h_csrValL_storage,
+  double *h_csrValL = scalar_on_host(&operands, &(PointerParts){"h_csrValL", h_csrValL_storage,
       h_csrValL_shape, h_csrValL_address, h_csrValL_record}, call_product(shape_array(nnzL),
       sizeof(double)), ARGUMENT_IN | ARGUMENT_OUT);
-  int *h_csrRowPtrU = scalar_on_host(&operands, (PointerParts){"h_csrRowPtrU", h_csrRowPtrU_storage,
-      h_csrRowPtrU_shape, h_csrRowPtrU_address, h_csrRowPtrU_record},
+  int *h_csrRowPtrU = scalar_on_host(&operands, &(PointerParts){"h_csrRowPtrU",
+      h_csrRowPtrU_storage, h_csrRowPtrU_shape, h_csrRowPtrU_address, h_csrRowPtrU_record},
       call_product(shape_array(n + 1LL), sizeof(int)), ARGUMENT_IN | ARGUMENT_OUT);
-  int *h_csrColIndU = scalar_on_host(&operands, (PointerParts){"h_csrColIndU", h_csrColIndU_storage,
-      h_csrColIndU_shape, h_csrColIndU_address, h_csrColIndU_record},
+  int *h_csrColIndU = scalar_on_host(&operands, &(PointerParts){"h_csrColIndU",
+      h_csrColIndU_storage, h_csrColIndU_shape, h_csrColIndU_address, h_csrColIndU_record},
       call_product(shape_array(nnzU), sizeof(int)), ARGUMENT_IN | ARGUMENT_OUT);
-  double *h_csrValU = scalar_on_host(&operands, (PointerParts){"h_csrValU", h_csrValU_storage,
+  double *h_csrValU = scalar_on_host(&operands, &(PointerParts){"h_csrValU", h_csrValU_storage,
       h_csrValU_shape, h_csrValU_address, h_csrValU_record}, call_product(shape_array(nnzU),
       sizeof(double)), ARGUMENT_IN | ARGUMENT_OUT);
-  int *h_P = scalar_on_host(&operands, (PointerParts){"h_P", h_P_storage, h_P_shape, h_P_address,
+  int *h_P = scalar_on_host(&operands, &(PointerParts){"h_P", h_P_storage, h_P_shape, h_P_address,
       h_P_record}, call_product(shape_array(n), sizeof(int)), ARGUMENT_IN | ARGUMENT_OUT);
-  int *h_Q = scalar_on_host(&operands, (PointerParts){"h_Q", h_Q_storage, h_Q_shape, h_Q_address,
+  int *h_Q = scalar_on_host(&operands, &(PointerParts){"h_Q", h_Q_storage, h_Q_shape, h_Q_address,
       h_Q_record}, call_product(shape_array(n), sizeof(int)), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverRfBatchSetupHost)(batchSize, n, nnzA,
       h_csrRowPtrA, h_csrColIndA, h_csrValA_array, nnzL, h_csrRowPtrL, h_csrColIndL, h_csrValL,
@@ -5357,7 +5540,8 @@ static jint cusolverRfBatchResetValues_call(JNIEnv *env, UNUSED jclass cls, jint
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverRfBatchResetValues,
       "cusolverRfBatchResetValues");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int batchSize = (int)j_batchSize;
   int n = (int)j_n;
   int nnzA = (int)j_nnzA;
@@ -5384,7 +5568,8 @@ static jint cusolverRfBatchSolve_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
     jint j_ldxf) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverRfBatchSolve, "cusolverRfBatchSolve");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int nrhs = (int)j_nrhs;
   int ldt = (int)j_ldt;
   int ldxf = (int)j_ldxf;
@@ -5405,11 +5590,12 @@ static jint cusolverRfBatchZeroPivot_call(JNIEnv *env, UNUSED jclass cls, jlong 
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverRfBatchZeroPivot,
       "cusolverRfBatchZeroPivot");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverRfHandle_t handle = (cusolverRfHandle_t)call_use(&call, "handle", KIND_cusolverRfHandle_t,
       j_handle, handle_record, false);
   if (compute_ready(&operands)) {
-    int *position = scalar_on_host(&operands, (PointerParts){"position", position_storage,
+    int *position = scalar_on_host(&operands, &(PointerParts){"position", position_storage,
         position_shape, position_address, position_record},
         call_product(shape_array(solver_batch_size(handle_record)), sizeof(int)),
         ARGUMENT_IN | ARGUMENT_OUT);
@@ -5425,7 +5611,8 @@ static jint cusolverDnGeqrf_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong j_workspaceInBytes, jlong j_info, jlong info_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnGeqrf, "cusolverDnGeqrf");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
   cudaDataType dataTypeA = (cudaDataType)j_dataTypeA;
@@ -5457,7 +5644,8 @@ static jint cusolverDnGeqrf_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnGeqrf_bufferSize,
       "cusolverDnGeqrf_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
   cudaDataType dataTypeA = (cudaDataType)j_dataTypeA;
@@ -5486,7 +5674,8 @@ static jint cusolverDnGesvd_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong info_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnGesvd, "cusolverDnGesvd");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   signed char jobu = (signed char)j_jobu;
   signed char jobvt = (signed char)j_jobvt;
   int64_t m = (int64_t)j_m;
@@ -5531,7 +5720,8 @@ static jint cusolverDnGesvd_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnGesvd_bufferSize,
       "cusolverDnGesvd_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   signed char jobu = (signed char)j_jobu;
   signed char jobvt = (signed char)j_jobvt;
   int64_t m = (int64_t)j_m;
@@ -5567,7 +5757,8 @@ static jint cusolverDnGetrf_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong info_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnGetrf, "cusolverDnGetrf");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
   cudaDataType dataTypeA = (cudaDataType)j_dataTypeA;
@@ -5599,7 +5790,8 @@ static jint cusolverDnGetrf_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnGetrf_bufferSize,
       "cusolverDnGetrf_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t m = (int64_t)j_m;
   int64_t n = (int64_t)j_n;
   cudaDataType dataTypeA = (cudaDataType)j_dataTypeA;
@@ -5623,7 +5815,8 @@ static jint cusolverDnPotrf_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong pBuffer_record, jlong j_workspaceInBytes, jlong j_info, jlong info_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnPotrf, "cusolverDnPotrf");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   cudaDataType dataTypeA = (cudaDataType)j_dataTypeA;
@@ -5652,7 +5845,8 @@ static jint cusolverDnPotrf_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnPotrf_bufferSize,
       "cusolverDnPotrf_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   cudaDataType dataTypeA = (cudaDataType)j_dataTypeA;
@@ -5676,7 +5870,8 @@ static jint cusolverDnPotrs_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong B_record, jlong j_ldb, jlong j_info, jlong info_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnPotrs, "cusolverDnPotrs");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
   int64_t nrhs = (int64_t)j_nrhs;
@@ -5706,7 +5901,8 @@ static jint cusolverDnSyevd_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong j_workspaceInBytes, jlong j_info, jlong info_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnSyevd, "cusolverDnSyevd");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
@@ -5739,7 +5935,8 @@ static jint cusolverDnSyevd_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnSyevd_bufferSize,
       "cusolverDnSyevd_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int64_t n = (int64_t)j_n;
@@ -5769,7 +5966,8 @@ static jint cusolverDnSyevdx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong pBuffer_record, jlong j_workspaceInBytes, jlong j_info, jlong info_record) {
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnSyevdx, "cusolverDnSyevdx");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cusolverEigRange_t range = (cusolverEigRange_t)j_range;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
@@ -5794,9 +5992,9 @@ static jint cusolverDnSyevdx_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
       shape_array(workspaceInBytes), 1, OPERAND_OPTIONAL);
   int *info = operand_on_device(&operands, "info", j_info, info_record, shape_array(1), sizeof(int),
       OPERAND_WRITTEN);
-  void *vl = scalar_on_host(&operands, (PointerParts){"vl", vl_storage, vl_shape, vl_address,
+  void *vl = scalar_on_host(&operands, &(PointerParts){"vl", vl_storage, vl_shape, vl_address,
       vl_record}, data_type_size(dataTypeW), ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
-  void *vu = scalar_on_host(&operands, (PointerParts){"vu", vu_storage, vu_shape, vu_address,
+  void *vu = scalar_on_host(&operands, &(PointerParts){"vu", vu_storage, vu_shape, vu_address,
       vu_record}, data_type_size(dataTypeW), ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverDnSyevdx)(handle, params, jobz, range,
       uplo, n, dataTypeA, A, lda, vl, vu, il, iu, meig64, dataTypeW, W, computeType, pBuffer,
@@ -5813,7 +6011,8 @@ static jint cusolverDnSyevdx_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cusolver_library, FN_cusolverDnSyevdx_bufferSize,
       "cusolverDnSyevdx_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cusolverEigRange_t range = (cusolverEigRange_t)j_range;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
@@ -5833,9 +6032,9 @@ static jint cusolverDnSyevdx_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlo
   const void *W = operand_unsized(&operands, "W", j_W, W_record);
   size_t *workspaceInBytes = array_argument(&call, "workspaceInBytes", j_workspaceInBytes,
       ELEMENT_LONG, 1, ARGUMENT_OUT);
-  void *vl = scalar_on_host(&operands, (PointerParts){"vl", vl_storage, vl_shape, vl_address,
+  void *vl = scalar_on_host(&operands, &(PointerParts){"vl", vl_storage, vl_shape, vl_address,
       vl_record}, data_type_size(dataTypeW), ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
-  void *vu = scalar_on_host(&operands, (PointerParts){"vu", vu_storage, vu_shape, vu_address,
+  void *vu = scalar_on_host(&operands, &(PointerParts){"vu", vu_storage, vu_shape, vu_address,
       vu_record}, data_type_size(dataTypeW), ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverDnSyevdx_bufferSize)(handle, params,
       jobz, range, uplo, n, dataTypeA, A, lda, vl, vu, il, iu, h_meig, dataTypeW, W, computeType,

@@ -8,7 +8,8 @@
 static jint cusolverMgCreate_call(JNIEnv *env, UNUSED jclass cls, jobject j_handle) {
   Call call;
   call_begin(&call, env, &cusolvermg_library, FN_cusolverMgCreate, "cusolverMgCreate");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverMgHandle_t handle = 0;
   call_require(&call, "handle", j_handle);
   if (compute_ready(&operands)) call.result = SYMBOL(cusolverMgCreate)(&handle);
@@ -21,7 +22,8 @@ static jint cusolverMgDestroy_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong handle_record) {
   Call call;
   call_begin(&call, env, &cusolvermg_library, FN_cusolverMgDestroy, "cusolverMgDestroy");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverMgHandle_t handle = (cusolverMgHandle_t)call_use(&call, "handle", KIND_cusolverMgHandle_t,
       j_handle, handle_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -33,7 +35,8 @@ static jint cusolverMgDeviceSelect_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong handle_record, jint j_nbDevices, jobject j_deviceId) {
   Call call;
   call_begin(&call, env, &cusolvermg_library, FN_cusolverMgDeviceSelect, "cusolverMgDeviceSelect");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int nbDevices = (int)j_nbDevices;
   cusolverMgHandle_t handle = (cusolverMgHandle_t)call_use(&call, "handle", KIND_cusolverMgHandle_t,
       j_handle, handle_record, false);
@@ -49,7 +52,8 @@ static jint cusolverMgCreateDeviceGrid_call(JNIEnv *env, UNUSED jclass cls, jobj
   Call call;
   call_begin(&call, env, &cusolvermg_library, FN_cusolverMgCreateDeviceGrid,
       "cusolverMgCreateDeviceGrid");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int32_t numRowDevices = (int32_t)j_numRowDevices;
   int32_t numColDevices = (int32_t)j_numColDevices;
   cusolverMgGridMapping_t mapping = (cusolverMgGridMapping_t)j_mapping;
@@ -68,7 +72,8 @@ static jint cusolverMgDestroyGrid_call(JNIEnv *env, UNUSED jclass cls, jlong j_g
     jlong grid_record) {
   Call call;
   call_begin(&call, env, &cusolvermg_library, FN_cusolverMgDestroyGrid, "cusolverMgDestroyGrid");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudaLibMgGrid_t grid = (cudaLibMgGrid_t)call_use(&call, "grid", KIND_cudaLibMgGrid_t, j_grid,
       grid_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -82,7 +87,8 @@ static jint cusolverMgCreateMatrixDesc_call(JNIEnv *env, UNUSED jclass cls, jobj
   Call call;
   call_begin(&call, env, &cusolvermg_library, FN_cusolverMgCreateMatrixDesc,
       "cusolverMgCreateMatrixDesc");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t numRows = (int64_t)j_numRows;
   int64_t numCols = (int64_t)j_numCols;
   int64_t rowBlockSize = (int64_t)j_rowBlockSize;
@@ -104,7 +110,8 @@ static jint cusolverMgDestroyMatrixDesc_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cusolvermg_library, FN_cusolverMgDestroyMatrixDesc,
       "cusolverMgDestroyMatrixDesc");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cudaLibMgMatrixDesc_t desc = (cudaLibMgMatrixDesc_t)call_use(&call, "desc",
       KIND_cudaLibMgMatrixDesc_t, j_desc, desc_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -119,7 +126,8 @@ static jint cusolverMgSyevd_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cusolvermg_library, FN_cusolverMgSyevd_bufferSize,
       "cusolverMgSyevd_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int N = (int)j_N;
@@ -131,7 +139,7 @@ static jint cusolverMgSyevd_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlon
       j_handle, handle_record, false);
   cudaLibMgMatrixDesc_t descrA = (cudaLibMgMatrixDesc_t)call_use(&call, "descrA",
       KIND_cudaLibMgMatrixDesc_t, j_descrA, descrA_record, false);
-  void *W = scalar_on_host(&operands, (PointerParts){"W", W_storage, W_shape, W_address, W_record},
+  void *W = scalar_on_host(&operands, &(PointerParts){"W", W_storage, W_shape, W_address, W_record},
       call_product(shape_array(0), data_type_size(dataTypeW)),
       ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
   void **array_d_A = devices_addresses(&call, "array_d_A", j_array_d_A);
@@ -148,7 +156,8 @@ static jint cusolverMgSyevd_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong j_lwork, jobject info_storage, jint info_shape, jlong info_address, jlong info_record) {
   Call call;
   call_begin(&call, env, &cusolvermg_library, FN_cusolverMgSyevd, "cusolverMgSyevd");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusolverEigMode_t jobz = (cusolverEigMode_t)j_jobz;
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int N = (int)j_N;
@@ -161,9 +170,9 @@ static jint cusolverMgSyevd_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
       j_handle, handle_record, false);
   cudaLibMgMatrixDesc_t descrA = (cudaLibMgMatrixDesc_t)call_use(&call, "descrA",
       KIND_cudaLibMgMatrixDesc_t, j_descrA, descrA_record, false);
-  void *W = scalar_on_host(&operands, (PointerParts){"W", W_storage, W_shape, W_address, W_record},
+  void *W = scalar_on_host(&operands, &(PointerParts){"W", W_storage, W_shape, W_address, W_record},
       call_product(shape_array(N), data_type_size(dataTypeW)), ARGUMENT_IN | ARGUMENT_OUT);
-  int *info = scalar_on_host(&operands, (PointerParts){"info", info_storage, info_shape,
+  int *info = scalar_on_host(&operands, &(PointerParts){"info", info_storage, info_shape,
       info_address, info_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   void **array_d_A = devices_addresses(&call, "array_d_A", j_array_d_A);
   void **array_d_work = devices_addresses(&call, "array_d_work", j_array_d_work);
@@ -179,7 +188,8 @@ static jint cusolverMgGetrf_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cusolvermg_library, FN_cusolverMgGetrf_bufferSize,
       "cusolverMgGetrf_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int M = (int)j_M;
   int N = (int)j_N;
   int IA = (int)j_IA;
@@ -206,7 +216,8 @@ static jint cusolverMgGetrf_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong info_address, jlong info_record) {
   Call call;
   call_begin(&call, env, &cusolvermg_library, FN_cusolverMgGetrf, "cusolverMgGetrf");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int M = (int)j_M;
   int N = (int)j_N;
   int IA = (int)j_IA;
@@ -217,7 +228,7 @@ static jint cusolverMgGetrf_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
       j_handle, handle_record, false);
   cudaLibMgMatrixDesc_t descrA = (cudaLibMgMatrixDesc_t)call_use(&call, "descrA",
       KIND_cudaLibMgMatrixDesc_t, j_descrA, descrA_record, false);
-  int *info = scalar_on_host(&operands, (PointerParts){"info", info_storage, info_shape,
+  int *info = scalar_on_host(&operands, &(PointerParts){"info", info_storage, info_shape,
       info_address, info_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   void **array_d_A = devices_addresses(&call, "array_d_A", j_array_d_A);
   void **array_d_work = devices_addresses(&call, "array_d_work", j_array_d_work);
@@ -237,7 +248,8 @@ static jint cusolverMgGetrs_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cusolvermg_library, FN_cusolverMgGetrs_bufferSize,
       "cusolverMgGetrs_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t TRANS = (cublasOperation_t)j_TRANS;
   int N = (int)j_N;
   int NRHS = (int)j_NRHS;
@@ -271,7 +283,8 @@ static jint cusolverMgGetrs_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong info_address, jlong info_record) {
   Call call;
   call_begin(&call, env, &cusolvermg_library, FN_cusolverMgGetrs, "cusolverMgGetrs");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasOperation_t TRANS = (cublasOperation_t)j_TRANS;
   int N = (int)j_N;
   int NRHS = (int)j_NRHS;
@@ -287,7 +300,7 @@ static jint cusolverMgGetrs_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
       KIND_cudaLibMgMatrixDesc_t, j_descrA, descrA_record, false);
   cudaLibMgMatrixDesc_t descrB = (cudaLibMgMatrixDesc_t)call_use(&call, "descrB",
       KIND_cudaLibMgMatrixDesc_t, j_descrB, descrB_record, false);
-  int *info = scalar_on_host(&operands, (PointerParts){"info", info_storage, info_shape,
+  int *info = scalar_on_host(&operands, &(PointerParts){"info", info_storage, info_shape,
       info_address, info_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   void **array_d_A = devices_addresses(&call, "array_d_A", j_array_d_A);
   void **array_d_B = devices_addresses(&call, "array_d_B", j_array_d_B);
@@ -311,7 +324,8 @@ static jint cusolverMgPotrf_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jint
   Call call;
   call_begin(&call, env, &cusolvermg_library, (cusolvermg_functions + members[member][0]),
       (cusolvermg_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int N = (int)j_N;
   int IA = (int)j_IA;
@@ -338,7 +352,8 @@ static jint cusolverMgPotrf_call(JNIEnv *env, UNUSED jclass cls, jint member, jl
   Call call;
   call_begin(&call, env, &cusolvermg_library, (cusolvermg_functions + members[member][0]),
       (cusolvermg_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int N = (int)j_N;
   int IA = (int)j_IA;
@@ -349,7 +364,7 @@ static jint cusolverMgPotrf_call(JNIEnv *env, UNUSED jclass cls, jint member, jl
       j_handle, handle_record, false);
   cudaLibMgMatrixDesc_t descrA = (cudaLibMgMatrixDesc_t)call_use(&call, "descrA",
       KIND_cudaLibMgMatrixDesc_t, j_descrA, descrA_record, false);
-  int *h_info = scalar_on_host(&operands, (PointerParts){"h_info", h_info_storage, h_info_shape,
+  int *h_info = scalar_on_host(&operands, &(PointerParts){"h_info", h_info_storage, h_info_shape,
       h_info_address, h_info_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   void **array_d_A = devices_addresses(&call, "array_d_A", j_array_d_A);
   void **array_d_work = devices_addresses(&call, "array_d_work", j_array_d_work);
@@ -364,7 +379,8 @@ static jint cusolverMgPotrs_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cusolvermg_library, FN_cusolverMgPotrs_bufferSize,
       "cusolverMgPotrs_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int nrhs = (int)j_nrhs;
@@ -394,7 +410,8 @@ static jint cusolverMgPotrs_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jobject h_info_storage, jint h_info_shape, jlong h_info_address, jlong h_info_record) {
   Call call;
   call_begin(&call, env, &cusolvermg_library, FN_cusolverMgPotrs, "cusolverMgPotrs");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cublasFillMode_t uplo = (cublasFillMode_t)j_uplo;
   int n = (int)j_n;
   int nrhs = (int)j_nrhs;
@@ -410,7 +427,7 @@ static jint cusolverMgPotrs_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
       KIND_cudaLibMgMatrixDesc_t, j_descrA, descrA_record, false);
   cudaLibMgMatrixDesc_t descrB = (cudaLibMgMatrixDesc_t)call_use(&call, "descrB",
       KIND_cudaLibMgMatrixDesc_t, j_descrB, descrB_record, false);
-  int *h_info = scalar_on_host(&operands, (PointerParts){"h_info", h_info_storage, h_info_shape,
+  int *h_info = scalar_on_host(&operands, &(PointerParts){"h_info", h_info_storage, h_info_shape,
       h_info_address, h_info_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   void **array_d_A = devices_addresses(&call, "array_d_A", j_array_d_A);
   void **array_d_B = devices_addresses(&call, "array_d_B", j_array_d_B);

@@ -8,7 +8,8 @@
 static jint cusparseCreate_call(JNIEnv *env, UNUSED jclass cls, jobject j_handle) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCreate, "cusparseCreate");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseHandle_t handle = 0;
   call_require(&call, "handle", j_handle);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseCreate)(&handle);
@@ -22,7 +23,8 @@ static jint cusparseDestroy_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong handle_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDestroy, "cusparseDestroy");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
       j_handle, handle_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -34,7 +36,8 @@ static jint cusparseGetVersion_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong handle_record, jobject j_version) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseGetVersion, "cusparseGetVersion");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
       j_handle, handle_record, false);
   int *version = array_argument(&call, "version", j_version, ELEMENT_INT, 1, ARGUMENT_OUT);
@@ -45,7 +48,8 @@ static jint cusparseGetVersion_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
 static jint cusparseGetProperty_call(JNIEnv *env, UNUSED jclass cls, jint j_type, jobject j_value) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseGetProperty, "cusparseGetProperty");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   libraryPropertyType type = (libraryPropertyType)j_type;
   int *value = array_argument(&call, "value", j_value, ELEMENT_INT, 1, ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseGetProperty)(type, value);
@@ -56,7 +60,8 @@ static jint cusparseSetStream_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong handle_record, jlong j_streamId, jlong streamId_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSetStream, "cusparseSetStream");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
       j_handle, handle_record, false);
   cudaStream_t streamId = (cudaStream_t)call_use(&call, "streamId", KIND_cudaStream_t, j_streamId,
@@ -70,7 +75,8 @@ static jint cusparseGetStream_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
     jlong handle_record, jobject j_streamId) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseGetStream, "cusparseGetStream");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
       j_handle, handle_record, false);
   cudaStream_t streamId = 0;
@@ -85,7 +91,8 @@ static jint cusparseGetPointerMode_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong handle_record, jobject j_mode) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseGetPointerMode, "cusparseGetPointerMode");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
       j_handle, handle_record, false);
   cusparsePointerMode_t *mode = array_argument(&call, "mode", j_mode, ELEMENT_INT, 1, ARGUMENT_OUT);
@@ -97,7 +104,8 @@ static jint cusparseSetPointerMode_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong handle_record, jint j_mode) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSetPointerMode, "cusparseSetPointerMode");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparsePointerMode_t mode = (cusparsePointerMode_t)j_mode;
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
       j_handle, handle_record, false);
@@ -108,7 +116,8 @@ static jint cusparseSetPointerMode_call(JNIEnv *env, UNUSED jclass cls, jlong j_
 static jint cusparseCreateMatDescr_call(JNIEnv *env, UNUSED jclass cls, jobject j_descrA) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCreateMatDescr, "cusparseCreateMatDescr");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseMatDescr_t descrA = 0;
   call_require(&call, "descrA", j_descrA);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseCreateMatDescr)(&descrA);
@@ -121,7 +130,8 @@ static jint cusparseDestroyMatDescr_call(JNIEnv *env, UNUSED jclass cls, jlong j
     jlong descrA_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDestroyMatDescr, "cusparseDestroyMatDescr");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseMatDescr_t descrA = (cusparseMatDescr_t)call_use(&call, "descrA", KIND_cusparseMatDescr_t,
       j_descrA, descrA_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -133,7 +143,8 @@ static jint cusparseSetMatType_call(JNIEnv *env, UNUSED jclass cls, jlong j_desc
     jlong descrA_record, jint j_type) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSetMatType, "cusparseSetMatType");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseMatrixType_t type = (cusparseMatrixType_t)j_type;
   cusparseMatDescr_t descrA = (cusparseMatDescr_t)call_use(&call, "descrA", KIND_cusparseMatDescr_t,
       j_descrA, descrA_record, false);
@@ -145,7 +156,8 @@ static jint cusparseSetMatFillMode_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong descrA_record, jint j_fillMode) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSetMatFillMode, "cusparseSetMatFillMode");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseFillMode_t fillMode = (cusparseFillMode_t)j_fillMode;
   cusparseMatDescr_t descrA = (cusparseMatDescr_t)call_use(&call, "descrA", KIND_cusparseMatDescr_t,
       j_descrA, descrA_record, false);
@@ -157,7 +169,8 @@ static jint cusparseSetMatDiagType_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong descrA_record, jint j_diagType) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSetMatDiagType, "cusparseSetMatDiagType");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDiagType_t diagType = (cusparseDiagType_t)j_diagType;
   cusparseMatDescr_t descrA = (cusparseMatDescr_t)call_use(&call, "descrA", KIND_cusparseMatDescr_t,
       j_descrA, descrA_record, false);
@@ -169,7 +182,8 @@ static jint cusparseSetMatIndexBase_call(JNIEnv *env, UNUSED jclass cls, jlong j
     jlong descrA_record, jint j_base) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSetMatIndexBase, "cusparseSetMatIndexBase");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseIndexBase_t base = (cusparseIndexBase_t)j_base;
   cusparseMatDescr_t descrA = (cusparseMatDescr_t)call_use(&call, "descrA", KIND_cusparseMatDescr_t,
       j_descrA, descrA_record, false);
@@ -181,7 +195,8 @@ static jint cusparseCreateCsric02Info_call(JNIEnv *env, UNUSED jclass cls, jobje
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCreateCsric02Info,
       "cusparseCreateCsric02Info");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   csric02Info_t info = 0;
   call_require(&call, "info", j_info);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseCreateCsric02Info)(&info);
@@ -195,7 +210,8 @@ static jint cusparseDestroyCsric02Info_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDestroyCsric02Info,
       "cusparseDestroyCsric02Info");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   csric02Info_t info = (csric02Info_t)call_use(&call, "info", KIND_csric02Info_t, j_info,
       info_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -207,7 +223,8 @@ static jint cusparseCreateBsric02Info_call(JNIEnv *env, UNUSED jclass cls, jobje
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCreateBsric02Info,
       "cusparseCreateBsric02Info");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   bsric02Info_t info = 0;
   call_require(&call, "info", j_info);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseCreateBsric02Info)(&info);
@@ -221,7 +238,8 @@ static jint cusparseDestroyBsric02Info_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDestroyBsric02Info,
       "cusparseDestroyBsric02Info");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   bsric02Info_t info = (bsric02Info_t)call_use(&call, "info", KIND_bsric02Info_t, j_info,
       info_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -233,7 +251,8 @@ static jint cusparseCreateCsrilu02Info_call(JNIEnv *env, UNUSED jclass cls, jobj
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCreateCsrilu02Info,
       "cusparseCreateCsrilu02Info");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   csrilu02Info_t info = 0;
   call_require(&call, "info", j_info);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseCreateCsrilu02Info)(&info);
@@ -247,7 +266,8 @@ static jint cusparseDestroyCsrilu02Info_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDestroyCsrilu02Info,
       "cusparseDestroyCsrilu02Info");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   csrilu02Info_t info = (csrilu02Info_t)call_use(&call, "info", KIND_csrilu02Info_t, j_info,
       info_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -259,7 +279,8 @@ static jint cusparseCreateBsrilu02Info_call(JNIEnv *env, UNUSED jclass cls, jobj
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCreateBsrilu02Info,
       "cusparseCreateBsrilu02Info");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   bsrilu02Info_t info = 0;
   call_require(&call, "info", j_info);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseCreateBsrilu02Info)(&info);
@@ -273,7 +294,8 @@ static jint cusparseDestroyBsrilu02Info_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDestroyBsrilu02Info,
       "cusparseDestroyBsrilu02Info");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   bsrilu02Info_t info = (bsrilu02Info_t)call_use(&call, "info", KIND_bsrilu02Info_t, j_info,
       info_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -285,7 +307,8 @@ static jint cusparseCreateBsrsv2Info_call(JNIEnv *env, UNUSED jclass cls, jobjec
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCreateBsrsv2Info,
       "cusparseCreateBsrsv2Info");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   bsrsv2Info_t info = 0;
   call_require(&call, "info", j_info);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseCreateBsrsv2Info)(&info);
@@ -299,7 +322,8 @@ static jint cusparseDestroyBsrsv2Info_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDestroyBsrsv2Info,
       "cusparseDestroyBsrsv2Info");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   bsrsv2Info_t info = (bsrsv2Info_t)call_use(&call, "info", KIND_bsrsv2Info_t, j_info, info_record,
       false);
   call_destroys(&call, RELEASE_ALL);
@@ -311,7 +335,8 @@ static jint cusparseCreateBsrsm2Info_call(JNIEnv *env, UNUSED jclass cls, jobjec
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCreateBsrsm2Info,
       "cusparseCreateBsrsm2Info");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   bsrsm2Info_t info = 0;
   call_require(&call, "info", j_info);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseCreateBsrsm2Info)(&info);
@@ -325,7 +350,8 @@ static jint cusparseDestroyBsrsm2Info_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDestroyBsrsm2Info,
       "cusparseDestroyBsrsm2Info");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   bsrsm2Info_t info = (bsrsm2Info_t)call_use(&call, "info", KIND_bsrsm2Info_t, j_info, info_record,
       false);
   call_destroys(&call, RELEASE_ALL);
@@ -337,7 +363,8 @@ static jint cusparseCreateCsru2csrInfo_call(JNIEnv *env, UNUSED jclass cls, jobj
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCreateCsru2csrInfo,
       "cusparseCreateCsru2csrInfo");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   csru2csrInfo_t info = 0;
   call_require(&call, "info", j_info);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseCreateCsru2csrInfo)(&info);
@@ -351,7 +378,8 @@ static jint cusparseDestroyCsru2csrInfo_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDestroyCsru2csrInfo,
       "cusparseDestroyCsru2csrInfo");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   csru2csrInfo_t info = (csru2csrInfo_t)call_use(&call, "info", KIND_csru2csrInfo_t, j_info,
       info_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -362,7 +390,8 @@ static jint cusparseDestroyCsru2csrInfo_call(JNIEnv *env, UNUSED jclass cls, jlo
 static jint cusparseCreateColorInfo_call(JNIEnv *env, UNUSED jclass cls, jobject j_info) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCreateColorInfo, "cusparseCreateColorInfo");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseColorInfo_t info = 0;
   call_require(&call, "info", j_info);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseCreateColorInfo)(&info);
@@ -376,7 +405,8 @@ static jint cusparseDestroyColorInfo_call(JNIEnv *env, UNUSED jclass cls, jlong 
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDestroyColorInfo,
       "cusparseDestroyColorInfo");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseColorInfo_t info = (cusparseColorInfo_t)call_use(&call, "info", KIND_cusparseColorInfo_t,
       j_info, info_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -387,7 +417,8 @@ static jint cusparseDestroyColorInfo_call(JNIEnv *env, UNUSED jclass cls, jlong 
 static jint cusparseCreatePruneInfo_call(JNIEnv *env, UNUSED jclass cls, jobject j_info) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCreatePruneInfo, "cusparseCreatePruneInfo");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   pruneInfo_t info = 0;
   call_require(&call, "info", j_info);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseCreatePruneInfo)(&info);
@@ -401,7 +432,8 @@ static jint cusparseDestroyPruneInfo_call(JNIEnv *env, UNUSED jclass cls, jlong 
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDestroyPruneInfo,
       "cusparseDestroyPruneInfo");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   pruneInfo_t info = (pruneInfo_t)call_use(&call, "info", KIND_pruneInfo_t, j_info, info_record,
       false);
   call_destroys(&call, RELEASE_ALL);
@@ -424,7 +456,8 @@ static jint cusparseSgemvi_call(JNIEnv *env, UNUSED jclass cls, jint member, jlo
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseOperation_t transA = (cusparseOperation_t)j_transA;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -433,15 +466,15 @@ static jint cusparseSgemvi_call(JNIEnv *env, UNUSED jclass cls, jint member, jlo
   cusparseIndexBase_t idxBase = (cusparseIndexBase_t)j_idxBase;
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
       j_handle, handle_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, members[member][1], ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, members[member][1], ARGUMENT_IN);
   const float *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda",
       m, n, lda), members[member][1], OPERAND_READ);
   const float *xVal = operand_on_device(&operands, "xVal", j_xVal, xVal_record, shape_array(nnz),
       members[member][1], OPERAND_READ);
   const int *xInd = operand_on_device(&operands, "xInd", j_xInd, xInd_record, shape_array(nnz),
       sizeof(int), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, members[member][1], ARGUMENT_IN);
   float *y = operand_on_device(&operands, "y", j_y, y_record,
       shape_array(transA == CUSPARSE_OPERATION_NON_TRANSPOSE ? m : n), members[member][1],
@@ -469,7 +502,8 @@ static jint cusparseSgemvi_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jint 
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseOperation_t transA = (cusparseOperation_t)j_transA;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -500,7 +534,8 @@ static jint cusparseSbsrmv_call(JNIEnv *env, UNUSED jclass cls, jint member, jlo
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDirection_t dirA = (cusparseDirection_t)j_dirA;
   cusparseOperation_t transA = (cusparseOperation_t)j_transA;
   int mb = (int)j_mb;
@@ -511,8 +546,8 @@ static jint cusparseSbsrmv_call(JNIEnv *env, UNUSED jclass cls, jint member, jlo
       j_handle, handle_record, false);
   const cusparseMatDescr_t descrA = (const cusparseMatDescr_t)call_use(&call, "descrA",
       KIND_cusparseMatDescr_t, j_descrA, descrA_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, members[member][1], ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, members[member][1], ARGUMENT_IN);
   const float *bsrSortedValA = operand_on_device(&operands, "bsrSortedValA", j_bsrSortedValA,
       bsrSortedValA_record, shape_entries(shape_times(blockDim, blockDim), nnzb),
       members[member][1], OPERAND_READ);
@@ -522,7 +557,7 @@ static jint cusparseSbsrmv_call(JNIEnv *env, UNUSED jclass cls, jint member, jlo
       bsrSortedColIndA_record, shape_array(nnzb), sizeof(int), OPERAND_READ);
   const float *x = operand_on_device(&operands, "x", j_x, x_record, shape_entries(blockDim, nb),
       members[member][1], OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, members[member][1], ARGUMENT_IN);
   float *y = operand_on_device(&operands, "y", j_y, y_record, shape_entries(blockDim, mb),
       members[member][1], OPERAND_WRITTEN);
@@ -548,7 +583,8 @@ static jint cusparseSbsrxmv_call(JNIEnv *env, UNUSED jclass cls, jint member, jl
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDirection_t dirA = (cusparseDirection_t)j_dirA;
   cusparseOperation_t transA = (cusparseOperation_t)j_transA;
   int sizeOfMask = (int)j_sizeOfMask;
@@ -560,8 +596,8 @@ static jint cusparseSbsrxmv_call(JNIEnv *env, UNUSED jclass cls, jint member, jl
       j_handle, handle_record, false);
   const cusparseMatDescr_t descrA = (const cusparseMatDescr_t)call_use(&call, "descrA",
       KIND_cusparseMatDescr_t, j_descrA, descrA_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, members[member][1], ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, members[member][1], ARGUMENT_IN);
   const float *bsrSortedValA = operand_on_device(&operands, "bsrSortedValA", j_bsrSortedValA,
       bsrSortedValA_record, shape_entries(shape_times(blockDim, blockDim), nnzb),
       members[member][1], OPERAND_READ);
@@ -576,7 +612,7 @@ static jint cusparseSbsrxmv_call(JNIEnv *env, UNUSED jclass cls, jint member, jl
       bsrSortedColIndA_record, shape_array(nnzb), sizeof(int), OPERAND_READ);
   const float *x = operand_on_device(&operands, "x", j_x, x_record, shape_entries(blockDim, nb),
       members[member][1], OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, members[member][1], ARGUMENT_IN);
   float *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) call.result = ((Symbol_cusparseSbsrxmv)symbol_address(call.function))(handle, dirA, transA, sizeOfMask, mb, nb, nnzb, alpha, descrA, bsrSortedValA, bsrSortedMaskPtrA, bsrSortedRowPtrA, bsrSortedEndPtrA, bsrSortedColIndA, blockDim, x, beta, y);
@@ -589,12 +625,13 @@ static jint cusparseXbsrsv2_zeroPivot_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseXbsrsv2_zeroPivot,
       "cusparseXbsrsv2_zeroPivot");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
       j_handle, handle_record, false);
   bsrsv2Info_t info = (bsrsv2Info_t)call_use(&call, "info", KIND_bsrsv2Info_t, j_info, info_record,
       false);
-  int *position = scalar_by_mode(&operands, (PointerParts){"position", position_storage,
+  int *position = scalar_by_mode(&operands, &(PointerParts){"position", position_storage,
       position_shape, position_address, position_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseXbsrsv2_zeroPivot)(handle, info,
       position);
@@ -616,7 +653,8 @@ static jint cusparseSbsrsv2_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jint
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDirection_t dirA = (cusparseDirection_t)j_dirA;
   cusparseOperation_t transA = (cusparseOperation_t)j_transA;
   int mb = (int)j_mb;
@@ -658,7 +696,8 @@ static jint cusparseSbsrsv2_analysis_call(JNIEnv *env, UNUSED jclass cls, jint m
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDirection_t dirA = (cusparseDirection_t)j_dirA;
   cusparseOperation_t transA = (cusparseOperation_t)j_transA;
   int mb = (int)j_mb;
@@ -704,7 +743,8 @@ static jint cusparseSbsrsv2_solve_call(JNIEnv *env, UNUSED jclass cls, jint memb
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDirection_t dirA = (cusparseDirection_t)j_dirA;
   cusparseOperation_t transA = (cusparseOperation_t)j_transA;
   int mb = (int)j_mb;
@@ -717,8 +757,8 @@ static jint cusparseSbsrsv2_solve_call(JNIEnv *env, UNUSED jclass cls, jint memb
       KIND_cusparseMatDescr_t, j_descrA, descrA_record, false);
   bsrsv2Info_t info = (bsrsv2Info_t)call_use(&call, "info", KIND_bsrsv2Info_t, j_info, info_record,
       false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, members[member][1], ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, members[member][1], ARGUMENT_IN);
   const float *bsrSortedValA = operand_on_device(&operands, "bsrSortedValA", j_bsrSortedValA,
       bsrSortedValA_record, shape_entries(shape_times(blockDim, blockDim), nnzb),
       members[member][1], OPERAND_READ);
@@ -757,7 +797,8 @@ static jint cusparseSbsrmm_call(JNIEnv *env, UNUSED jclass cls, jint member, jlo
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDirection_t dirA = (cusparseDirection_t)j_dirA;
   cusparseOperation_t transA = (cusparseOperation_t)j_transA;
   cusparseOperation_t transB = (cusparseOperation_t)j_transB;
@@ -772,8 +813,8 @@ static jint cusparseSbsrmm_call(JNIEnv *env, UNUSED jclass cls, jint member, jlo
       j_handle, handle_record, false);
   const cusparseMatDescr_t descrA = (const cusparseMatDescr_t)call_use(&call, "descrA",
       KIND_cusparseMatDescr_t, j_descrA, descrA_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, members[member][1], ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, members[member][1], ARGUMENT_IN);
   const float *bsrSortedValA = operand_on_device(&operands, "bsrSortedValA", j_bsrSortedValA,
       bsrSortedValA_record, shape_entries(shape_times(blockSize, blockSize), nnzb),
       members[member][1], OPERAND_READ);
@@ -783,7 +824,7 @@ static jint cusparseSbsrmm_call(JNIEnv *env, UNUSED jclass cls, jint member, jlo
       bsrSortedColIndA_record, shape_array(nnzb), sizeof(int), OPERAND_READ);
   const float *B = operand_on_device(&operands, "B", j_B, B_record, shape_operand(&operands, "ldb",
       transB, shape_times(kb, blockSize), n, ldb), members[member][1], OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, members[member][1], ARGUMENT_IN);
   float *C = operand_on_device(&operands, "C", j_C, C_record, shape_matrix(&operands, "ldc",
       shape_times(mb, blockSize), n, ldc), members[member][1], OPERAND_WRITTEN);
@@ -797,12 +838,13 @@ static jint cusparseXbsrsm2_zeroPivot_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseXbsrsm2_zeroPivot,
       "cusparseXbsrsm2_zeroPivot");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
       j_handle, handle_record, false);
   bsrsm2Info_t info = (bsrsm2Info_t)call_use(&call, "info", KIND_bsrsm2Info_t, j_info, info_record,
       false);
-  int *position = scalar_by_mode(&operands, (PointerParts){"position", position_storage,
+  int *position = scalar_by_mode(&operands, &(PointerParts){"position", position_storage,
       position_shape, position_address, position_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseXbsrsm2_zeroPivot)(handle, info,
       position);
@@ -824,7 +866,8 @@ static jint cusparseSbsrsm2_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jint
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDirection_t dirA = (cusparseDirection_t)j_dirA;
   cusparseOperation_t transA = (cusparseOperation_t)j_transA;
   cusparseOperation_t transXY = (cusparseOperation_t)j_transXY;
@@ -868,7 +911,8 @@ static jint cusparseSbsrsm2_analysis_call(JNIEnv *env, UNUSED jclass cls, jint m
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDirection_t dirA = (cusparseDirection_t)j_dirA;
   cusparseOperation_t transA = (cusparseOperation_t)j_transA;
   cusparseOperation_t transXY = (cusparseOperation_t)j_transXY;
@@ -917,7 +961,8 @@ static jint cusparseSbsrsm2_solve_call(JNIEnv *env, UNUSED jclass cls, jint memb
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDirection_t dirA = (cusparseDirection_t)j_dirA;
   cusparseOperation_t transA = (cusparseOperation_t)j_transA;
   cusparseOperation_t transXY = (cusparseOperation_t)j_transXY;
@@ -934,8 +979,8 @@ static jint cusparseSbsrsm2_solve_call(JNIEnv *env, UNUSED jclass cls, jint memb
       KIND_cusparseMatDescr_t, j_descrA, descrA_record, false);
   bsrsm2Info_t info = (bsrsm2Info_t)call_use(&call, "info", KIND_bsrsm2Info_t, j_info, info_record,
       false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, members[member][1], ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, members[member][1], ARGUMENT_IN);
   const float *bsrSortedVal = operand_on_device(&operands, "bsrSortedVal", j_bsrSortedVal,
       bsrSortedVal_record, shape_entries(shape_times(blockSize, blockSize), nnzb),
       members[member][1], OPERAND_READ);
@@ -971,15 +1016,16 @@ static jint cusparseScsrilu02_numericBoost_call(JNIEnv *env, UNUSED jclass cls, 
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int enable_boost = (int)j_enable_boost;
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
       j_handle, handle_record, false);
   csrilu02Info_t info = (csrilu02Info_t)call_use(&call, "info", KIND_csrilu02Info_t, j_info,
       info_record, false);
-  double *tol = scalar_by_mode(&operands, (PointerParts){"tol", tol_storage, tol_shape, tol_address,
-      tol_record}, sizeof(double), ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
-  float *boost_val = scalar_by_mode(&operands, (PointerParts){"boost_val", boost_val_storage,
+  double *tol = scalar_by_mode(&operands, &(PointerParts){"tol", tol_storage, tol_shape,
+      tol_address, tol_record}, sizeof(double), ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
+  float *boost_val = scalar_by_mode(&operands, &(PointerParts){"boost_val", boost_val_storage,
       boost_val_shape, boost_val_address, boost_val_record}, members[member][1],
       ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
   if (compute_ready(&operands)) {
@@ -995,12 +1041,13 @@ static jint cusparseXcsrilu02_zeroPivot_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseXcsrilu02_zeroPivot,
       "cusparseXcsrilu02_zeroPivot");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
       j_handle, handle_record, false);
   csrilu02Info_t info = (csrilu02Info_t)call_use(&call, "info", KIND_csrilu02Info_t, j_info,
       info_record, false);
-  int *position = scalar_by_mode(&operands, (PointerParts){"position", position_storage,
+  int *position = scalar_by_mode(&operands, &(PointerParts){"position", position_storage,
       position_shape, position_address, position_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseXcsrilu02_zeroPivot)(handle, info,
       position);
@@ -1021,7 +1068,8 @@ static jint cusparseScsrilu02_bufferSize_call(JNIEnv *env, UNUSED jclass cls, ji
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int nnz = (int)j_nnz;
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
@@ -1058,7 +1106,8 @@ static jint cusparseScsrilu02_analysis_call(JNIEnv *env, UNUSED jclass cls, jint
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int nnz = (int)j_nnz;
   cusparseSolvePolicy_t policy = (cusparseSolvePolicy_t)j_policy;
@@ -1098,7 +1147,8 @@ static jint cusparseScsrilu02_call(JNIEnv *env, UNUSED jclass cls, jint member, 
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int nnz = (int)j_nnz;
   cusparseSolvePolicy_t policy = (cusparseSolvePolicy_t)j_policy;
@@ -1139,15 +1189,16 @@ static jint cusparseSbsrilu02_numericBoost_call(JNIEnv *env, UNUSED jclass cls, 
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int enable_boost = (int)j_enable_boost;
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
       j_handle, handle_record, false);
   bsrilu02Info_t info = (bsrilu02Info_t)call_use(&call, "info", KIND_bsrilu02Info_t, j_info,
       info_record, false);
-  double *tol = scalar_by_mode(&operands, (PointerParts){"tol", tol_storage, tol_shape, tol_address,
-      tol_record}, sizeof(double), ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
-  float *boost_val = scalar_by_mode(&operands, (PointerParts){"boost_val", boost_val_storage,
+  double *tol = scalar_by_mode(&operands, &(PointerParts){"tol", tol_storage, tol_shape,
+      tol_address, tol_record}, sizeof(double), ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
+  float *boost_val = scalar_by_mode(&operands, &(PointerParts){"boost_val", boost_val_storage,
       boost_val_shape, boost_val_address, boost_val_record}, members[member][1],
       ARGUMENT_IN | ARGUMENT_OUT | ARGUMENT_NULLABLE);
   if (compute_ready(&operands)) {
@@ -1163,12 +1214,13 @@ static jint cusparseXbsrilu02_zeroPivot_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseXbsrilu02_zeroPivot,
       "cusparseXbsrilu02_zeroPivot");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
       j_handle, handle_record, false);
   bsrilu02Info_t info = (bsrilu02Info_t)call_use(&call, "info", KIND_bsrilu02Info_t, j_info,
       info_record, false);
-  int *position = scalar_by_mode(&operands, (PointerParts){"position", position_storage,
+  int *position = scalar_by_mode(&operands, &(PointerParts){"position", position_storage,
       position_shape, position_address, position_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseXbsrilu02_zeroPivot)(handle, info,
       position);
@@ -1189,7 +1241,8 @@ static jint cusparseSbsrilu02_bufferSize_call(JNIEnv *env, UNUSED jclass cls, ji
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDirection_t dirA = (cusparseDirection_t)j_dirA;
   int mb = (int)j_mb;
   int nnzb = (int)j_nnzb;
@@ -1234,7 +1287,8 @@ static jint cusparseSbsrilu02_analysis_call(JNIEnv *env, UNUSED jclass cls, jint
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDirection_t dirA = (cusparseDirection_t)j_dirA;
   int mb = (int)j_mb;
   int nnzb = (int)j_nnzb;
@@ -1269,12 +1323,13 @@ static jint cusparseXcsric02_zeroPivot_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseXcsric02_zeroPivot,
       "cusparseXcsric02_zeroPivot");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
       j_handle, handle_record, false);
   csric02Info_t info = (csric02Info_t)call_use(&call, "info", KIND_csric02Info_t, j_info,
       info_record, false);
-  int *position = scalar_by_mode(&operands, (PointerParts){"position", position_storage,
+  int *position = scalar_by_mode(&operands, &(PointerParts){"position", position_storage,
       position_shape, position_address, position_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseXcsric02_zeroPivot)(handle, info,
       position);
@@ -1295,7 +1350,8 @@ static jint cusparseScsric02_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jin
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int nnz = (int)j_nnz;
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
@@ -1332,7 +1388,8 @@ static jint cusparseScsric02_analysis_call(JNIEnv *env, UNUSED jclass cls, jint 
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int nnz = (int)j_nnz;
   cusparseSolvePolicy_t policy = (cusparseSolvePolicy_t)j_policy;
@@ -1372,7 +1429,8 @@ static jint cusparseScsric02_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int nnz = (int)j_nnz;
   cusparseSolvePolicy_t policy = (cusparseSolvePolicy_t)j_policy;
@@ -1405,12 +1463,13 @@ static jint cusparseXbsric02_zeroPivot_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseXbsric02_zeroPivot,
       "cusparseXbsric02_zeroPivot");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
       j_handle, handle_record, false);
   bsric02Info_t info = (bsric02Info_t)call_use(&call, "info", KIND_bsric02Info_t, j_info,
       info_record, false);
-  int *position = scalar_by_mode(&operands, (PointerParts){"position", position_storage,
+  int *position = scalar_by_mode(&operands, &(PointerParts){"position", position_storage,
       position_shape, position_address, position_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseXbsric02_zeroPivot)(handle, info,
       position);
@@ -1431,7 +1490,8 @@ static jint cusparseSbsric02_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jin
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDirection_t dirA = (cusparseDirection_t)j_dirA;
   int mb = (int)j_mb;
   int nnzb = (int)j_nnzb;
@@ -1472,7 +1532,8 @@ static jint cusparseSbsric02_analysis_call(JNIEnv *env, UNUSED jclass cls, jint 
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDirection_t dirA = (cusparseDirection_t)j_dirA;
   int mb = (int)j_mb;
   int nnzb = (int)j_nnzb;
@@ -1517,7 +1578,8 @@ static jint cusparseSbsric02_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDirection_t dirA = (cusparseDirection_t)j_dirA;
   int mb = (int)j_mb;
   int nnzb = (int)j_nnzb;
@@ -1563,7 +1625,8 @@ static jint cusparseSgtsv2_bufferSizeExt_call(JNIEnv *env, UNUSED jclass cls, ji
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int ldb = (int)j_ldb;
@@ -1598,7 +1661,8 @@ static jint cusparseSgtsv2_call(JNIEnv *env, UNUSED jclass cls, jint member, jlo
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int ldb = (int)j_ldb;
@@ -1636,7 +1700,8 @@ static jint cusparseSgtsv2StridedBatch_bufferSizeExt_call(JNIEnv *env, UNUSED jc
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int batchCount = (int)j_batchCount;
   int batchStride = (int)j_batchStride;
@@ -1667,7 +1732,8 @@ static jint cusparseSgtsv2StridedBatch_call(JNIEnv *env, UNUSED jclass cls, jint
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int batchCount = (int)j_batchCount;
   int batchStride = (int)j_batchStride;
@@ -1704,7 +1770,8 @@ static jint cusparseSgtsvInterleavedBatch_bufferSizeExt_call(JNIEnv *env, UNUSED
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int algo = (int)j_algo;
   int m = (int)j_m;
   int batchCount = (int)j_batchCount;
@@ -1735,7 +1802,8 @@ static jint cusparseSgtsvInterleavedBatch_call(JNIEnv *env, UNUSED jclass cls, j
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int algo = (int)j_algo;
   int m = (int)j_m;
   int batchCount = (int)j_batchCount;
@@ -1773,7 +1841,8 @@ static jint cusparseSgpsvInterleavedBatch_bufferSizeExt_call(JNIEnv *env, UNUSED
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int algo = (int)j_algo;
   int m = (int)j_m;
   int batchCount = (int)j_batchCount;
@@ -1807,7 +1876,8 @@ static jint cusparseSgpsvInterleavedBatch_call(JNIEnv *env, UNUSED jclass cls, j
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int algo = (int)j_algo;
   int m = (int)j_m;
   int batchCount = (int)j_batchCount;
@@ -1855,7 +1925,8 @@ static jint cusparseScsrgeam2_bufferSizeExt_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnzA = (int)j_nnzA;
@@ -1868,15 +1939,16 @@ static jint cusparseScsrgeam2_bufferSizeExt_call(JNIEnv *env, UNUSED jclass cls,
       KIND_cusparseMatDescr_t, j_descrB, descrB_record, false);
   const cusparseMatDescr_t descrC = (const cusparseMatDescr_t)call_use(&call, "descrC",
       KIND_cusparseMatDescr_t, j_descrC, descrC_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, members[member][1], ARGUMENT_IN | ARGUMENT_NULLABLE);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, members[member][1],
+      ARGUMENT_IN | ARGUMENT_NULLABLE);
   const float *csrSortedValA = operand_unsized(&operands, "csrSortedValA", j_csrSortedValA,
       csrSortedValA_record);
   const int *csrSortedRowPtrA = operand_unsized(&operands, "csrSortedRowPtrA", j_csrSortedRowPtrA,
       csrSortedRowPtrA_record);
   const int *csrSortedColIndA = operand_unsized(&operands, "csrSortedColIndA", j_csrSortedColIndA,
       csrSortedColIndA_record);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, members[member][1], ARGUMENT_IN | ARGUMENT_NULLABLE);
   const float *csrSortedValB = operand_unsized(&operands, "csrSortedValB", j_csrSortedValB,
       csrSortedValB_record);
@@ -1910,7 +1982,8 @@ static jint cusparseXcsrgeam2Nnz_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
     jlong nnzTotalDevHostPtr_record, jlong j_workspace, jlong workspace_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseXcsrgeam2Nnz, "cusparseXcsrgeam2Nnz");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnzA = (int)j_nnzA;
@@ -1933,7 +2006,7 @@ static jint cusparseXcsrgeam2Nnz_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
       csrSortedColIndB_record, shape_array(nnzB), sizeof(int), OPERAND_READ);
   int *csrSortedRowPtrC = operand_on_device(&operands, "csrSortedRowPtrC", j_csrSortedRowPtrC,
       csrSortedRowPtrC_record, shape_offsets(m), sizeof(int), OPERAND_WRITTEN);
-  int *nnzTotalDevHostPtr = scalar_by_mode(&operands, (PointerParts){"nnzTotalDevHostPtr",
+  int *nnzTotalDevHostPtr = scalar_by_mode(&operands, &(PointerParts){"nnzTotalDevHostPtr",
       nnzTotalDevHostPtr_storage, nnzTotalDevHostPtr_shape, nnzTotalDevHostPtr_address,
       nnzTotalDevHostPtr_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   void *workspace = operand_unsized(&operands, "workspace", j_workspace, workspace_record);
@@ -1964,7 +2037,8 @@ static jint cusparseScsrgeam2_call(JNIEnv *env, UNUSED jclass cls, jint member, 
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnzA = (int)j_nnzA;
@@ -1977,15 +2051,15 @@ static jint cusparseScsrgeam2_call(JNIEnv *env, UNUSED jclass cls, jint member, 
       KIND_cusparseMatDescr_t, j_descrB, descrB_record, false);
   const cusparseMatDescr_t descrC = (const cusparseMatDescr_t)call_use(&call, "descrC",
       KIND_cusparseMatDescr_t, j_descrC, descrC_record, false);
-  const float *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
-      alpha_address, alpha_record}, members[member][1], ARGUMENT_IN);
+  const float *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage,
+      alpha_shape, alpha_address, alpha_record}, members[member][1], ARGUMENT_IN);
   const float *csrSortedValA = operand_on_device(&operands, "csrSortedValA", j_csrSortedValA,
       csrSortedValA_record, shape_array(nnzA), members[member][1], OPERAND_READ);
   const int *csrSortedRowPtrA = operand_on_device(&operands, "csrSortedRowPtrA", j_csrSortedRowPtrA,
       csrSortedRowPtrA_record, shape_offsets(m), sizeof(int), OPERAND_READ);
   const int *csrSortedColIndA = operand_on_device(&operands, "csrSortedColIndA", j_csrSortedColIndA,
       csrSortedColIndA_record, shape_array(nnzA), sizeof(int), OPERAND_READ);
-  const float *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const float *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, members[member][1], ARGUMENT_IN);
   const float *csrSortedValB = operand_on_device(&operands, "csrSortedValB", j_csrSortedValB,
       csrSortedValB_record, shape_array(nnzB), members[member][1], OPERAND_READ);
@@ -2026,7 +2100,8 @@ static jint cusparseScsrcolor_call(JNIEnv *env, UNUSED jclass cls, jint member, 
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int nnz = (int)j_nnz;
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
@@ -2045,11 +2120,11 @@ static jint cusparseScsrcolor_call(JNIEnv *env, UNUSED jclass cls, jint member, 
       shape_array(m), sizeof(int), OPERAND_WRITTEN);
   int *reordering = operand_on_device(&operands, "reordering", j_reordering, reordering_record,
       shape_array(m), sizeof(int), OPERAND_OPTIONAL);
-  const float *fractionToColor = scalar_on_host(&operands, (PointerParts){"fractionToColor",
+  const float *fractionToColor = scalar_on_host(&operands, &(PointerParts){"fractionToColor",
       fractionToColor_storage, fractionToColor_shape, fractionToColor_address,
       fractionToColor_record}, members[member][2], ARGUMENT_IN);
-  int *ncolors = scalar_on_host(&operands, (PointerParts){"ncolors", ncolors_storage, ncolors_shape,
-      ncolors_address, ncolors_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
+  int *ncolors = scalar_on_host(&operands, &(PointerParts){"ncolors", ncolors_storage,
+      ncolors_shape, ncolors_address, ncolors_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = ((Symbol_cusparseScsrcolor)symbol_address(call.function))(handle, m, nnz, descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA, fractionToColor, ncolors, coloring, reordering, info);
   return compute_end(&operands);
 }
@@ -2068,7 +2143,8 @@ static jint cusparseSnnz_call(JNIEnv *env, UNUSED jclass cls, jint member, jlong
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDirection_t dirA = (cusparseDirection_t)j_dirA;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -2082,7 +2158,7 @@ static jint cusparseSnnz_call(JNIEnv *env, UNUSED jclass cls, jint member, jlong
   int *nnzPerRowCol = operand_on_device(&operands, "nnzPerRowCol", j_nnzPerRowCol,
       nnzPerRowCol_record, shape_array(dirA == CUSPARSE_DIRECTION_ROW ? m : n), sizeof(int),
       OPERAND_WRITTEN);
-  int *nnzTotalDevHostPtr = scalar_by_mode(&operands, (PointerParts){"nnzTotalDevHostPtr",
+  int *nnzTotalDevHostPtr = scalar_by_mode(&operands, &(PointerParts){"nnzTotalDevHostPtr",
       nnzTotalDevHostPtr_storage, nnzTotalDevHostPtr_shape, nnzTotalDevHostPtr_address,
       nnzTotalDevHostPtr_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = ((Symbol_cusparseSnnz)symbol_address(call.function))(handle, dirA, m, n, descrA, A, lda, nnzPerRowCol, nnzTotalDevHostPtr);
@@ -2096,7 +2172,8 @@ static jint cusparseSnnz_compress_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
     jlong nnzC_address, jlong nnzC_record, jfloat j_tol) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSnnz_compress, "cusparseSnnz_compress");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   float tol = (float)j_tol;
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
@@ -2109,7 +2186,7 @@ static jint cusparseSnnz_compress_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
       csrSortedRowPtrA_record, shape_offsets(m), sizeof(int), OPERAND_READ);
   int *nnzPerRow = operand_on_device(&operands, "nnzPerRow", j_nnzPerRow, nnzPerRow_record,
       shape_array(m), sizeof(int), OPERAND_WRITTEN);
-  int *nnzC = scalar_by_mode(&operands, (PointerParts){"nnzC", nnzC_storage, nnzC_shape,
+  int *nnzC = scalar_by_mode(&operands, &(PointerParts){"nnzC", nnzC_storage, nnzC_shape,
       nnzC_address, nnzC_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseSnnz_compress)(handle, m, descr,
       csrSortedValA, csrSortedRowPtrA, nnzPerRow, nnzC, tol);
@@ -2123,7 +2200,8 @@ static jint cusparseDnnz_compress_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
     jlong nnzC_address, jlong nnzC_record, jdouble j_tol) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDnnz_compress, "cusparseDnnz_compress");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   double tol = (double)j_tol;
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
@@ -2136,7 +2214,7 @@ static jint cusparseDnnz_compress_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
       csrSortedRowPtrA_record, shape_offsets(m), sizeof(int), OPERAND_READ);
   int *nnzPerRow = operand_on_device(&operands, "nnzPerRow", j_nnzPerRow, nnzPerRow_record,
       shape_array(m), sizeof(int), OPERAND_WRITTEN);
-  int *nnzC = scalar_by_mode(&operands, (PointerParts){"nnzC", nnzC_storage, nnzC_shape,
+  int *nnzC = scalar_by_mode(&operands, &(PointerParts){"nnzC", nnzC_storage, nnzC_shape,
       nnzC_address, nnzC_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseDnnz_compress)(handle, m, descr,
       csrSortedValA, csrSortedRowPtrA, nnzPerRow, nnzC, tol);
@@ -2150,7 +2228,8 @@ static jint cusparseCnnz_compress_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
     jlong nnzC_address, jlong nnzC_record, jobject j_tol) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCnnz_compress, "cusparseCnnz_compress");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
       j_handle, handle_record, false);
@@ -2162,7 +2241,7 @@ static jint cusparseCnnz_compress_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
       csrSortedRowPtrA_record, shape_offsets(m), sizeof(int), OPERAND_READ);
   int *nnzPerRow = operand_on_device(&operands, "nnzPerRow", j_nnzPerRow, nnzPerRow_record,
       shape_array(m), sizeof(int), OPERAND_WRITTEN);
-  int *nnzC = scalar_by_mode(&operands, (PointerParts){"nnzC", nnzC_storage, nnzC_shape,
+  int *nnzC = scalar_by_mode(&operands, &(PointerParts){"nnzC", nnzC_storage, nnzC_shape,
       nnzC_address, nnzC_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   cuComplex tol = COMPLEX_FLOAT(tol);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseCnnz_compress)(handle, m, descr,
@@ -2177,7 +2256,8 @@ static jint cusparseZnnz_compress_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
     jlong nnzC_address, jlong nnzC_record, jobject j_tol) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseZnnz_compress, "cusparseZnnz_compress");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
       j_handle, handle_record, false);
@@ -2189,7 +2269,7 @@ static jint cusparseZnnz_compress_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
       csrSortedRowPtrA_record, shape_offsets(m), sizeof(int), OPERAND_READ);
   int *nnzPerRow = operand_on_device(&operands, "nnzPerRow", j_nnzPerRow, nnzPerRow_record,
       shape_array(m), sizeof(int), OPERAND_WRITTEN);
-  int *nnzC = scalar_by_mode(&operands, (PointerParts){"nnzC", nnzC_storage, nnzC_shape,
+  int *nnzC = scalar_by_mode(&operands, &(PointerParts){"nnzC", nnzC_storage, nnzC_shape,
       nnzC_address, nnzC_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   cuDoubleComplex tol = COMPLEX_DOUBLE(tol);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseZnnz_compress)(handle, m, descr,
@@ -2207,7 +2287,8 @@ static jint cusparseScsr2csr_compress_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseScsr2csr_compress,
       "cusparseScsr2csr_compress");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnzA = (int)j_nnzA;
@@ -2246,7 +2327,8 @@ static jint cusparseDcsr2csr_compress_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDcsr2csr_compress,
       "cusparseDcsr2csr_compress");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnzA = (int)j_nnzA;
@@ -2285,7 +2367,8 @@ static jint cusparseCcsr2csr_compress_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCcsr2csr_compress,
       "cusparseCcsr2csr_compress");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnzA = (int)j_nnzA;
@@ -2324,7 +2407,8 @@ static jint cusparseZcsr2csr_compress_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseZcsr2csr_compress,
       "cusparseZcsr2csr_compress");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnzA = (int)j_nnzA;
@@ -2359,7 +2443,8 @@ static jint cusparseXcoo2csr_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong j_csrSortedRowPtr, jlong csrSortedRowPtr_record, jint j_idxBase) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseXcoo2csr, "cusparseXcoo2csr");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int nnz = (int)j_nnz;
   int m = (int)j_m;
   cusparseIndexBase_t idxBase = (cusparseIndexBase_t)j_idxBase;
@@ -2379,7 +2464,8 @@ static jint cusparseXcsr2coo_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jint j_m, jlong j_cooRowInd, jlong cooRowInd_record, jint j_idxBase) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseXcsr2coo, "cusparseXcsr2coo");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int nnz = (int)j_nnz;
   int m = (int)j_m;
   cusparseIndexBase_t idxBase = (cusparseIndexBase_t)j_idxBase;
@@ -2403,7 +2489,8 @@ static jint cusparseXcsr2bsrNnz_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
     jlong nnzTotalDevHostPtr_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseXcsr2bsrNnz, "cusparseXcsr2bsrNnz");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDirection_t dirA = (cusparseDirection_t)j_dirA;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -2420,7 +2507,7 @@ static jint cusparseXcsr2bsrNnz_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
       csrSortedColIndA_record);
   int *bsrSortedRowPtrC = operand_unsized(&operands, "bsrSortedRowPtrC", j_bsrSortedRowPtrC,
       bsrSortedRowPtrC_record);
-  int *nnzTotalDevHostPtr = scalar_by_mode(&operands, (PointerParts){"nnzTotalDevHostPtr",
+  int *nnzTotalDevHostPtr = scalar_by_mode(&operands, &(PointerParts){"nnzTotalDevHostPtr",
       nnzTotalDevHostPtr_storage, nnzTotalDevHostPtr_shape, nnzTotalDevHostPtr_address,
       nnzTotalDevHostPtr_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseXcsr2bsrNnz)(handle, dirA, m, n,
@@ -2445,7 +2532,8 @@ static jint cusparseScsr2bsr_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDirection_t dirA = (cusparseDirection_t)j_dirA;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -2488,7 +2576,8 @@ static jint cusparseSbsr2csr_call(JNIEnv *env, UNUSED jclass cls, jint member, j
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDirection_t dirA = (cusparseDirection_t)j_dirA;
   int mb = (int)j_mb;
   int nb = (int)j_nb;
@@ -2529,7 +2618,8 @@ static jint cusparseSgebsr2gebsc_bufferSize_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int mb = (int)j_mb;
   int nb = (int)j_nb;
   int nnzb = (int)j_nnzb;
@@ -2567,7 +2657,8 @@ static jint cusparseSgebsr2gebsc_call(JNIEnv *env, UNUSED jclass cls, jint membe
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int mb = (int)j_mb;
   int nb = (int)j_nb;
   int nnzb = (int)j_nnzb;
@@ -2614,7 +2705,8 @@ static jint cusparseSgebsr2csr_call(JNIEnv *env, UNUSED jclass cls, jint member,
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDirection_t dirA = (cusparseDirection_t)j_dirA;
   int mb = (int)j_mb;
   int nb = (int)j_nb;
@@ -2657,7 +2749,8 @@ static jint cusparseScsr2gebsr_bufferSize_call(JNIEnv *env, UNUSED jclass cls, j
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDirection_t dirA = (cusparseDirection_t)j_dirA;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -2692,7 +2785,8 @@ static jint cusparseXcsr2gebsrNnz_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
     jlong pBuffer_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseXcsr2gebsrNnz, "cusparseXcsr2gebsrNnz");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDirection_t dirA = (cusparseDirection_t)j_dirA;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -2710,7 +2804,7 @@ static jint cusparseXcsr2gebsrNnz_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
       csrSortedColIndA_record);
   int *bsrSortedRowPtrC = operand_unsized(&operands, "bsrSortedRowPtrC", j_bsrSortedRowPtrC,
       bsrSortedRowPtrC_record);
-  int *nnzTotalDevHostPtr = scalar_by_mode(&operands, (PointerParts){"nnzTotalDevHostPtr",
+  int *nnzTotalDevHostPtr = scalar_by_mode(&operands, &(PointerParts){"nnzTotalDevHostPtr",
       nnzTotalDevHostPtr_storage, nnzTotalDevHostPtr_shape, nnzTotalDevHostPtr_address,
       nnzTotalDevHostPtr_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   void *pBuffer = operand_unsized(&operands, "pBuffer", j_pBuffer, pBuffer_record);
@@ -2737,7 +2831,8 @@ static jint cusparseScsr2gebsr_call(JNIEnv *env, UNUSED jclass cls, jint member,
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDirection_t dirA = (cusparseDirection_t)j_dirA;
   int m = (int)j_m;
   int n = (int)j_n;
@@ -2786,7 +2881,8 @@ static jint cusparseSgebsr2gebsr_bufferSize_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDirection_t dirA = (cusparseDirection_t)j_dirA;
   int mb = (int)j_mb;
   int nb = (int)j_nb;
@@ -2825,7 +2921,8 @@ static jint cusparseXgebsr2gebsrNnz_call(JNIEnv *env, UNUSED jclass cls, jlong j
     jlong pBuffer_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseXgebsr2gebsrNnz, "cusparseXgebsr2gebsrNnz");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDirection_t dirA = (cusparseDirection_t)j_dirA;
   int mb = (int)j_mb;
   int nb = (int)j_nb;
@@ -2846,7 +2943,7 @@ static jint cusparseXgebsr2gebsrNnz_call(JNIEnv *env, UNUSED jclass cls, jlong j
       bsrSortedColIndA_record, shape_array(nnzb), sizeof(int), OPERAND_READ);
   int *bsrSortedRowPtrC = operand_unsized(&operands, "bsrSortedRowPtrC", j_bsrSortedRowPtrC,
       bsrSortedRowPtrC_record);
-  int *nnzTotalDevHostPtr = scalar_by_mode(&operands, (PointerParts){"nnzTotalDevHostPtr",
+  int *nnzTotalDevHostPtr = scalar_by_mode(&operands, &(PointerParts){"nnzTotalDevHostPtr",
       nnzTotalDevHostPtr_storage, nnzTotalDevHostPtr_shape, nnzTotalDevHostPtr_address,
       nnzTotalDevHostPtr_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   void *pBuffer = operand_unsized(&operands, "pBuffer", j_pBuffer, pBuffer_record);
@@ -2874,7 +2971,8 @@ static jint cusparseSgebsr2gebsr_call(JNIEnv *env, UNUSED jclass cls, jint membe
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDirection_t dirA = (cusparseDirection_t)j_dirA;
   int mb = (int)j_mb;
   int nb = (int)j_nb;
@@ -2917,7 +3015,8 @@ static jint cusparseCreateIdentityPermutation_call(JNIEnv *env, UNUSED jclass cl
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCreateIdentityPermutation,
       "cusparseCreateIdentityPermutation");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int n = (int)j_n;
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
       j_handle, handle_record, false);
@@ -2934,7 +3033,8 @@ static jint cusparseXcoosort_bufferSizeExt_call(JNIEnv *env, UNUSED jclass cls, 
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseXcoosort_bufferSizeExt,
       "cusparseXcoosort_bufferSizeExt");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnz = (int)j_nnz;
@@ -2962,7 +3062,8 @@ static jint cusparseXcoosortByRow_call(JNIEnv *env, UNUSED jclass cls, jint memb
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnz = (int)j_nnz;
@@ -2986,7 +3087,8 @@ static jint cusparseXcsrsort_bufferSizeExt_call(JNIEnv *env, UNUSED jclass cls, 
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseXcsrsort_bufferSizeExt,
       "cusparseXcsrsort_bufferSizeExt");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnz = (int)j_nnz;
@@ -3009,7 +3111,8 @@ static jint cusparseXcsrsort_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong j_P, jlong P_record, jlong j_pBuffer, jlong pBuffer_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseXcsrsort, "cusparseXcsrsort");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnz = (int)j_nnz;
@@ -3041,7 +3144,8 @@ static jint cusparseXcscsort_bufferSizeExt_call(JNIEnv *env, UNUSED jclass cls, 
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseXcscsort_bufferSizeExt,
       "cusparseXcscsort_bufferSizeExt");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnz = (int)j_nnz;
@@ -3064,7 +3168,8 @@ static jint cusparseXcscsort_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
     jlong j_P, jlong P_record, jlong j_pBuffer, jlong pBuffer_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseXcscsort, "cusparseXcscsort");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnz = (int)j_nnz;
@@ -3102,7 +3207,8 @@ static jint cusparseScsru2csr_bufferSizeExt_call(JNIEnv *env, UNUSED jclass cls,
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnz = (int)j_nnz;
@@ -3135,7 +3241,8 @@ static jint cusparseScsru2csr_call(JNIEnv *env, UNUSED jclass cls, jint member, 
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnz = (int)j_nnz;
@@ -3175,7 +3282,8 @@ static jint cusparseScsr2csru_call(JNIEnv *env, UNUSED jclass cls, jint member, 
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnz = (int)j_nnz;
@@ -3209,7 +3317,8 @@ static jint cusparseSpruneDense2csr_bufferSizeExt_call(JNIEnv *env, UNUSED jclas
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -3218,7 +3327,7 @@ static jint cusparseSpruneDense2csr_bufferSizeExt_call(JNIEnv *env, UNUSED jclas
   const cusparseMatDescr_t descrC = (const cusparseMatDescr_t)call_use(&call, "descrC",
       KIND_cusparseMatDescr_t, j_descrC, descrC_record, false);
   const float *A = operand_unsized(&operands, "A", j_A, A_record);
-  const float *threshold = scalar_by_mode(&operands, (PointerParts){"threshold", threshold_storage,
+  const float *threshold = scalar_by_mode(&operands, &(PointerParts){"threshold", threshold_storage,
       threshold_shape, threshold_address, threshold_record}, members[member][1],
       ARGUMENT_IN | ARGUMENT_NULLABLE);
   const float *csrSortedValC = operand_unsized(&operands, "csrSortedValC", j_csrSortedValC,
@@ -3245,7 +3354,8 @@ static jint cusparseSpruneDense2csrNnz_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpruneDense2csrNnz,
       "cusparseSpruneDense2csrNnz");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -3255,11 +3365,11 @@ static jint cusparseSpruneDense2csrNnz_call(JNIEnv *env, UNUSED jclass cls, jlon
       KIND_cusparseMatDescr_t, j_descrC, descrC_record, false);
   const float *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda",
       m, n, lda), sizeof(float), OPERAND_READ);
-  const float *threshold = scalar_by_mode(&operands, (PointerParts){"threshold", threshold_storage,
+  const float *threshold = scalar_by_mode(&operands, &(PointerParts){"threshold", threshold_storage,
       threshold_shape, threshold_address, threshold_record}, sizeof(float), ARGUMENT_IN);
   int *csrRowPtrC = operand_on_device(&operands, "csrRowPtrC", j_csrRowPtrC, csrRowPtrC_record,
       shape_offsets(m), sizeof(int), OPERAND_WRITTEN);
-  int *nnzTotalDevHostPtr = scalar_by_mode(&operands, (PointerParts){"nnzTotalDevHostPtr",
+  int *nnzTotalDevHostPtr = scalar_by_mode(&operands, &(PointerParts){"nnzTotalDevHostPtr",
       nnzTotalDevHostPtr_storage, nnzTotalDevHostPtr_shape, nnzTotalDevHostPtr_address,
       nnzTotalDevHostPtr_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   void *pBuffer = operand_unsized(&operands, "pBuffer", j_pBuffer, pBuffer_record);
@@ -3278,7 +3388,8 @@ static jint cusparseDpruneDense2csrNnz_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDpruneDense2csrNnz,
       "cusparseDpruneDense2csrNnz");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -3288,11 +3399,12 @@ static jint cusparseDpruneDense2csrNnz_call(JNIEnv *env, UNUSED jclass cls, jlon
       KIND_cusparseMatDescr_t, j_descrC, descrC_record, false);
   const double *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda",
       m, n, lda), sizeof(double), OPERAND_READ);
-  const double *threshold = scalar_by_mode(&operands, (PointerParts){"threshold", threshold_storage,
-      threshold_shape, threshold_address, threshold_record}, sizeof(double), ARGUMENT_IN);
+  const double *threshold = scalar_by_mode(&operands, &(PointerParts){"threshold",
+      threshold_storage, threshold_shape, threshold_address, threshold_record}, sizeof(double),
+      ARGUMENT_IN);
   int *csrSortedRowPtrC = operand_on_device(&operands, "csrSortedRowPtrC", j_csrSortedRowPtrC,
       csrSortedRowPtrC_record, shape_offsets(m), sizeof(int), OPERAND_WRITTEN);
-  int *nnzTotalDevHostPtr = scalar_by_mode(&operands, (PointerParts){"nnzTotalDevHostPtr",
+  int *nnzTotalDevHostPtr = scalar_by_mode(&operands, &(PointerParts){"nnzTotalDevHostPtr",
       nnzTotalDevHostPtr_storage, nnzTotalDevHostPtr_shape, nnzTotalDevHostPtr_address,
       nnzTotalDevHostPtr_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   void *pBuffer = operand_unsized(&operands, "pBuffer", j_pBuffer, pBuffer_record);
@@ -3315,7 +3427,8 @@ static jint cusparseSpruneDense2csr_call(JNIEnv *env, UNUSED jclass cls, jint me
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -3325,7 +3438,7 @@ static jint cusparseSpruneDense2csr_call(JNIEnv *env, UNUSED jclass cls, jint me
       KIND_cusparseMatDescr_t, j_descrC, descrC_record, false);
   const float *A = operand_on_device(&operands, "A", j_A, A_record, shape_matrix(&operands, "lda",
       m, n, lda), members[member][1], OPERAND_READ);
-  const float *threshold = scalar_by_mode(&operands, (PointerParts){"threshold", threshold_storage,
+  const float *threshold = scalar_by_mode(&operands, &(PointerParts){"threshold", threshold_storage,
       threshold_shape, threshold_address, threshold_record}, members[member][1], ARGUMENT_IN);
   float *csrSortedValC = operand_unsized(&operands, "csrSortedValC", j_csrSortedValC,
       csrSortedValC_record);
@@ -3359,7 +3472,8 @@ static jint cusparseSpruneCsr2csr_bufferSizeExt_call(JNIEnv *env, UNUSED jclass 
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnzA = (int)j_nnzA;
@@ -3375,7 +3489,7 @@ static jint cusparseSpruneCsr2csr_bufferSizeExt_call(JNIEnv *env, UNUSED jclass 
       csrSortedRowPtrA_record);
   const int *csrSortedColIndA = operand_unsized(&operands, "csrSortedColIndA", j_csrSortedColIndA,
       csrSortedColIndA_record);
-  const float *threshold = scalar_by_mode(&operands, (PointerParts){"threshold", threshold_storage,
+  const float *threshold = scalar_by_mode(&operands, &(PointerParts){"threshold", threshold_storage,
       threshold_shape, threshold_address, threshold_record}, members[member][1],
       ARGUMENT_IN | ARGUMENT_NULLABLE);
   const float *csrSortedValC = operand_unsized(&operands, "csrSortedValC", j_csrSortedValC,
@@ -3408,7 +3522,8 @@ static jint cusparseSpruneCsr2csrNnz_call(JNIEnv *env, UNUSED jclass cls, jint m
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnzA = (int)j_nnzA;
@@ -3424,11 +3539,11 @@ static jint cusparseSpruneCsr2csrNnz_call(JNIEnv *env, UNUSED jclass cls, jint m
       csrSortedRowPtrA_record, shape_offsets(m), sizeof(int), OPERAND_READ);
   const int *csrSortedColIndA = operand_on_device(&operands, "csrSortedColIndA", j_csrSortedColIndA,
       csrSortedColIndA_record, shape_array(nnzA), sizeof(int), OPERAND_READ);
-  const float *threshold = scalar_by_mode(&operands, (PointerParts){"threshold", threshold_storage,
+  const float *threshold = scalar_by_mode(&operands, &(PointerParts){"threshold", threshold_storage,
       threshold_shape, threshold_address, threshold_record}, members[member][1], ARGUMENT_IN);
   int *csrSortedRowPtrC = operand_on_device(&operands, "csrSortedRowPtrC", j_csrSortedRowPtrC,
       csrSortedRowPtrC_record, shape_offsets(m), sizeof(int), OPERAND_WRITTEN);
-  int *nnzTotalDevHostPtr = scalar_by_mode(&operands, (PointerParts){"nnzTotalDevHostPtr",
+  int *nnzTotalDevHostPtr = scalar_by_mode(&operands, &(PointerParts){"nnzTotalDevHostPtr",
       nnzTotalDevHostPtr_storage, nnzTotalDevHostPtr_shape, nnzTotalDevHostPtr_address,
       nnzTotalDevHostPtr_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   void *pBuffer = operand_unsized(&operands, "pBuffer", j_pBuffer, pBuffer_record);
@@ -3452,7 +3567,8 @@ static jint cusparseSpruneCsr2csr_call(JNIEnv *env, UNUSED jclass cls, jint memb
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnzA = (int)j_nnzA;
@@ -3468,7 +3584,7 @@ static jint cusparseSpruneCsr2csr_call(JNIEnv *env, UNUSED jclass cls, jint memb
       csrSortedRowPtrA_record, shape_offsets(m), sizeof(int), OPERAND_READ);
   const int *csrSortedColIndA = operand_on_device(&operands, "csrSortedColIndA", j_csrSortedColIndA,
       csrSortedColIndA_record, shape_array(nnzA), sizeof(int), OPERAND_READ);
-  const float *threshold = scalar_by_mode(&operands, (PointerParts){"threshold", threshold_storage,
+  const float *threshold = scalar_by_mode(&operands, &(PointerParts){"threshold", threshold_storage,
       threshold_shape, threshold_address, threshold_record}, members[member][1], ARGUMENT_IN);
   float *csrSortedValC = operand_unsized(&operands, "csrSortedValC", j_csrSortedValC,
       csrSortedValC_record);
@@ -3499,7 +3615,8 @@ static jint cusparseSpruneDense2csrByPercentage_bufferSizeExt_call(JNIEnv *env, 
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -3538,7 +3655,8 @@ static jint cusparseSpruneDense2csrNnzByPercentage_call(JNIEnv *env, UNUSED jcla
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -3553,7 +3671,7 @@ static jint cusparseSpruneDense2csrNnzByPercentage_call(JNIEnv *env, UNUSED jcla
       m, n, lda), members[member][1], OPERAND_READ);
   int *csrRowPtrC = operand_on_device(&operands, "csrRowPtrC", j_csrRowPtrC, csrRowPtrC_record,
       shape_offsets(m), sizeof(int), OPERAND_WRITTEN);
-  int *nnzTotalDevHostPtr = scalar_by_mode(&operands, (PointerParts){"nnzTotalDevHostPtr",
+  int *nnzTotalDevHostPtr = scalar_by_mode(&operands, &(PointerParts){"nnzTotalDevHostPtr",
       nnzTotalDevHostPtr_storage, nnzTotalDevHostPtr_shape, nnzTotalDevHostPtr_address,
       nnzTotalDevHostPtr_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   void *pBuffer = operand_unsized(&operands, "pBuffer", j_pBuffer, pBuffer_record);
@@ -3574,7 +3692,8 @@ static jint cusparseSpruneDense2csrByPercentage_call(JNIEnv *env, UNUSED jclass 
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int lda = (int)j_lda;
@@ -3618,7 +3737,8 @@ static jint cusparseSpruneCsr2csrByPercentage_bufferSizeExt_call(JNIEnv *env, UN
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnzA = (int)j_nnzA;
@@ -3668,7 +3788,8 @@ static jint cusparseSpruneCsr2csrNnzByPercentage_call(JNIEnv *env, UNUSED jclass
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnzA = (int)j_nnzA;
@@ -3689,7 +3810,7 @@ static jint cusparseSpruneCsr2csrNnzByPercentage_call(JNIEnv *env, UNUSED jclass
       csrSortedColIndA_record, shape_array(nnzA), sizeof(int), OPERAND_READ);
   int *csrSortedRowPtrC = operand_on_device(&operands, "csrSortedRowPtrC", j_csrSortedRowPtrC,
       csrSortedRowPtrC_record, shape_offsets(m), sizeof(int), OPERAND_WRITTEN);
-  int *nnzTotalDevHostPtr = scalar_by_mode(&operands, (PointerParts){"nnzTotalDevHostPtr",
+  int *nnzTotalDevHostPtr = scalar_by_mode(&operands, &(PointerParts){"nnzTotalDevHostPtr",
       nnzTotalDevHostPtr_storage, nnzTotalDevHostPtr_shape, nnzTotalDevHostPtr_address,
       nnzTotalDevHostPtr_record}, sizeof(int), ARGUMENT_IN | ARGUMENT_OUT);
   void *pBuffer = operand_unsized(&operands, "pBuffer", j_pBuffer, pBuffer_record);
@@ -3712,7 +3833,8 @@ static jint cusparseSpruneCsr2csrByPercentage_call(JNIEnv *env, UNUSED jclass cl
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnzA = (int)j_nnzA;
@@ -3755,7 +3877,8 @@ static jint cusparseCsr2cscEx2_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jint j_alg, jlong j_buffer, jlong buffer_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCsr2cscEx2, "cusparseCsr2cscEx2");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnz = (int)j_nnz;
@@ -3800,7 +3923,8 @@ static jint cusparseCsr2cscEx2_bufferSize_call(JNIEnv *env, UNUSED jclass cls, j
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCsr2cscEx2_bufferSize,
       "cusparseCsr2cscEx2_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int m = (int)j_m;
   int n = (int)j_n;
   int nnz = (int)j_nnz;
@@ -3831,7 +3955,8 @@ static jint cusparseCreateSpVec_call(JNIEnv *env, UNUSED jclass cls, jobject j_s
     jlong values_record, jint j_idxType, jint j_idxBase, jint j_valueType) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCreateSpVec, "cusparseCreateSpVec");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t size = (int64_t)j_size;
   int64_t nnz = (int64_t)j_nnz;
   cusparseIndexType_t idxType = (cusparseIndexType_t)j_idxType;
@@ -3857,7 +3982,8 @@ static jint cusparseCreateConstSpVec_call(JNIEnv *env, UNUSED jclass cls, jobjec
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCreateConstSpVec,
       "cusparseCreateConstSpVec");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t size = (int64_t)j_size;
   int64_t nnz = (int64_t)j_nnz;
   cusparseIndexType_t idxType = (cusparseIndexType_t)j_idxType;
@@ -3881,7 +4007,8 @@ static jint cusparseDestroySpVec_call(JNIEnv *env, UNUSED jclass cls, jlong j_sp
     jlong spVecDescr_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDestroySpVec, "cusparseDestroySpVec");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseConstSpVecDescr_t spVecDescr = (cusparseConstSpVecDescr_t)call_use(&call, "spVecDescr",
       KIND_cusparseConstSpVecDescr_t, j_spVecDescr, spVecDescr_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -3894,7 +4021,8 @@ static jint cusparseSpVecGet_call(JNIEnv *env, UNUSED jclass cls, jlong j_spVecD
     jobject j_idxType, jobject j_idxBase, jobject j_valueType) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpVecGet, "cusparseSpVecGet");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseSpVecDescr_t spVecDescr = (cusparseSpVecDescr_t)call_use(&call, "spVecDescr",
       KIND_cusparseSpVecDescr_t, j_spVecDescr, spVecDescr_record, false);
   int64_t *size = array_argument(&call, "size", j_size, ELEMENT_LONG, 1, ARGUMENT_OUT);
@@ -3925,7 +4053,8 @@ static jint cusparseConstSpVecGet_call(JNIEnv *env, UNUSED jclass cls, jlong j_s
     jobject j_idxType, jobject j_idxBase, jobject j_valueType) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseConstSpVecGet, "cusparseConstSpVecGet");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseConstSpVecDescr_t spVecDescr = (cusparseConstSpVecDescr_t)call_use(&call, "spVecDescr",
       KIND_cusparseConstSpVecDescr_t, j_spVecDescr, spVecDescr_record, false);
   int64_t *size = array_argument(&call, "size", j_size, ELEMENT_LONG, 1, ARGUMENT_OUT);
@@ -3956,7 +4085,8 @@ static jint cusparseSpVecGetIndexBase_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpVecGetIndexBase,
       "cusparseSpVecGetIndexBase");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseConstSpVecDescr_t spVecDescr = (cusparseConstSpVecDescr_t)call_use(&call, "spVecDescr",
       KIND_cusparseConstSpVecDescr_t, j_spVecDescr, spVecDescr_record, false);
   cusparseIndexBase_t *idxBase = array_argument(&call, "idxBase", j_idxBase, ELEMENT_INT, 1,
@@ -3970,7 +4100,8 @@ static jint cusparseSpVecGetValues_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong spVecDescr_record, jobject j_values) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpVecGetValues, "cusparseSpVecGetValues");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseSpVecDescr_t spVecDescr = (cusparseSpVecDescr_t)call_use(&call, "spVecDescr",
       KIND_cusparseSpVecDescr_t, j_spVecDescr, spVecDescr_record, false);
   void *values = 0;
@@ -3986,7 +4117,8 @@ static jint cusparseConstSpVecGetValues_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseConstSpVecGetValues,
       "cusparseConstSpVecGetValues");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseConstSpVecDescr_t spVecDescr = (cusparseConstSpVecDescr_t)call_use(&call, "spVecDescr",
       KIND_cusparseConstSpVecDescr_t, j_spVecDescr, spVecDescr_record, false);
   const void *values = 0;
@@ -4002,7 +4134,8 @@ static jint cusparseSpVecSetValues_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong spVecDescr_record, jlong j_values, jlong values_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpVecSetValues, "cusparseSpVecSetValues");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseSpVecDescr_t spVecDescr = (cusparseSpVecDescr_t)call_use(&call, "spVecDescr",
       KIND_cusparseSpVecDescr_t, j_spVecDescr, spVecDescr_record, false);
   void *values = operand_retained(&operands, "values", j_values, values_record);
@@ -4015,7 +4148,8 @@ static jint cusparseCreateDnVec_call(JNIEnv *env, UNUSED jclass cls, jobject j_d
     jlong j_size, jlong j_values, jlong values_record, jint j_valueType) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCreateDnVec, "cusparseCreateDnVec");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t size = (int64_t)j_size;
   cudaDataType valueType = (cudaDataType)j_valueType;
   cusparseDnVecDescr_t dnVecDescr = 0;
@@ -4036,7 +4170,8 @@ static jint cusparseCreateConstDnVec_call(JNIEnv *env, UNUSED jclass cls, jobjec
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCreateConstDnVec,
       "cusparseCreateConstDnVec");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t size = (int64_t)j_size;
   cudaDataType valueType = (cudaDataType)j_valueType;
   cusparseConstDnVecDescr_t dnVecDescr = 0;
@@ -4056,7 +4191,8 @@ static jint cusparseDestroyDnVec_call(JNIEnv *env, UNUSED jclass cls, jlong j_dn
     jlong dnVecDescr_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDestroyDnVec, "cusparseDestroyDnVec");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseConstDnVecDescr_t dnVecDescr = (cusparseConstDnVecDescr_t)call_use(&call, "dnVecDescr",
       KIND_cusparseConstDnVecDescr_t, j_dnVecDescr, dnVecDescr_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -4068,7 +4204,8 @@ static jint cusparseDnVecGet_call(JNIEnv *env, UNUSED jclass cls, jlong j_dnVecD
     jlong dnVecDescr_record, jobject j_size, jobject j_values, jobject j_valueType) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDnVecGet, "cusparseDnVecGet");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDnVecDescr_t dnVecDescr = (cusparseDnVecDescr_t)call_use(&call, "dnVecDescr",
       KIND_cusparseDnVecDescr_t, j_dnVecDescr, dnVecDescr_record, false);
   int64_t *size = array_argument(&call, "size", j_size, ELEMENT_LONG, 1, ARGUMENT_OUT);
@@ -4087,7 +4224,8 @@ static jint cusparseConstDnVecGet_call(JNIEnv *env, UNUSED jclass cls, jlong j_d
     jlong dnVecDescr_record, jobject j_size, jobject j_values, jobject j_valueType) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseConstDnVecGet, "cusparseConstDnVecGet");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseConstDnVecDescr_t dnVecDescr = (cusparseConstDnVecDescr_t)call_use(&call, "dnVecDescr",
       KIND_cusparseConstDnVecDescr_t, j_dnVecDescr, dnVecDescr_record, false);
   int64_t *size = array_argument(&call, "size", j_size, ELEMENT_LONG, 1, ARGUMENT_OUT);
@@ -4106,7 +4244,8 @@ static jint cusparseDnVecGetValues_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong dnVecDescr_record, jobject j_values) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDnVecGetValues, "cusparseDnVecGetValues");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDnVecDescr_t dnVecDescr = (cusparseDnVecDescr_t)call_use(&call, "dnVecDescr",
       KIND_cusparseDnVecDescr_t, j_dnVecDescr, dnVecDescr_record, false);
   void *values = 0;
@@ -4122,7 +4261,8 @@ static jint cusparseConstDnVecGetValues_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseConstDnVecGetValues,
       "cusparseConstDnVecGetValues");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseConstDnVecDescr_t dnVecDescr = (cusparseConstDnVecDescr_t)call_use(&call, "dnVecDescr",
       KIND_cusparseConstDnVecDescr_t, j_dnVecDescr, dnVecDescr_record, false);
   const void *values = 0;
@@ -4138,7 +4278,8 @@ static jint cusparseDnVecSetValues_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong dnVecDescr_record, jlong j_values, jlong values_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDnVecSetValues, "cusparseDnVecSetValues");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDnVecDescr_t dnVecDescr = (cusparseDnVecDescr_t)call_use(&call, "dnVecDescr",
       KIND_cusparseDnVecDescr_t, j_dnVecDescr, dnVecDescr_record, false);
   void *values = operand_retained(&operands, "values", j_values, values_record);
@@ -4151,7 +4292,8 @@ static jint cusparseDestroySpMat_call(JNIEnv *env, UNUSED jclass cls, jlong j_sp
     jlong spMatDescr_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDestroySpMat, "cusparseDestroySpMat");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseConstSpMatDescr_t spMatDescr = (cusparseConstSpMatDescr_t)call_use(&call, "spMatDescr",
       KIND_cusparseConstSpMatDescr_t, j_spMatDescr, spMatDescr_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -4163,7 +4305,8 @@ static jint cusparseSpMatGetFormat_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong spMatDescr_record, jobject j_format) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpMatGetFormat, "cusparseSpMatGetFormat");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseConstSpMatDescr_t spMatDescr = (cusparseConstSpMatDescr_t)call_use(&call, "spMatDescr",
       KIND_cusparseConstSpMatDescr_t, j_spMatDescr, spMatDescr_record, false);
   cusparseFormat_t *format = array_argument(&call, "format", j_format, ELEMENT_INT, 1,
@@ -4177,7 +4320,8 @@ static jint cusparseSpMatGetIndexBase_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpMatGetIndexBase,
       "cusparseSpMatGetIndexBase");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseConstSpMatDescr_t spMatDescr = (cusparseConstSpMatDescr_t)call_use(&call, "spMatDescr",
       KIND_cusparseConstSpMatDescr_t, j_spMatDescr, spMatDescr_record, false);
   cusparseIndexBase_t *idxBase = array_argument(&call, "idxBase", j_idxBase, ELEMENT_INT, 1,
@@ -4191,7 +4335,8 @@ static jint cusparseSpMatGetValues_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong spMatDescr_record, jobject j_values) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpMatGetValues, "cusparseSpMatGetValues");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseSpMatDescr_t spMatDescr = (cusparseSpMatDescr_t)call_use(&call, "spMatDescr",
       KIND_cusparseSpMatDescr_t, j_spMatDescr, spMatDescr_record, false);
   void *values = 0;
@@ -4207,7 +4352,8 @@ static jint cusparseConstSpMatGetValues_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseConstSpMatGetValues,
       "cusparseConstSpMatGetValues");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseConstSpMatDescr_t spMatDescr = (cusparseConstSpMatDescr_t)call_use(&call, "spMatDescr",
       KIND_cusparseConstSpMatDescr_t, j_spMatDescr, spMatDescr_record, false);
   const void *values = 0;
@@ -4223,7 +4369,8 @@ static jint cusparseSpMatSetValues_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong spMatDescr_record, jlong j_values, jlong values_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpMatSetValues, "cusparseSpMatSetValues");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseSpMatDescr_t spMatDescr = (cusparseSpMatDescr_t)call_use(&call, "spMatDescr",
       KIND_cusparseSpMatDescr_t, j_spMatDescr, spMatDescr_record, false);
   void *values = operand_retained(&operands, "values", j_values, values_record);
@@ -4236,7 +4383,8 @@ static jint cusparseSpMatGetSize_call(JNIEnv *env, UNUSED jclass cls, jlong j_sp
     jlong spMatDescr_record, jobject j_rows, jobject j_cols, jobject j_nnz) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpMatGetSize, "cusparseSpMatGetSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseConstSpMatDescr_t spMatDescr = (cusparseConstSpMatDescr_t)call_use(&call, "spMatDescr",
       KIND_cusparseConstSpMatDescr_t, j_spMatDescr, spMatDescr_record, false);
   int64_t *rows = array_argument(&call, "rows", j_rows, ELEMENT_LONG, 1, ARGUMENT_OUT);
@@ -4252,7 +4400,8 @@ static jint cusparseSpMatGetStridedBatch_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpMatGetStridedBatch,
       "cusparseSpMatGetStridedBatch");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseConstSpMatDescr_t spMatDescr = (cusparseConstSpMatDescr_t)call_use(&call, "spMatDescr",
       KIND_cusparseConstSpMatDescr_t, j_spMatDescr, spMatDescr_record, false);
   int *batchCount = array_argument(&call, "batchCount", j_batchCount, ELEMENT_INT, 1, ARGUMENT_OUT);
@@ -4266,7 +4415,8 @@ static jint cusparseCooSetStridedBatch_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCooSetStridedBatch,
       "cusparseCooSetStridedBatch");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int batchCount = (int)j_batchCount;
   int64_t batchStride = (int64_t)j_batchStride;
   cusparseSpMatDescr_t spMatDescr = (cusparseSpMatDescr_t)call_use(&call, "spMatDescr",
@@ -4282,7 +4432,8 @@ static jint cusparseCsrSetStridedBatch_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCsrSetStridedBatch,
       "cusparseCsrSetStridedBatch");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int batchCount = (int)j_batchCount;
   int64_t offsetsBatchStride = (int64_t)j_offsetsBatchStride;
   int64_t columnsValuesBatchStride = (int64_t)j_columnsValuesBatchStride;
@@ -4299,12 +4450,13 @@ static jint cusparseSpMatGetAttribute_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpMatGetAttribute,
       "cusparseSpMatGetAttribute");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseSpMatAttribute_t attribute = (cusparseSpMatAttribute_t)j_attribute;
   size_t dataSize = (size_t)j_dataSize;
   cusparseConstSpMatDescr_t spMatDescr = (cusparseConstSpMatDescr_t)call_use(&call, "spMatDescr",
       KIND_cusparseConstSpMatDescr_t, j_spMatDescr, spMatDescr_record, false);
-  void *data = scalar_on_host(&operands, (PointerParts){"data", data_storage, data_shape,
+  void *data = scalar_on_host(&operands, &(PointerParts){"data", data_storage, data_shape,
       data_address, data_record}, call_product(shape_array(dataSize), 1),
       ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseSpMatGetAttribute)(spMatDescr,
@@ -4318,12 +4470,13 @@ static jint cusparseSpMatSetAttribute_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpMatSetAttribute,
       "cusparseSpMatSetAttribute");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseSpMatAttribute_t attribute = (cusparseSpMatAttribute_t)j_attribute;
   size_t dataSize = (size_t)j_dataSize;
   cusparseSpMatDescr_t spMatDescr = (cusparseSpMatDescr_t)call_use(&call, "spMatDescr",
       KIND_cusparseSpMatDescr_t, j_spMatDescr, spMatDescr_record, false);
-  void *data = scalar_on_host(&operands, (PointerParts){"data", data_storage, data_shape,
+  void *data = scalar_on_host(&operands, &(PointerParts){"data", data_storage, data_shape,
       data_address, data_record}, call_product(shape_array(dataSize), 1),
       ARGUMENT_IN | ARGUMENT_OUT);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseSpMatSetAttribute)(spMatDescr,
@@ -4337,7 +4490,8 @@ static jint cusparseCreateCsr_call(JNIEnv *env, UNUSED jclass cls, jobject j_spM
     jint j_csrRowOffsetsType, jint j_csrColIndType, jint j_idxBase, jint j_valueType) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCreateCsr, "cusparseCreateCsr");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t rows = (int64_t)j_rows;
   int64_t cols = (int64_t)j_cols;
   int64_t nnz = (int64_t)j_nnz;
@@ -4368,7 +4522,8 @@ static jint cusparseCreateConstCsr_call(JNIEnv *env, UNUSED jclass cls, jobject 
     jint j_csrRowOffsetsType, jint j_csrColIndType, jint j_idxBase, jint j_valueType) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCreateConstCsr, "cusparseCreateConstCsr");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t rows = (int64_t)j_rows;
   int64_t cols = (int64_t)j_cols;
   int64_t nnz = (int64_t)j_nnz;
@@ -4399,7 +4554,8 @@ static jint cusparseCreateCsc_call(JNIEnv *env, UNUSED jclass cls, jobject j_spM
     jint j_cscColOffsetsType, jint j_cscRowIndType, jint j_idxBase, jint j_valueType) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCreateCsc, "cusparseCreateCsc");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t rows = (int64_t)j_rows;
   int64_t cols = (int64_t)j_cols;
   int64_t nnz = (int64_t)j_nnz;
@@ -4430,7 +4586,8 @@ static jint cusparseCreateConstCsc_call(JNIEnv *env, UNUSED jclass cls, jobject 
     jint j_cscColOffsetsType, jint j_cscRowIndType, jint j_idxBase, jint j_valueType) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCreateConstCsc, "cusparseCreateConstCsc");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t rows = (int64_t)j_rows;
   int64_t cols = (int64_t)j_cols;
   int64_t nnz = (int64_t)j_nnz;
@@ -4461,7 +4618,8 @@ static jint cusparseCsrGet_call(JNIEnv *env, UNUSED jclass cls, jlong j_spMatDes
     jobject j_idxBase, jobject j_valueType) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCsrGet, "cusparseCsrGet");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseSpMatDescr_t spMatDescr = (cusparseSpMatDescr_t)call_use(&call, "spMatDescr",
       KIND_cusparseSpMatDescr_t, j_spMatDescr, spMatDescr_record, false);
   int64_t *rows = array_argument(&call, "rows", j_rows, ELEMENT_LONG, 1, ARGUMENT_OUT);
@@ -4500,7 +4658,8 @@ static jint cusparseConstCsrGet_call(JNIEnv *env, UNUSED jclass cls, jlong j_spM
     jobject j_idxBase, jobject j_valueType) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseConstCsrGet, "cusparseConstCsrGet");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseConstSpMatDescr_t spMatDescr = (cusparseConstSpMatDescr_t)call_use(&call, "spMatDescr",
       KIND_cusparseConstSpMatDescr_t, j_spMatDescr, spMatDescr_record, false);
   int64_t *rows = array_argument(&call, "rows", j_rows, ELEMENT_LONG, 1, ARGUMENT_OUT);
@@ -4540,7 +4699,8 @@ static jint cusparseCscGet_call(JNIEnv *env, UNUSED jclass cls, jlong j_spMatDes
     jobject j_idxBase, jobject j_valueType) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCscGet, "cusparseCscGet");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseSpMatDescr_t spMatDescr = (cusparseSpMatDescr_t)call_use(&call, "spMatDescr",
       KIND_cusparseSpMatDescr_t, j_spMatDescr, spMatDescr_record, false);
   int64_t *rows = array_argument(&call, "rows", j_rows, ELEMENT_LONG, 1, ARGUMENT_OUT);
@@ -4579,7 +4739,8 @@ static jint cusparseConstCscGet_call(JNIEnv *env, UNUSED jclass cls, jlong j_spM
     jobject j_idxBase, jobject j_valueType) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseConstCscGet, "cusparseConstCscGet");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseConstSpMatDescr_t spMatDescr = (cusparseConstSpMatDescr_t)call_use(&call, "spMatDescr",
       KIND_cusparseConstSpMatDescr_t, j_spMatDescr, spMatDescr_record, false);
   int64_t *rows = array_argument(&call, "rows", j_rows, ELEMENT_LONG, 1, ARGUMENT_OUT);
@@ -4618,7 +4779,8 @@ static jint cusparseCsrSetPointers_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong csrColInd_record, jlong j_csrValues, jlong csrValues_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCsrSetPointers, "cusparseCsrSetPointers");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseSpMatDescr_t spMatDescr = (cusparseSpMatDescr_t)call_use(&call, "spMatDescr",
       KIND_cusparseSpMatDescr_t, j_spMatDescr, spMatDescr_record, false);
   void *csrRowOffsets = operand_retained(&operands, "csrRowOffsets", j_csrRowOffsets,
@@ -4636,7 +4798,8 @@ static jint cusparseCscSetPointers_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong cscRowInd_record, jlong j_cscValues, jlong cscValues_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCscSetPointers, "cusparseCscSetPointers");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseSpMatDescr_t spMatDescr = (cusparseSpMatDescr_t)call_use(&call, "spMatDescr",
       KIND_cusparseSpMatDescr_t, j_spMatDescr, spMatDescr_record, false);
   void *cscColOffsets = operand_retained(&operands, "cscColOffsets", j_cscColOffsets,
@@ -4655,7 +4818,8 @@ static jint cusparseCreateCoo_call(JNIEnv *env, UNUSED jclass cls, jobject j_spM
     jint j_cooIdxType, jint j_idxBase, jint j_valueType) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCreateCoo, "cusparseCreateCoo");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t rows = (int64_t)j_rows;
   int64_t cols = (int64_t)j_cols;
   int64_t nnz = (int64_t)j_nnz;
@@ -4683,7 +4847,8 @@ static jint cusparseCreateConstCoo_call(JNIEnv *env, UNUSED jclass cls, jobject 
     jint j_cooIdxType, jint j_idxBase, jint j_valueType) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCreateConstCoo, "cusparseCreateConstCoo");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t rows = (int64_t)j_rows;
   int64_t cols = (int64_t)j_cols;
   int64_t nnz = (int64_t)j_nnz;
@@ -4711,7 +4876,8 @@ static jint cusparseCooGet_call(JNIEnv *env, UNUSED jclass cls, jlong j_spMatDes
     jobject j_valueType) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCooGet, "cusparseCooGet");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseSpMatDescr_t spMatDescr = (cusparseSpMatDescr_t)call_use(&call, "spMatDescr",
       KIND_cusparseSpMatDescr_t, j_spMatDescr, spMatDescr_record, false);
   int64_t *rows = array_argument(&call, "rows", j_rows, ELEMENT_LONG, 1, ARGUMENT_OUT);
@@ -4748,7 +4914,8 @@ static jint cusparseConstCooGet_call(JNIEnv *env, UNUSED jclass cls, jlong j_spM
     jobject j_valueType) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseConstCooGet, "cusparseConstCooGet");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseConstSpMatDescr_t spMatDescr = (cusparseConstSpMatDescr_t)call_use(&call, "spMatDescr",
       KIND_cusparseConstSpMatDescr_t, j_spMatDescr, spMatDescr_record, false);
   int64_t *rows = array_argument(&call, "rows", j_rows, ELEMENT_LONG, 1, ARGUMENT_OUT);
@@ -4784,7 +4951,8 @@ static jint cusparseCooSetPointers_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong cooColumns_record, jlong j_cooValues, jlong cooValues_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCooSetPointers, "cusparseCooSetPointers");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseSpMatDescr_t spMatDescr = (cusparseSpMatDescr_t)call_use(&call, "spMatDescr",
       KIND_cusparseSpMatDescr_t, j_spMatDescr, spMatDescr_record, false);
   void *cooRows = operand_retained(&operands, "cooRows", j_cooRows, cooRows_record);
@@ -4803,7 +4971,8 @@ static jint cusparseCreateBlockedEll_call(JNIEnv *env, UNUSED jclass cls, jobjec
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCreateBlockedEll,
       "cusparseCreateBlockedEll");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t rows = (int64_t)j_rows;
   int64_t cols = (int64_t)j_cols;
   int64_t ellBlockSize = (int64_t)j_ellBlockSize;
@@ -4832,7 +5001,8 @@ static jint cusparseCreateConstBlockedEll_call(JNIEnv *env, UNUSED jclass cls, j
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCreateConstBlockedEll,
       "cusparseCreateConstBlockedEll");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t rows = (int64_t)j_rows;
   int64_t cols = (int64_t)j_cols;
   int64_t ellBlockSize = (int64_t)j_ellBlockSize;
@@ -4861,7 +5031,8 @@ static jint cusparseConstBlockedEllGet_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseConstBlockedEllGet,
       "cusparseConstBlockedEllGet");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseConstSpMatDescr_t spMatDescr = (cusparseConstSpMatDescr_t)call_use(&call, "spMatDescr",
       KIND_cusparseConstSpMatDescr_t, j_spMatDescr, spMatDescr_record, false);
   int64_t *rows = array_argument(&call, "rows", j_rows, ELEMENT_LONG, 1, ARGUMENT_OUT);
@@ -4895,7 +5066,8 @@ static jint cusparseCreateDnMat_call(JNIEnv *env, UNUSED jclass cls, jobject j_d
     jint j_order) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCreateDnMat, "cusparseCreateDnMat");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t rows = (int64_t)j_rows;
   int64_t cols = (int64_t)j_cols;
   int64_t ld = (int64_t)j_ld;
@@ -4920,7 +5092,8 @@ static jint cusparseCreateConstDnMat_call(JNIEnv *env, UNUSED jclass cls, jobjec
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseCreateConstDnMat,
       "cusparseCreateConstDnMat");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int64_t rows = (int64_t)j_rows;
   int64_t cols = (int64_t)j_cols;
   int64_t ld = (int64_t)j_ld;
@@ -4943,7 +5116,8 @@ static jint cusparseDestroyDnMat_call(JNIEnv *env, UNUSED jclass cls, jlong j_dn
     jlong dnMatDescr_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDestroyDnMat, "cusparseDestroyDnMat");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseConstDnMatDescr_t dnMatDescr = (cusparseConstDnMatDescr_t)call_use(&call, "dnMatDescr",
       KIND_cusparseConstDnMatDescr_t, j_dnMatDescr, dnMatDescr_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -4956,7 +5130,8 @@ static jint cusparseDnMatGet_call(JNIEnv *env, UNUSED jclass cls, jlong j_dnMatD
     jobject j_type, jobject j_order) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDnMatGet, "cusparseDnMatGet");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDnMatDescr_t dnMatDescr = (cusparseDnMatDescr_t)call_use(&call, "dnMatDescr",
       KIND_cusparseDnMatDescr_t, j_dnMatDescr, dnMatDescr_record, false);
   int64_t *rows = array_argument(&call, "rows", j_rows, ELEMENT_LONG, 1, ARGUMENT_OUT);
@@ -4978,7 +5153,8 @@ static jint cusparseConstDnMatGet_call(JNIEnv *env, UNUSED jclass cls, jlong j_d
     jobject j_type, jobject j_order) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseConstDnMatGet, "cusparseConstDnMatGet");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseConstDnMatDescr_t dnMatDescr = (cusparseConstDnMatDescr_t)call_use(&call, "dnMatDescr",
       KIND_cusparseConstDnMatDescr_t, j_dnMatDescr, dnMatDescr_record, false);
   int64_t *rows = array_argument(&call, "rows", j_rows, ELEMENT_LONG, 1, ARGUMENT_OUT);
@@ -4999,7 +5175,8 @@ static jint cusparseDnMatGetValues_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong dnMatDescr_record, jobject j_values) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDnMatGetValues, "cusparseDnMatGetValues");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDnMatDescr_t dnMatDescr = (cusparseDnMatDescr_t)call_use(&call, "dnMatDescr",
       KIND_cusparseDnMatDescr_t, j_dnMatDescr, dnMatDescr_record, false);
   void *values = 0;
@@ -5015,7 +5192,8 @@ static jint cusparseConstDnMatGetValues_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseConstDnMatGetValues,
       "cusparseConstDnMatGetValues");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseConstDnMatDescr_t dnMatDescr = (cusparseConstDnMatDescr_t)call_use(&call, "dnMatDescr",
       KIND_cusparseConstDnMatDescr_t, j_dnMatDescr, dnMatDescr_record, false);
   const void *values = 0;
@@ -5031,7 +5209,8 @@ static jint cusparseDnMatSetValues_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong dnMatDescr_record, jlong j_values, jlong values_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDnMatSetValues, "cusparseDnMatSetValues");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDnMatDescr_t dnMatDescr = (cusparseDnMatDescr_t)call_use(&call, "dnMatDescr",
       KIND_cusparseDnMatDescr_t, j_dnMatDescr, dnMatDescr_record, false);
   void *values = operand_retained(&operands, "values", j_values, values_record);
@@ -5045,7 +5224,8 @@ static jint cusparseDnMatSetStridedBatch_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDnMatSetStridedBatch,
       "cusparseDnMatSetStridedBatch");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   int batchCount = (int)j_batchCount;
   int64_t batchStride = (int64_t)j_batchStride;
   cusparseDnMatDescr_t dnMatDescr = (cusparseDnMatDescr_t)call_use(&call, "dnMatDescr",
@@ -5060,7 +5240,8 @@ static jint cusparseDnMatGetStridedBatch_call(JNIEnv *env, UNUSED jclass cls, jl
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDnMatGetStridedBatch,
       "cusparseDnMatGetStridedBatch");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseConstDnMatDescr_t dnMatDescr = (cusparseConstDnMatDescr_t)call_use(&call, "dnMatDescr",
       KIND_cusparseConstDnMatDescr_t, j_dnMatDescr, dnMatDescr_record, false);
   int *batchCount = array_argument(&call, "batchCount", j_batchCount, ELEMENT_INT, 1, ARGUMENT_OUT);
@@ -5077,21 +5258,20 @@ static jint cusparseAxpby_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
     jlong j_vecY, jlong vecY_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseAxpby, "cusparseAxpby");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 2);
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
       j_handle, handle_record, false);
   cusparseConstSpVecDescr_t vecX = (cusparseConstSpVecDescr_t)call_use(&call, "vecX",
       KIND_cusparseConstSpVecDescr_t, j_vecX, vecX_record, false);
   cusparseDnVecDescr_t vecY = (cusparseDnVecDescr_t)call_use(&call, "vecY",
       KIND_cusparseDnVecDescr_t, j_vecY, vecY_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, sparse_vector_factor(&call, vecY, vecY_record), ARGUMENT_IN);
-  const void *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const void *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, sparse_vector_factor(&call, vecY, vecY_record), ARGUMENT_IN);
-  if (compute_ready(&operands)) {
-    sparse_check(&operands, 2);
-    if (call_ok(&call)) call.result = SYMBOL(cusparseAxpby)(handle, alpha, vecX, beta, vecY);
-  }
+  if (compute_ready(&operands)) call.result = SYMBOL(cusparseAxpby)(handle, alpha, vecX, beta,
+      vecY);
   return compute_end(&operands);
 }
 
@@ -5099,17 +5279,15 @@ static jint cusparseGather_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
     jlong j_vecY, jlong vecY_record, jlong j_vecX, jlong vecX_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseGather, "cusparseGather");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 2);
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
       j_handle, handle_record, false);
   cusparseConstDnVecDescr_t vecY = (cusparseConstDnVecDescr_t)call_use(&call, "vecY",
       KIND_cusparseConstDnVecDescr_t, j_vecY, vecY_record, false);
   cusparseSpVecDescr_t vecX = (cusparseSpVecDescr_t)call_use(&call, "vecX",
       KIND_cusparseSpVecDescr_t, j_vecX, vecX_record, false);
-  if (compute_ready(&operands)) {
-    sparse_check(&operands, 2);
-    if (call_ok(&call)) call.result = SYMBOL(cusparseGather)(handle, vecY, vecX);
-  }
+  if (compute_ready(&operands)) call.result = SYMBOL(cusparseGather)(handle, vecY, vecX);
   return compute_end(&operands);
 }
 
@@ -5117,17 +5295,15 @@ static jint cusparseScatter_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
     jlong handle_record, jlong j_vecX, jlong vecX_record, jlong j_vecY, jlong vecY_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseScatter, "cusparseScatter");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 2);
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
       j_handle, handle_record, false);
   cusparseConstSpVecDescr_t vecX = (cusparseConstSpVecDescr_t)call_use(&call, "vecX",
       KIND_cusparseConstSpVecDescr_t, j_vecX, vecX_record, false);
   cusparseDnVecDescr_t vecY = (cusparseDnVecDescr_t)call_use(&call, "vecY",
       KIND_cusparseDnVecDescr_t, j_vecY, vecY_record, false);
-  if (compute_ready(&operands)) {
-    sparse_check(&operands, 2);
-    if (call_ok(&call)) call.result = SYMBOL(cusparseScatter)(handle, vecX, vecY);
-  }
+  if (compute_ready(&operands)) call.result = SYMBOL(cusparseScatter)(handle, vecX, vecY);
   return compute_end(&operands);
 }
 
@@ -5137,23 +5313,22 @@ static jint cusparseRot_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
     jlong j_vecX, jlong vecX_record, jlong j_vecY, jlong vecY_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseRot, "cusparseRot");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 2);
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
       j_handle, handle_record, false);
   cusparseSpVecDescr_t vecX = (cusparseSpVecDescr_t)call_use(&call, "vecX",
       KIND_cusparseSpVecDescr_t, j_vecX, vecX_record, false);
   cusparseDnVecDescr_t vecY = (cusparseDnVecDescr_t)call_use(&call, "vecY",
       KIND_cusparseDnVecDescr_t, j_vecY, vecY_record, false);
-  const void *c_coeff = scalar_by_mode(&operands, (PointerParts){"c_coeff", c_coeff_storage,
+  const void *c_coeff = scalar_by_mode(&operands, &(PointerParts){"c_coeff", c_coeff_storage,
       c_coeff_shape, c_coeff_address, c_coeff_record}, sparse_vector_factor(&call, vecY,
       vecY_record), ARGUMENT_IN);
-  const void *s_coeff = scalar_by_mode(&operands, (PointerParts){"s_coeff", s_coeff_storage,
+  const void *s_coeff = scalar_by_mode(&operands, &(PointerParts){"s_coeff", s_coeff_storage,
       s_coeff_shape, s_coeff_address, s_coeff_record}, sparse_vector_factor(&call, vecY,
       vecY_record), ARGUMENT_IN);
-  if (compute_ready(&operands)) {
-    sparse_check(&operands, 2);
-    if (call_ok(&call)) call.result = SYMBOL(cusparseRot)(handle, c_coeff, s_coeff, vecX, vecY);
-  }
+  if (compute_ready(&operands)) call.result = SYMBOL(cusparseRot)(handle, c_coeff, s_coeff, vecX,
+      vecY);
   return compute_end(&operands);
 }
 
@@ -5163,7 +5338,8 @@ static jint cusparseSpVV_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlong j
     jlong result_record, jint j_computeType, jobject j_bufferSize) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpVV_bufferSize, "cusparseSpVV_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseOperation_t opX = (cusparseOperation_t)j_opX;
   cudaDataType computeType = (cudaDataType)j_computeType;
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
@@ -5172,7 +5348,7 @@ static jint cusparseSpVV_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlong j
       KIND_cusparseConstSpVecDescr_t, j_vecX, vecX_record, false);
   cusparseConstDnVecDescr_t vecY = (cusparseConstDnVecDescr_t)call_use(&call, "vecY",
       KIND_cusparseConstDnVecDescr_t, j_vecY, vecY_record, false);
-  const void *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage,
+  const void *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage,
       result_shape, result_address, result_record}, data_type_size(computeType), ARGUMENT_IN);
   size_t *bufferSize = array_argument(&call, "bufferSize", j_bufferSize, ELEMENT_LONG, 1,
       ARGUMENT_OUT);
@@ -5189,7 +5365,8 @@ static jint cusparseSpVV_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jint j_computeType, jlong j_externalBuffer, jlong externalBuffer_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpVV, "cusparseSpVV");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 2);
   cusparseOperation_t opX = (cusparseOperation_t)j_opX;
   cudaDataType computeType = (cudaDataType)j_computeType;
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
@@ -5198,7 +5375,7 @@ static jint cusparseSpVV_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
       KIND_cusparseConstSpVecDescr_t, j_vecX, vecX_record, false);
   cusparseConstDnVecDescr_t vecY = (cusparseConstDnVecDescr_t)call_use(&call, "vecY",
       KIND_cusparseConstDnVecDescr_t, j_vecY, vecY_record, false);
-  void *result = scalar_by_mode(&operands, (PointerParts){"result", result_storage, result_shape,
+  void *result = scalar_by_mode(&operands, &(PointerParts){"result", result_storage, result_shape,
       result_address, result_record}, data_type_size(computeType), ARGUMENT_IN | ARGUMENT_OUT);
   void *externalBuffer = operand_unsized(&operands, "externalBuffer", j_externalBuffer,
       externalBuffer_record);
@@ -5206,7 +5383,6 @@ static jint cusparseSpVV_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     if (externalBuffer) operand_covers(&call, "externalBuffer", j_externalBuffer,
         externalBuffer_record, workspace_needed(WORKSPACE_KEY(FN_cusparseSpVV_bufferSize,
         handle_record, opX, vecX_record, vecY_record, computeType)));
-    sparse_check(&operands, 2);
     if (call_ok(&call)) call.result = SYMBOL(cusparseSpVV)(handle, opX, vecX, vecY, result,
         computeType, externalBuffer);
   }
@@ -5219,7 +5395,8 @@ static jint cusparseSparseToDense_bufferSize_call(JNIEnv *env, UNUSED jclass cls
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSparseToDense_bufferSize,
       "cusparseSparseToDense_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseSparseToDenseAlg_t alg = (cusparseSparseToDenseAlg_t)j_alg;
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
       j_handle, handle_record, false);
@@ -5241,7 +5418,8 @@ static jint cusparseSparseToDense_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
     jint j_alg, jlong j_externalBuffer, jlong externalBuffer_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSparseToDense, "cusparseSparseToDense");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 2);
   cusparseSparseToDenseAlg_t alg = (cusparseSparseToDenseAlg_t)j_alg;
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
       j_handle, handle_record, false);
@@ -5255,7 +5433,6 @@ static jint cusparseSparseToDense_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
     if (externalBuffer) operand_covers(&call, "externalBuffer", j_externalBuffer,
         externalBuffer_record, workspace_needed(WORKSPACE_KEY(FN_cusparseSparseToDense_bufferSize,
         handle_record, matA_record, matB_record, alg)));
-    sparse_check(&operands, 2);
     if (call_ok(&call)) call.result = SYMBOL(cusparseSparseToDense)(handle, matA, matB, alg,
         externalBuffer);
   }
@@ -5268,7 +5445,8 @@ static jint cusparseDenseToSparse_bufferSize_call(JNIEnv *env, UNUSED jclass cls
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDenseToSparse_bufferSize,
       "cusparseDenseToSparse_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseDenseToSparseAlg_t alg = (cusparseDenseToSparseAlg_t)j_alg;
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
       j_handle, handle_record, false);
@@ -5291,7 +5469,8 @@ static jint cusparseDenseToSparse_analysis_call(JNIEnv *env, UNUSED jclass cls, 
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDenseToSparse_analysis,
       "cusparseDenseToSparse_analysis");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 1);
   cusparseDenseToSparseAlg_t alg = (cusparseDenseToSparseAlg_t)j_alg;
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
       j_handle, handle_record, false);
@@ -5305,7 +5484,6 @@ static jint cusparseDenseToSparse_analysis_call(JNIEnv *env, UNUSED jclass cls, 
     if (externalBuffer) operand_covers(&call, "externalBuffer", j_externalBuffer,
         externalBuffer_record, workspace_needed(WORKSPACE_KEY(FN_cusparseDenseToSparse_bufferSize,
         handle_record, matA_record, matB_record, alg)));
-    sparse_check(&operands, 1);
     if (call_ok(&call)) call.result = SYMBOL(cusparseDenseToSparse_analysis)(handle, matA, matB,
         alg, externalBuffer);
   }
@@ -5318,7 +5496,8 @@ static jint cusparseDenseToSparse_convert_call(JNIEnv *env, UNUSED jclass cls, j
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseDenseToSparse_convert,
       "cusparseDenseToSparse_convert");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 2);
   cusparseDenseToSparseAlg_t alg = (cusparseDenseToSparseAlg_t)j_alg;
   cusparseHandle_t handle = (cusparseHandle_t)call_use(&call, "handle", KIND_cusparseHandle_t,
       j_handle, handle_record, false);
@@ -5332,7 +5511,6 @@ static jint cusparseDenseToSparse_convert_call(JNIEnv *env, UNUSED jclass cls, j
     if (externalBuffer) operand_covers(&call, "externalBuffer", j_externalBuffer,
         externalBuffer_record, workspace_needed(WORKSPACE_KEY(FN_cusparseDenseToSparse_bufferSize,
         handle_record, matA_record, matB_record, alg)));
-    sparse_check(&operands, 2);
     if (call_ok(&call)) call.result = SYMBOL(cusparseDenseToSparse_convert)(handle, matA, matB, alg,
         externalBuffer);
   }
@@ -5346,7 +5524,8 @@ static jint cusparseSpMV_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jint j_computeType, jint j_alg, jlong j_externalBuffer, jlong externalBuffer_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpMV, "cusparseSpMV");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 3);
   cusparseOperation_t opA = (cusparseOperation_t)j_opA;
   cudaDataType computeType = (cudaDataType)j_computeType;
   cusparseSpMVAlg_t alg = (cusparseSpMVAlg_t)j_alg;
@@ -5358,9 +5537,9 @@ static jint cusparseSpMV_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
       KIND_cusparseConstDnVecDescr_t, j_vecX, vecX_record, false);
   cusparseDnVecDescr_t vecY = (cusparseDnVecDescr_t)call_use(&call, "vecY",
       KIND_cusparseDnVecDescr_t, j_vecY, vecY_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, data_type_size(computeType), ARGUMENT_IN);
-  const void *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const void *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, data_type_size(computeType), ARGUMENT_IN);
   void *externalBuffer = operand_unsized(&operands, "externalBuffer", j_externalBuffer,
       externalBuffer_record);
@@ -5368,7 +5547,6 @@ static jint cusparseSpMV_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     if (externalBuffer) operand_covers(&call, "externalBuffer", j_externalBuffer,
         externalBuffer_record, workspace_needed(WORKSPACE_KEY(FN_cusparseSpMV_bufferSize,
         handle_record, opA, matA_record, vecX_record, vecY_record, computeType, alg)));
-    sparse_check(&operands, 3);
     if (call_ok(&call)) call.result = SYMBOL(cusparseSpMV)(handle, opA, alpha, matA, vecX, beta,
         vecY, computeType, alg, externalBuffer);
   }
@@ -5382,7 +5560,8 @@ static jint cusparseSpMV_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlong j
     jlong vecY_record, jint j_computeType, jint j_alg, jobject j_bufferSize) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpMV_bufferSize, "cusparseSpMV_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseOperation_t opA = (cusparseOperation_t)j_opA;
   cudaDataType computeType = (cudaDataType)j_computeType;
   cusparseSpMVAlg_t alg = (cusparseSpMVAlg_t)j_alg;
@@ -5394,9 +5573,9 @@ static jint cusparseSpMV_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlong j
       KIND_cusparseConstDnVecDescr_t, j_vecX, vecX_record, false);
   cusparseDnVecDescr_t vecY = (cusparseDnVecDescr_t)call_use(&call, "vecY",
       KIND_cusparseDnVecDescr_t, j_vecY, vecY_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, data_type_size(computeType), ARGUMENT_IN);
-  const void *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const void *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, data_type_size(computeType), ARGUMENT_IN);
   size_t *bufferSize = array_argument(&call, "bufferSize", j_bufferSize, ELEMENT_LONG, 1,
       ARGUMENT_OUT);
@@ -5411,7 +5590,8 @@ static jint cusparseSpSV_createDescr_call(JNIEnv *env, UNUSED jclass cls, jobjec
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpSV_createDescr,
       "cusparseSpSV_createDescr");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseSpSVDescr_t descr = 0;
   call_require(&call, "descr", j_descr);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseSpSV_createDescr)(&descr);
@@ -5425,7 +5605,8 @@ static jint cusparseSpSV_destroyDescr_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpSV_destroyDescr,
       "cusparseSpSV_destroyDescr");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseSpSVDescr_t descr = (cusparseSpSVDescr_t)call_use(&call, "descr",
       KIND_cusparseSpSVDescr_t, j_descr, descr_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -5440,7 +5621,8 @@ static jint cusparseSpSV_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlong j
     jlong spsvDescr_record, jobject j_bufferSize) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpSV_bufferSize, "cusparseSpSV_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseOperation_t opA = (cusparseOperation_t)j_opA;
   cudaDataType computeType = (cudaDataType)j_computeType;
   cusparseSpSVAlg_t alg = (cusparseSpSVAlg_t)j_alg;
@@ -5454,7 +5636,7 @@ static jint cusparseSpSV_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlong j
       KIND_cusparseDnVecDescr_t, j_vecY, vecY_record, false);
   cusparseSpSVDescr_t spsvDescr = (cusparseSpSVDescr_t)call_use(&call, "spsvDescr",
       KIND_cusparseSpSVDescr_t, j_spsvDescr, spsvDescr_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, data_type_size(computeType), ARGUMENT_IN);
   size_t *bufferSize = array_argument(&call, "bufferSize", j_bufferSize, ELEMENT_LONG, 1,
       ARGUMENT_OUT);
@@ -5473,7 +5655,8 @@ static jint cusparseSpSV_analysis_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
     jlong spsvDescr_record, jlong j_externalBuffer, jlong externalBuffer_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpSV_analysis, "cusparseSpSV_analysis");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseOperation_t opA = (cusparseOperation_t)j_opA;
   cudaDataType computeType = (cudaDataType)j_computeType;
   cusparseSpSVAlg_t alg = (cusparseSpSVAlg_t)j_alg;
@@ -5487,7 +5670,7 @@ static jint cusparseSpSV_analysis_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
       KIND_cusparseDnVecDescr_t, j_vecY, vecY_record, false);
   cusparseSpSVDescr_t spsvDescr = (cusparseSpSVDescr_t)call_use(&call, "spsvDescr",
       KIND_cusparseSpSVDescr_t, j_spsvDescr, spsvDescr_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, data_type_size(computeType), ARGUMENT_IN);
   void *externalBuffer = operand_unsized(&operands, "externalBuffer", j_externalBuffer,
       externalBuffer_record);
@@ -5511,7 +5694,8 @@ static jint cusparseSpSV_solve_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong spsvDescr_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpSV_solve, "cusparseSpSV_solve");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 4);
   cusparseOperation_t opA = (cusparseOperation_t)j_opA;
   cudaDataType computeType = (cudaDataType)j_computeType;
   cusparseSpSVAlg_t alg = (cusparseSpSVAlg_t)j_alg;
@@ -5525,13 +5709,10 @@ static jint cusparseSpSV_solve_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
       KIND_cusparseDnVecDescr_t, j_vecY, vecY_record, false);
   cusparseSpSVDescr_t spsvDescr = (cusparseSpSVDescr_t)call_use(&call, "spsvDescr",
       KIND_cusparseSpSVDescr_t, j_spsvDescr, spsvDescr_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, data_type_size(computeType), ARGUMENT_IN);
-  if (compute_ready(&operands)) {
-    sparse_check(&operands, 4);
-    if (call_ok(&call)) call.result = SYMBOL(cusparseSpSV_solve)(handle, opA, alpha, matA, vecX,
-        vecY, computeType, alg, spsvDescr);
-  }
+  if (compute_ready(&operands)) call.result = SYMBOL(cusparseSpSV_solve)(handle, opA, alpha, matA,
+      vecX, vecY, computeType, alg, spsvDescr);
   return compute_end(&operands);
 }
 
@@ -5539,7 +5720,8 @@ static jint cusparseSpSM_createDescr_call(JNIEnv *env, UNUSED jclass cls, jobjec
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpSM_createDescr,
       "cusparseSpSM_createDescr");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseSpSMDescr_t descr = 0;
   call_require(&call, "descr", j_descr);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseSpSM_createDescr)(&descr);
@@ -5553,7 +5735,8 @@ static jint cusparseSpSM_destroyDescr_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpSM_destroyDescr,
       "cusparseSpSM_destroyDescr");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseSpSMDescr_t descr = (cusparseSpSMDescr_t)call_use(&call, "descr",
       KIND_cusparseSpSMDescr_t, j_descr, descr_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -5568,7 +5751,8 @@ static jint cusparseSpSM_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlong j
     jlong j_spsmDescr, jlong spsmDescr_record, jobject j_bufferSize) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpSM_bufferSize, "cusparseSpSM_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseOperation_t opA = (cusparseOperation_t)j_opA;
   cusparseOperation_t opB = (cusparseOperation_t)j_opB;
   cudaDataType computeType = (cudaDataType)j_computeType;
@@ -5583,7 +5767,7 @@ static jint cusparseSpSM_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlong j
       KIND_cusparseDnMatDescr_t, j_matC, matC_record, false);
   cusparseSpSMDescr_t spsmDescr = (cusparseSpSMDescr_t)call_use(&call, "spsmDescr",
       KIND_cusparseSpSMDescr_t, j_spsmDescr, spsmDescr_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, data_type_size(computeType), ARGUMENT_IN);
   size_t *bufferSize = array_argument(&call, "bufferSize", j_bufferSize, ELEMENT_LONG, 1,
       ARGUMENT_OUT);
@@ -5603,7 +5787,8 @@ static jint cusparseSpSM_analysis_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
     jlong externalBuffer_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpSM_analysis, "cusparseSpSM_analysis");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseOperation_t opA = (cusparseOperation_t)j_opA;
   cusparseOperation_t opB = (cusparseOperation_t)j_opB;
   cudaDataType computeType = (cudaDataType)j_computeType;
@@ -5618,7 +5803,7 @@ static jint cusparseSpSM_analysis_call(JNIEnv *env, UNUSED jclass cls, jlong j_h
       KIND_cusparseDnMatDescr_t, j_matC, matC_record, false);
   cusparseSpSMDescr_t spsmDescr = (cusparseSpSMDescr_t)call_use(&call, "spsmDescr",
       KIND_cusparseSpSMDescr_t, j_spsmDescr, spsmDescr_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, data_type_size(computeType), ARGUMENT_IN);
   void *externalBuffer = operand_unsized(&operands, "externalBuffer", j_externalBuffer,
       externalBuffer_record);
@@ -5642,7 +5827,8 @@ static jint cusparseSpSM_solve_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
     jlong j_spsmDescr, jlong spsmDescr_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpSM_solve, "cusparseSpSM_solve");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 4);
   cusparseOperation_t opA = (cusparseOperation_t)j_opA;
   cusparseOperation_t opB = (cusparseOperation_t)j_opB;
   cudaDataType computeType = (cudaDataType)j_computeType;
@@ -5657,13 +5843,10 @@ static jint cusparseSpSM_solve_call(JNIEnv *env, UNUSED jclass cls, jlong j_hand
       KIND_cusparseDnMatDescr_t, j_matC, matC_record, false);
   cusparseSpSMDescr_t spsmDescr = (cusparseSpSMDescr_t)call_use(&call, "spsmDescr",
       KIND_cusparseSpSMDescr_t, j_spsmDescr, spsmDescr_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, data_type_size(computeType), ARGUMENT_IN);
-  if (compute_ready(&operands)) {
-    sparse_check(&operands, 4);
-    if (call_ok(&call)) call.result = SYMBOL(cusparseSpSM_solve)(handle, opA, opB, alpha, matA,
-        matB, matC, computeType, alg, spsmDescr);
-  }
+  if (compute_ready(&operands)) call.result = SYMBOL(cusparseSpSM_solve)(handle, opA, opB, alpha,
+      matA, matB, matC, computeType, alg, spsmDescr);
   return compute_end(&operands);
 }
 
@@ -5674,7 +5857,8 @@ static jint cusparseSpMM_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlong j
     jlong j_matC, jlong matC_record, jint j_computeType, jint j_alg, jobject j_bufferSize) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpMM_bufferSize, "cusparseSpMM_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseOperation_t opA = (cusparseOperation_t)j_opA;
   cusparseOperation_t opB = (cusparseOperation_t)j_opB;
   cudaDataType computeType = (cudaDataType)j_computeType;
@@ -5687,9 +5871,9 @@ static jint cusparseSpMM_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlong j
       KIND_cusparseConstDnMatDescr_t, j_matB, matB_record, false);
   cusparseDnMatDescr_t matC = (cusparseDnMatDescr_t)call_use(&call, "matC",
       KIND_cusparseDnMatDescr_t, j_matC, matC_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, data_type_size(computeType), ARGUMENT_IN);
-  const void *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const void *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, data_type_size(computeType), ARGUMENT_IN);
   size_t *bufferSize = array_argument(&call, "bufferSize", j_bufferSize, ELEMENT_LONG, 1,
       ARGUMENT_OUT);
@@ -5708,7 +5892,8 @@ static jint cusparseSpMM_preprocess_call(JNIEnv *env, UNUSED jclass cls, jlong j
     jlong externalBuffer_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpMM_preprocess, "cusparseSpMM_preprocess");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseOperation_t opA = (cusparseOperation_t)j_opA;
   cusparseOperation_t opB = (cusparseOperation_t)j_opB;
   cudaDataType computeType = (cudaDataType)j_computeType;
@@ -5721,9 +5906,9 @@ static jint cusparseSpMM_preprocess_call(JNIEnv *env, UNUSED jclass cls, jlong j
       KIND_cusparseConstDnMatDescr_t, j_matB, matB_record, false);
   cusparseDnMatDescr_t matC = (cusparseDnMatDescr_t)call_use(&call, "matC",
       KIND_cusparseDnMatDescr_t, j_matC, matC_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, data_type_size(computeType), ARGUMENT_IN);
-  const void *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const void *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, data_type_size(computeType), ARGUMENT_IN);
   void *externalBuffer = operand_unsized(&operands, "externalBuffer", j_externalBuffer,
       externalBuffer_record);
@@ -5745,7 +5930,8 @@ static jint cusparseSpMM_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     jlong externalBuffer_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpMM, "cusparseSpMM");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 3);
   cusparseOperation_t opA = (cusparseOperation_t)j_opA;
   cusparseOperation_t opB = (cusparseOperation_t)j_opB;
   cudaDataType computeType = (cudaDataType)j_computeType;
@@ -5758,9 +5944,9 @@ static jint cusparseSpMM_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
       KIND_cusparseConstDnMatDescr_t, j_matB, matB_record, false);
   cusparseDnMatDescr_t matC = (cusparseDnMatDescr_t)call_use(&call, "matC",
       KIND_cusparseDnMatDescr_t, j_matC, matC_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, data_type_size(computeType), ARGUMENT_IN);
-  const void *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const void *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, data_type_size(computeType), ARGUMENT_IN);
   void *externalBuffer = operand_unsized(&operands, "externalBuffer", j_externalBuffer,
       externalBuffer_record);
@@ -5768,7 +5954,6 @@ static jint cusparseSpMM_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     if (externalBuffer) operand_covers(&call, "externalBuffer", j_externalBuffer,
         externalBuffer_record, workspace_needed(WORKSPACE_KEY(FN_cusparseSpMM_bufferSize,
         handle_record, opA, opB, matA_record, matB_record, matC_record, computeType, alg)));
-    sparse_check(&operands, 3);
     if (call_ok(&call)) call.result = SYMBOL(cusparseSpMM)(handle, opA, opB, alpha, matA, matB,
         beta, matC, computeType, alg, externalBuffer);
   }
@@ -5779,7 +5964,8 @@ static jint cusparseSpGEMM_createDescr_call(JNIEnv *env, UNUSED jclass cls, jobj
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpGEMM_createDescr,
       "cusparseSpGEMM_createDescr");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseSpGEMMDescr_t descr = 0;
   call_require(&call, "descr", j_descr);
   if (compute_ready(&operands)) call.result = SYMBOL(cusparseSpGEMM_createDescr)(&descr);
@@ -5793,7 +5979,8 @@ static jint cusparseSpGEMM_destroyDescr_call(JNIEnv *env, UNUSED jclass cls, jlo
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpGEMM_destroyDescr,
       "cusparseSpGEMM_destroyDescr");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseSpGEMMDescr_t descr = (cusparseSpGEMMDescr_t)call_use(&call, "descr",
       KIND_cusparseSpGEMMDescr_t, j_descr, descr_record, false);
   call_destroys(&call, RELEASE_ALL);
@@ -5811,7 +5998,8 @@ static jint cusparseSpGEMM_workEstimation_call(JNIEnv *env, UNUSED jclass cls, j
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpGEMM_workEstimation,
       "cusparseSpGEMM_workEstimation");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseOperation_t opA = (cusparseOperation_t)j_opA;
   cusparseOperation_t opB = (cusparseOperation_t)j_opB;
   cudaDataType computeType = (cudaDataType)j_computeType;
@@ -5826,9 +6014,9 @@ static jint cusparseSpGEMM_workEstimation_call(JNIEnv *env, UNUSED jclass cls, j
       KIND_cusparseSpMatDescr_t, j_matC, matC_record, false);
   cusparseSpGEMMDescr_t spgemmDescr = (cusparseSpGEMMDescr_t)call_use(&call, "spgemmDescr",
       KIND_cusparseSpGEMMDescr_t, j_spgemmDescr, spgemmDescr_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, data_type_size(computeType), ARGUMENT_IN);
-  const void *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const void *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, data_type_size(computeType), ARGUMENT_IN);
   size_t *bufferSize1 = array_argument(&call, "bufferSize1", j_bufferSize1, ELEMENT_LONG, 1,
       ARGUMENT_IN | ARGUMENT_OUT);
@@ -5848,7 +6036,8 @@ static jint cusparseSpGEMM_getNumProducts_call(JNIEnv *env, UNUSED jclass cls, j
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpGEMM_getNumProducts,
       "cusparseSpGEMM_getNumProducts");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseSpGEMMDescr_t spgemmDescr = (cusparseSpGEMMDescr_t)call_use(&call, "spgemmDescr",
       KIND_cusparseSpGEMMDescr_t, j_spgemmDescr, spgemmDescr_record, false);
   int64_t *num_prods = array_argument(&call, "num_prods", j_num_prods, ELEMENT_LONG, 1,
@@ -5868,7 +6057,8 @@ static jint cusparseSpGEMM_estimateMemory_call(JNIEnv *env, UNUSED jclass cls, j
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpGEMM_estimateMemory,
       "cusparseSpGEMM_estimateMemory");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseOperation_t opA = (cusparseOperation_t)j_opA;
   cusparseOperation_t opB = (cusparseOperation_t)j_opB;
   cudaDataType computeType = (cudaDataType)j_computeType;
@@ -5884,9 +6074,9 @@ static jint cusparseSpGEMM_estimateMemory_call(JNIEnv *env, UNUSED jclass cls, j
       KIND_cusparseSpMatDescr_t, j_matC, matC_record, false);
   cusparseSpGEMMDescr_t spgemmDescr = (cusparseSpGEMMDescr_t)call_use(&call, "spgemmDescr",
       KIND_cusparseSpGEMMDescr_t, j_spgemmDescr, spgemmDescr_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, data_type_size(computeType), ARGUMENT_IN);
-  const void *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const void *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, data_type_size(computeType), ARGUMENT_IN);
   size_t *bufferSize3 = array_argument(&call, "bufferSize3", j_bufferSize3, ELEMENT_LONG, 1,
       ARGUMENT_IN | ARGUMENT_OUT);
@@ -5913,7 +6103,8 @@ static jint cusparseSpGEMM_compute_call(JNIEnv *env, UNUSED jclass cls, jlong j_
     jlong externalBuffer2_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpGEMM_compute, "cusparseSpGEMM_compute");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 2);
   cusparseOperation_t opA = (cusparseOperation_t)j_opA;
   cusparseOperation_t opB = (cusparseOperation_t)j_opB;
   cudaDataType computeType = (cudaDataType)j_computeType;
@@ -5928,9 +6119,9 @@ static jint cusparseSpGEMM_compute_call(JNIEnv *env, UNUSED jclass cls, jlong j_
       KIND_cusparseSpMatDescr_t, j_matC, matC_record, false);
   cusparseSpGEMMDescr_t spgemmDescr = (cusparseSpGEMMDescr_t)call_use(&call, "spgemmDescr",
       KIND_cusparseSpGEMMDescr_t, j_spgemmDescr, spgemmDescr_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, data_type_size(computeType), ARGUMENT_IN);
-  const void *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const void *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, data_type_size(computeType), ARGUMENT_IN);
   size_t *bufferSize2 = array_argument(&call, "bufferSize2", j_bufferSize2, ELEMENT_LONG, 1,
       ARGUMENT_IN | ARGUMENT_OUT);
@@ -5939,7 +6130,6 @@ static jint cusparseSpGEMM_compute_call(JNIEnv *env, UNUSED jclass cls, jlong j_
   if (compute_ready(&operands)) {
     if (externalBuffer2) operand_covers(&call, "externalBuffer2", j_externalBuffer2,
         externalBuffer2_record, *bufferSize2);
-    sparse_check(&operands, 2);
     if (call_ok(&call)) call.result = SYMBOL(cusparseSpGEMM_compute)(handle, opA, opB, alpha, matA,
         matB, beta, matC, computeType, alg, spgemmDescr, bufferSize2, externalBuffer2);
   }
@@ -5959,7 +6149,8 @@ static jint cusparseSpGEMM_copy_call(JNIEnv *env, UNUSED jclass cls, jint member
   Call call;
   call_begin(&call, env, &cusparse_library, (cusparse_functions + members[member][0]),
       (cusparse_functions + members[member][0])->name);
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 3);
   cusparseOperation_t opA = (cusparseOperation_t)j_opA;
   cusparseOperation_t opB = (cusparseOperation_t)j_opB;
   cudaDataType computeType = (cudaDataType)j_computeType;
@@ -5974,14 +6165,11 @@ static jint cusparseSpGEMM_copy_call(JNIEnv *env, UNUSED jclass cls, jint member
       KIND_cusparseSpMatDescr_t, j_matC, matC_record, false);
   cusparseSpGEMMDescr_t spgemmDescr = (cusparseSpGEMMDescr_t)call_use(&call, "spgemmDescr",
       KIND_cusparseSpGEMMDescr_t, j_spgemmDescr, spgemmDescr_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, data_type_size(computeType), ARGUMENT_IN);
-  const void *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const void *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, data_type_size(computeType), ARGUMENT_IN);
-  if (compute_ready(&operands)) {
-    sparse_check(&operands, 3);
-    if (call_ok(&call)) call.result = ((Symbol_cusparseSpGEMM_copy)symbol_address(call.function))(handle, opA, opB, alpha, matA, matB, beta, matC, computeType, alg, spgemmDescr);
-  }
+  if (compute_ready(&operands)) call.result = ((Symbol_cusparseSpGEMM_copy)symbol_address(call.function))(handle, opA, opB, alpha, matA, matB, beta, matC, computeType, alg, spgemmDescr);
   return compute_end(&operands);
 }
 
@@ -5993,7 +6181,8 @@ static jint cusparseSpGEMMreuse_workEstimation_call(JNIEnv *env, UNUSED jclass c
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpGEMMreuse_workEstimation,
       "cusparseSpGEMMreuse_workEstimation");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseOperation_t opA = (cusparseOperation_t)j_opA;
   cusparseOperation_t opB = (cusparseOperation_t)j_opB;
   cusparseSpGEMMAlg_t alg = (cusparseSpGEMMAlg_t)j_alg;
@@ -6029,7 +6218,8 @@ static jint cusparseSpGEMMreuse_nnz_call(JNIEnv *env, UNUSED jclass cls, jlong j
     jlong externalBuffer4_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpGEMMreuse_nnz, "cusparseSpGEMMreuse_nnz");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseOperation_t opA = (cusparseOperation_t)j_opA;
   cusparseOperation_t opB = (cusparseOperation_t)j_opB;
   cusparseSpGEMMAlg_t alg = (cusparseSpGEMMAlg_t)j_alg;
@@ -6077,7 +6267,8 @@ static jint cusparseSpGEMMreuse_copy_call(JNIEnv *env, UNUSED jclass cls, jlong 
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpGEMMreuse_copy,
       "cusparseSpGEMMreuse_copy");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseOperation_t opA = (cusparseOperation_t)j_opA;
   cusparseOperation_t opB = (cusparseOperation_t)j_opB;
   cusparseSpGEMMAlg_t alg = (cusparseSpGEMMAlg_t)j_alg;
@@ -6112,7 +6303,8 @@ static jint cusparseSDDMM_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlong 
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSDDMM_bufferSize,
       "cusparseSDDMM_bufferSize");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseOperation_t opA = (cusparseOperation_t)j_opA;
   cusparseOperation_t opB = (cusparseOperation_t)j_opB;
   cudaDataType computeType = (cudaDataType)j_computeType;
@@ -6125,9 +6317,9 @@ static jint cusparseSDDMM_bufferSize_call(JNIEnv *env, UNUSED jclass cls, jlong 
       KIND_cusparseConstDnMatDescr_t, j_matB, matB_record, false);
   cusparseSpMatDescr_t matC = (cusparseSpMatDescr_t)call_use(&call, "matC",
       KIND_cusparseSpMatDescr_t, j_matC, matC_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, data_type_size(computeType), ARGUMENT_IN);
-  const void *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const void *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, data_type_size(computeType), ARGUMENT_IN);
   size_t *bufferSize = array_argument(&call, "bufferSize", j_bufferSize, ELEMENT_LONG, 1,
       ARGUMENT_OUT);
@@ -6147,7 +6339,8 @@ static jint cusparseSDDMM_preprocess_call(JNIEnv *env, UNUSED jclass cls, jlong 
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSDDMM_preprocess,
       "cusparseSDDMM_preprocess");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseOperation_t opA = (cusparseOperation_t)j_opA;
   cusparseOperation_t opB = (cusparseOperation_t)j_opB;
   cudaDataType computeType = (cudaDataType)j_computeType;
@@ -6160,9 +6353,9 @@ static jint cusparseSDDMM_preprocess_call(JNIEnv *env, UNUSED jclass cls, jlong 
       KIND_cusparseConstDnMatDescr_t, j_matB, matB_record, false);
   cusparseSpMatDescr_t matC = (cusparseSpMatDescr_t)call_use(&call, "matC",
       KIND_cusparseSpMatDescr_t, j_matC, matC_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, data_type_size(computeType), ARGUMENT_IN);
-  const void *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const void *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, data_type_size(computeType), ARGUMENT_IN);
   void *externalBuffer = operand_unsized(&operands, "externalBuffer", j_externalBuffer,
       externalBuffer_record);
@@ -6184,7 +6377,8 @@ static jint cusparseSDDMM_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
     jlong externalBuffer_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSDDMM, "cusparseSDDMM");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 3);
   cusparseOperation_t opA = (cusparseOperation_t)j_opA;
   cusparseOperation_t opB = (cusparseOperation_t)j_opB;
   cudaDataType computeType = (cudaDataType)j_computeType;
@@ -6197,9 +6391,9 @@ static jint cusparseSDDMM_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
       KIND_cusparseConstDnMatDescr_t, j_matB, matB_record, false);
   cusparseSpMatDescr_t matC = (cusparseSpMatDescr_t)call_use(&call, "matC",
       KIND_cusparseSpMatDescr_t, j_matC, matC_record, false);
-  const void *alpha = scalar_by_mode(&operands, (PointerParts){"alpha", alpha_storage, alpha_shape,
+  const void *alpha = scalar_by_mode(&operands, &(PointerParts){"alpha", alpha_storage, alpha_shape,
       alpha_address, alpha_record}, data_type_size(computeType), ARGUMENT_IN);
-  const void *beta = scalar_by_mode(&operands, (PointerParts){"beta", beta_storage, beta_shape,
+  const void *beta = scalar_by_mode(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
       beta_address, beta_record}, data_type_size(computeType), ARGUMENT_IN);
   void *externalBuffer = operand_unsized(&operands, "externalBuffer", j_externalBuffer,
       externalBuffer_record);
@@ -6207,7 +6401,6 @@ static jint cusparseSDDMM_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
     if (externalBuffer) operand_covers(&call, "externalBuffer", j_externalBuffer,
         externalBuffer_record, workspace_needed(WORKSPACE_KEY(FN_cusparseSDDMM_bufferSize,
         handle_record, opA, opB, matA_record, matB_record, matC_record, computeType, alg)));
-    sparse_check(&operands, 3);
     if (call_ok(&call)) call.result = SYMBOL(cusparseSDDMM)(handle, opA, opB, alpha, matA, matB,
         beta, matC, computeType, alg, externalBuffer);
   }
@@ -6228,7 +6421,8 @@ static jint cusparseSpMMOp_createPlan_call(JNIEnv *env, UNUSED jclass cls, jlong
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpMMOp_createPlan,
       "cusparseSpMMOp_createPlan");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseOperation_t opA = (cusparseOperation_t)j_opA;
   cusparseOperation_t opB = (cusparseOperation_t)j_opB;
   cudaDataType computeType = (cudaDataType)j_computeType;
@@ -6249,14 +6443,14 @@ static jint cusparseSpMMOp_createPlan_call(JNIEnv *env, UNUSED jclass cls, jlong
   size_t *SpMMWorkspaceSize = array_argument(&call, "SpMMWorkspaceSize", j_SpMMWorkspaceSize,
       ELEMENT_LONG, 1, ARGUMENT_OUT);
   const void *addOperationNvvmBuffer = scalar_on_host(&operands,
-      (PointerParts){"addOperationNvvmBuffer", addOperationNvvmBuffer_storage,
+      &(PointerParts){"addOperationNvvmBuffer", addOperationNvvmBuffer_storage,
       addOperationNvvmBuffer_shape, addOperationNvvmBuffer_address, addOperationNvvmBuffer_record},
       call_product(shape_array(addOperationBufferSize), 1), ARGUMENT_IN | ARGUMENT_NULLABLE);
   const void *mulOperationNvvmBuffer = scalar_on_host(&operands,
-      (PointerParts){"mulOperationNvvmBuffer", mulOperationNvvmBuffer_storage,
+      &(PointerParts){"mulOperationNvvmBuffer", mulOperationNvvmBuffer_storage,
       mulOperationNvvmBuffer_shape, mulOperationNvvmBuffer_address, mulOperationNvvmBuffer_record},
       call_product(shape_array(mulOperationBufferSize), 1), ARGUMENT_IN | ARGUMENT_NULLABLE);
-  const void *epilogueNvvmBuffer = scalar_on_host(&operands, (PointerParts){"epilogueNvvmBuffer",
+  const void *epilogueNvvmBuffer = scalar_on_host(&operands, &(PointerParts){"epilogueNvvmBuffer",
       epilogueNvvmBuffer_storage, epilogueNvvmBuffer_shape, epilogueNvvmBuffer_address,
       epilogueNvvmBuffer_record}, call_product(shape_array(epilogueBufferSize), 1),
       ARGUMENT_IN | ARGUMENT_NULLABLE);
@@ -6273,7 +6467,8 @@ static jint cusparseSpMMOp_call(JNIEnv *env, UNUSED jclass cls, jlong j_plan, jl
     jlong j_externalBuffer, jlong externalBuffer_record) {
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpMMOp, "cusparseSpMMOp");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseSpMMOpPlan_t plan = (cusparseSpMMOpPlan_t)call_use(&call, "plan",
       KIND_cusparseSpMMOpPlan_t, j_plan, plan_record, false);
   void *externalBuffer = operand_unsized(&operands, "externalBuffer", j_externalBuffer,
@@ -6287,7 +6482,8 @@ static jint cusparseSpMMOp_destroyPlan_call(JNIEnv *env, UNUSED jclass cls, jlon
   Call call;
   call_begin(&call, env, &cusparse_library, FN_cusparseSpMMOp_destroyPlan,
       "cusparseSpMMOp_destroyPlan");
-  Operands operands = {.call = &call};
+  Operands operands;
+  operands_begin(&operands, &call, 0);
   cusparseSpMMOpPlan_t plan = (cusparseSpMMOpPlan_t)call_use(&call, "plan",
       KIND_cusparseSpMMOpPlan_t, j_plan, plan_record, false);
   call_destroys(&call, RELEASE_ALL);

@@ -118,7 +118,10 @@ public final class EntryPoints {
         "call_begin(&call, env, &%s_library, FN_%s, \"%s\");"
             .formatted(unit.id(), form.symbol().id(), form.javaName()));
     if (computes) {
-      text.line("Operands operands = {.call = &call};");
+      text.line("Operands operands;");
+      text.line(
+          "operands_begin(&operands, &call, %s);"
+              .formatted(form.attributes().getOr("descriptors", "0")));
     }
     if (form.attributes().has("outputsOnFailure")) {
       text.line("call.outputs_on_failure = true;");

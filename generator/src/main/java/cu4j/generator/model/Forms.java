@@ -25,9 +25,8 @@ import java.util.TreeMap;
 final class Forms {
   private static final Set<String> ATTRIBUTES =
       Set.of(
-          ("named version internal handwritten first adapter finish then always"
-                  + " before calls after explain outputsOnFailure quick area omit startsContext"
-                  + " in shared")
+          ("named version internal handwritten first adapter finish then always descriptors before"
+                  + " calls after explain outputsOnFailure quick area omit startsContext in shared")
               .split(" ", -1));
 
   private final Header header;

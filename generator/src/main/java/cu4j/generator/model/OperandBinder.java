@@ -150,7 +150,7 @@ final class OperandBinder {
     boolean nullable = words.has("nullable");
     binding.checksNull = !nullable;
     binding.javaParameters.add(new JavaParameter(Binder.annotated("Pointer", nullable), name));
-    return "(PointerParts){\"%s\", %s}"
+    return "&(PointerParts){\"%s\", %s}"
         .formatted(name, Binder.pointerParts(name, binding, nullable, !isWritten()));
   }
 
