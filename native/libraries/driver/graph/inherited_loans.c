@@ -22,9 +22,9 @@ static bool has_user_objects(Handle handle) {
 }
 
 static bool may_take_user_objects(Handle executable) {
-  static _Atomic uint32_t allowed;
+  static _Atomic uint64_t asked;
   if (has_user_objects(executable)) return true;
-  return allowed < MOST_WITH_USER_OBJECTS && ++allowed <= MOST_WITH_USER_OBJECTS;
+  return atomic_fetch_add(&asked, 1) < MOST_WITH_USER_OBJECTS;
 }
 
 // A child graph has references of its own, which stay.

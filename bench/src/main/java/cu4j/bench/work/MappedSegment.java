@@ -13,7 +13,7 @@ import org.openjdk.jmh.annotations.TearDown;
 /** A file as a memory segment, by reflection, since the benchmarks are compiled for Java 17. */
 @State(Scope.Thread)
 public class MappedSegment {
-  private AutoCloseable arena;
+  private AutoCloseable arena = () -> {};
 
   /** Maps the file anew, as a program that loads it does, so no page is in place yet. */
   void upload(Path file, DeviceBuffer<?> target) throws IOException, ReflectiveOperationException {
