@@ -1,8 +1,10 @@
 // The least that a JNI binding can do: primitives in, a code out, and no checks.
 #include <jni.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
 
-#include "driver.h"
+#include "works.h"
 
 #define NATIVE(name) JNICALL Java_cu4j_bench_work_BareJni_##name
 #define UNUSED_RECEIVER __attribute__((unused)) JNIEnv *env, __attribute__((unused)) jclass cls
@@ -73,4 +75,22 @@ JNIEXPORT jlong NATIVE(allocate)(UNUSED_RECEIVER, jlong bytes, jlong stream) {
 
 JNIEXPORT jint NATIVE(free)(UNUSED_RECEIVER, jlong memory, jlong stream) {
   return (jint)driver.cuMemFreeAsync((CUdeviceptr)memory, (CUstream)(intptr_t)stream);
+}
+
+_Noreturn void fail(const char *what, int code) {
+  (void)fprintf(stderr, "%s failed (%d)\n", what, code);
+  _Exit(1);
+}
+
+JNIEXPORT jlong NATIVE(prepareLibraryWork)(UNUSED_RECEIVER, jstring name, jlong stream) {
+  const char *text = (*env)->GetStringUTFChars(env, name, NULL);
+  const Work *work = text ? library_works_find(text) : NULL;
+  if (!work) fail("finding a library's work", 0);
+  (*env)->ReleaseStringUTFChars(env, name, text);
+  work->set_up(&(Trial){.stream = (CUstream)(intptr_t)stream});
+  return (jlong)(intptr_t)work;
+}
+
+JNIEXPORT void NATIVE(runLibraryWork)(UNUSED_RECEIVER, jlong work, jint count) {
+  ((const Work *)(intptr_t)work)->run(&(Trial){.batch = count});
 }

@@ -34,6 +34,16 @@ public class BareJni extends RawTrial {
 
   private static native int free(long memory, long stream);
 
+  private static native long prepareLibraryWork(String name, long stream);
+
+  private static native void runLibraryWork(long work, int count);
+
+  /** Gives a batch of one of {@link LibraryCalls} as a C loop. It is good until the next. */
+  Runnable libraryCallsInC(String method) {
+    long work = prepareLibraryWork(method, rawStream);
+    return () -> runLibraryWork(work, batch);
+  }
+
   @Benchmark
   public void allocateFromPool() {
     for (int i = 0; i < batch; i++) {

@@ -31,6 +31,7 @@ import static jcuda.jcusparse.cusparseIndexType.CUSPARSE_INDEX_32I;
 import java.util.List;
 import jcuda.Pointer;
 import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUstream;
 import jcuda.jcudnn.cudnnHandle;
 import jcuda.jcudnn.cudnnTensorDescriptor;
 import jcuda.jcufft.cufftHandle;
@@ -65,11 +66,15 @@ public class LibraryCalls extends Trial {
 
   @Override
   void prepare(String method, ThreadParams thread) {
+    prepare(method, stream);
+  }
+
+  void prepare(String method, CUstream on) {
     for (CUdeviceptr memory : List.of(x, y, work)) {
       cuMemAlloc(memory, ROOM);
       cuMemsetD8(memory, (byte) 0, ROOM);
     }
-    cudaStream_t own = new cudaStream_t(stream);
+    cudaStream_t own = new cudaStream_t(on);
     switch (method) {
       case "fftExec" -> {
         cufftPlan1d(plan, N, CUFFT_C2C, 1);

@@ -8,7 +8,9 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import jcuda.CudaException;
 
 /**
  * Shows where a short call's time goes. Its steps take turns of one batch each, on one thread,
@@ -42,8 +44,9 @@ public final class Profile {
   }
 
   private void run() {
-    System.out.println("| Call | Step | Time | Over the C loop (middle half of the rounds) |");
-    System.out.println("| --- | --- | --- | --- |");
+    System.out.println(
+        "| Call | Step | Time | Extra | Over the C loop (middle half of the rounds) |");
+    System.out.println("| --- | --- | --- | --- | --- |");
     measure(
         "launch, 4 arguments",
         BATCH,
@@ -75,6 +78,28 @@ public final class Profile {
         new Step("a C loop", () -> bare.launchGraphInC(graph)),
         new Step("bare JNI", () -> bare.launchGraph(graph)),
         new Step("cu4j", calls::launchGraph));
+    measureLibrary("cufftExecC2C", "fftExec", LibraryCalls::fftExec);
+    measureLibrary("cusparseSpMV", "sparseProduct", LibraryCalls::sparseProduct);
+    measureLibrary("cusolverDnSlaswp", "solverSwap", LibraryCalls::solverSwap);
+    measureLibrary("cudnnAddTensor", "dnnAdd", LibraryCalls::dnnAdd);
+  }
+
+  private void measureLibrary(String function, String method, Consumer<LibraryCalls> work) {
+    var library = new LibraryCalls();
+    library.batch = BATCH;
+    Device.enter();
+    try {
+      library.prepare(method, calls.stream);
+    } catch (CudaException absent) {
+      System.err.println("Skipped " + function + ": " + absent.getMessage());
+      return;
+    }
+    measure(
+        function,
+        BATCH,
+        new Step("a C loop", bare.libraryCallsInC(method)),
+        new Step("cu4j", () -> work.accept(library)));
+    library.finish();
   }
 
   private void measure(String call, int batch, Step... steps) {
@@ -93,11 +118,13 @@ public final class Profile {
     for (int step = 0; step < steps.length; step++) {
       double[] own = times[step];
       double[] ratios = IntStream.range(0, rounds).mapToDouble(i -> own[i] / times[0][i]).toArray();
+      double[] extras = IntStream.range(0, rounds).mapToDouble(i -> own[i] - times[0][i]).toArray();
       System.out.printf(
-          "| %s | %s | %.0f ns | %.3f (%.3f to %.3f) |%n",
+          "| %s | %s | %.0f ns | %.0f ns | %.3f (%.3f to %.3f) |%n",
           call,
           steps[step].name(),
           quartile(own, 2),
+          quartile(extras, 2),
           quartile(ratios, 2),
           quartile(ratios, 1),
           quartile(ratios, 3));
