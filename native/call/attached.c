@@ -94,10 +94,11 @@ static bool guard_together(Call *call, uint32_t count) {
   for (uint32_t index = 0; index < count; index++) {
     const Details *details = handle_live_payload(call->handles[index], PAYLOAD_DETAILS);
     if (details ? details->doubtful : !handle_is_live_itself(call->handles[index])) return false;
-    for (int i = 0; details && i < ATTACHED_COUNT; i++) {
+    if (!details) continue;
+#pragma GCC unroll 3
+    for (int i = 0; i < ATTACHED_COUNT; i++) {
       Handle record = details->records[i];
-      guard_put(thread, depth, record);
-      depth += record != NO_HANDLE;
+      if (record) guard_put(thread, depth++, record);
     }
   }
   return depth == base || guard_publish_if_live(thread, call->name, base, depth);

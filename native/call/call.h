@@ -70,10 +70,10 @@ struct Call {
 };
 
 CallExtras *call_extras(Call *call);
-FORMAT(3) void call_refuse(Call *call, int code, const char *format, ...);
-FORMAT(3) void call_throw(Call *call, Throw as, const char *format, ...);
+__attribute__((cold)) FORMAT(3) void call_refuse(Call *call, int code, const char *format, ...);
+__attribute__((cold)) FORMAT(3) void call_throw(Call *call, Throw as, const char *format, ...);
 // Adds a line to the explanation of the library's own failure.
-FORMAT(2) void call_explain(Call *call, const char *format, ...);
+__attribute__((cold)) FORMAT(2) void call_explain(Call *call, const char *format, ...);
 
 // Whether we have not refused it.
 static inline bool call_open(const Call *call) { return call->state <= CALL_ENTERED; }

@@ -4,7 +4,7 @@
 
 #include "call.h"
 
-void use_check_now(Call *call, Use use, Handle handle);
+__attribute__((cold)) void use_check_now(Call *call, Use use, Handle handle);
 __attribute__((cold)) void use_refuse_empty(Call *call, const char *name, Kind kind);
 
 // Notes a handle for call_ready to guard and check, and gives its address.

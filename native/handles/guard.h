@@ -77,12 +77,15 @@ static inline bool guard_publish_if_live(ThreadState *thread, const char *functi
                                          uint32_t depth) {
   atomic_store_explicit(&thread->function, function, memory_order_relaxed);
   guard_publish(thread, depth);
-  bool live = !handle_owners_are_dying();
-  for (uint32_t i = base; live && i < depth; i++) {
-    live = handle_is_live_itself(atomic_load_explicit(&thread->slots[i], memory_order_relaxed));
+  const _Atomic Handle *slot = &thread->slots[base];
+  const _Atomic Handle *end = &thread->slots[depth];
+  if (__builtin_expect(!handle_owners_are_dying(), 1)) {
+    while (slot < end && handle_is_live_itself(atomic_load_explicit(slot, memory_order_relaxed)))
+      slot++;
+    if (__builtin_expect(slot == end, 1)) return true;
   }
-  if (!live) guard_leave(thread, base);
-  return live;
+  guard_leave(thread, base);
+  return false;
 }
 
 // guard_enter for when all is well. False, with nothing published, when that has to be called.

@@ -48,8 +48,17 @@ static Record *alive(Handle handle) {
   return own_state(record, handle) == HANDLE_DEAD ? NULL : record;
 }
 
-static void publish(Record *record, Handle handle, HandleState state) {
-  atomic_store_explicit(&record->status, handle << 2 | state, memory_order_release);
+bool handle_is_live_by_record(Handle handle) {
+  return own_state(record_at(handle), handle) == HANDLE_LIVE;
+}
+
+static inline void publish(Record *record, Handle handle, HandleState state, memory_order order) {
+  _Atomic Handle *place = &handle_table.roster[handle % ROSTER_PLACES];
+  if (state != HANDLE_LIVE && PEEK(*place) == handle)
+    atomic_store_explicit(place, NO_HANDLE, order);
+  atomic_store_explicit(&record->status, handle << 2 | state, order);
+  if (state == HANDLE_LIVE && place != handle_table.roster)
+    atomic_store_explicit(place, handle, order);
 }
 
 HandleState handle_state(Handle handle, Handle own_claim) {
@@ -200,7 +209,7 @@ static void log_death(Handle handle) {
 
 static void end(Record *record, HandleDeath death) {
   Handle handle = handle_of(record);
-  publish(record, handle, HANDLE_DEAD);
+  publish(record, handle, HANDLE_DEAD, memory_order_release);
   if (PEEK(record->flags) & HANDLE_WATCHED) log_death(handle);
   record->death = death;
   for (Bond bond = 0; bond < BOND_COUNT; bond++) unbind(record, bond);
@@ -241,6 +250,8 @@ static Record *unused_record(Handle *handle) {
     Record *chunk = full ? NULL : calloc(CHUNK_RECORDS, sizeof(Record));
     if (!chunk) return NULL;
     atomic_store(&handle_table.chunks[record_count / CHUNK_RECORDS], chunk);
+    // The first would have no place on the roster.
+    if (record_count == 0) record_count++;
   }
   *handle = (Handle)1 << INDEX_BITS | record_count++;
   return record_at(*handle);
@@ -269,7 +280,7 @@ static Handle create(const HandleInfo *info, Record *replaced) {
   POKE(record->owner, bind_to(record, BOND_OWNER, info->owner));
   add_to_bucket(record);
   live_count++;
-  publish(record, handle, HANDLE_LIVE);
+  publish(record, handle, HANDLE_LIVE, memory_order_release);
   return handle;
 }
 
@@ -400,7 +411,7 @@ Claim handle_claim(Handle handle, uint32_t references, const char *cause) {
   } else {
     record->death = (HandleDeath){cause, record->kind};
     // Sequentially consistent, as is a user's publishing: one of the two sees the other.
-    atomic_store(&record->status, handle << 2 | HANDLE_DYING);
+    publish(record, handle, HANDLE_DYING, memory_order_seq_cst);
     if (record->first_dependent[BOND_OWNER] || record->first_dependent[BOND_CONTEXT]) {
       count_if_dying(record);
     }
@@ -412,7 +423,7 @@ Claim handle_claim(Handle handle, uint32_t references, const char *cause) {
 void handle_unclaim(Handle handle) {
   Record *record = lock_record(handle);
   if (record) {
-    publish(record, handle, HANDLE_LIVE);
+    publish(record, handle, HANDLE_LIVE, memory_order_release);
     uncount(record);
   }
   os_mutex_unlock(&lock);

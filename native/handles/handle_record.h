@@ -7,6 +7,7 @@
 #include "handle.h"
 
 enum { INDEX_BITS = 24, CHUNK_RECORDS = 4096, CHUNKS = (1 << INDEX_BITS) / CHUNK_RECORDS };
+enum { ROSTER_PLACES = 1 << 16 };
 
 // The two ways in which a record dies with another.
 typedef enum { BOND_OWNER, BOND_CONTEXT, BOND_COUNT } Bond;
@@ -41,6 +42,9 @@ typedef struct {
   // Destroys under way that will end other records too. Until then those still read as live.
   _Alignas(64) _Atomic uint32_t dying_owners;
   _Atomic(Record *) chunks[CHUNKS];
+  // Live handles by their lowest bits, which spares most checks the way to the record. The first
+  // place stays empty, so NO_HANDLE is always found.
+  _Atomic Handle roster[ROSTER_PLACES];
 } HandleTable;
 
 extern HandleTable handle_table;
@@ -52,11 +56,13 @@ static inline Record *record_at(Handle handle) {
   return chunk ? &chunk[index % CHUNK_RECORDS] : NULL;
 }
 
+// For a handle that is not on the roster.
+bool handle_is_live_by_record(Handle handle);
+
 // Says nothing of its owners. NO_HANDLE passes.
 static inline bool handle_is_live_itself(Handle handle) {
-  if (!handle) return true;
-  const Record *record = record_at(handle);
-  return record && atomic_load(&record->status) == (handle << 2 | HANDLE_LIVE);
+  return __builtin_expect(atomic_load(&handle_table.roster[handle % ROSTER_PLACES]) == handle, 1) ||
+         handle_is_live_by_record(handle);
 }
 
 // handle_payload with no call, for a guarded handle. NULL also while it is being destroyed.

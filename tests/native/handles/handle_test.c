@@ -56,6 +56,23 @@ static void reuse_revives_nothing(void) {
   }
 }
 
+static void handles_that_share_a_place_on_the_roster_are_told_apart(void) {
+  enum { COUNT = 3 * ROSTER_PLACES };
+  static Handle handles[COUNT];
+  Handle context = make(CONTEXT, NO_HANDLE, NO_HANDLE);
+  for (int i = 0; i < COUNT; i++) handles[i] = make(MEMORY, NO_HANDLE, context);
+  for (int i = 0; i < COUNT; i += 3) {
+    handle_kill(handles[i], "cuMemFree");
+    CHECK(handle_claim(handles[i + 1], 1, "cuMemFree") == CLAIM_MARKED);
+  }
+  for (int i = 0; i < COUNT; i++) CHECK(handle_is_live_itself(handles[i]) == (i % 3 == 2));
+  for (int i = 1; i < COUNT; i += 3) handle_unclaim(handles[i]);
+  for (int i = 0; i < COUNT; i++) CHECK(handle_is_live_itself(handles[i]) == (i % 3 != 0));
+  CHECK(handle_is_live_itself(NO_HANDLE));
+  handle_kill(context, "cuCtxDestroy");
+  for (int i = 0; i < COUNT; i++) CHECK(!handle_is_live_itself(handles[i]));
+}
+
 static void only_the_last_reference_ends_a_record(void) {
   Handle handle = make(CONTEXT, NO_HANDLE, NO_HANDLE);
   handle_retain(handle, 1);
@@ -206,5 +223,6 @@ int main(void) {
   a_destroyer_gives_way_to_a_long_call();
   an_idle_thread_is_struck_and_is_seen_again_in_its_next_call();
   only_watched_deaths_are_logged();
+  handles_that_share_a_place_on_the_roster_are_told_apart();
   return 0;
 }

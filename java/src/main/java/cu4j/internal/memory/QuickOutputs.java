@@ -20,7 +20,7 @@ public final class QuickOutputs {
     long record = outcome & (Handles.OWNED - 1);
     if ((outcome & Handles.OWNED) != 0) {
       Handles.own(Handles.set(target, Records.addressOf(record), record));
-    } else {
+    } else if (Handles.record(target) != record) {
       Handles.set(target, recall(record), record);
     }
     return 0;
