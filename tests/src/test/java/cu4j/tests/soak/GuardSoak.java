@@ -64,7 +64,7 @@ final class GuardSoak {
       do {
         soak.runRound();
       } while (System.nanoTime() - start < TimeUnit.SECONDS.toNanos(seconds) * sample / SAMPLES);
-      int most = soak.lasting.stream().mapToInt(LegalProgram::mostKept).sum();
+      int most = soak.lasting.stream().mapToInt(program -> program.mostKept(true)).sum();
       Watched.eventually("only what is in use is kept", () -> Kept.count() <= most);
       samples.add(Footprint.now().withDevice(device.bytes()));
       System.out.printf(

@@ -20,13 +20,16 @@ final class LegalCalls {
       (Integer.getInteger("cu4j.sweep.seeds", 24) + THREADS - 1) / THREADS;
   static final int SEEDS = ROUNDS * THREADS;
 
+  /** Those before this one have too few steps to make many executables by themselves. */
+  private static final int FIRST_AFTER_MANY = Math.min(ROUNDS / 2, 3) * THREADS;
+
   private LegalCalls() {}
 
   public static void main(String[] arguments) {
     TestDevice.makeCurrent();
     CUfunction kernel = LegalProgram.loadKernel();
     for (int first = 0; first < SEEDS; first += THREADS) {
-      if (first == ROUNDS / 2 * THREADS) {
+      if (first == FIRST_AFTER_MANY) {
         LegalProgram.makeManyExecutables();
       }
       String seeds = "seeds " + first + " to " + (first + THREADS - 1);
@@ -35,7 +38,8 @@ final class LegalCalls {
               .mapToObj(seed -> new LegalProgram(seed, kernel, true))
               .toList();
       onNewThreads(seeds, programs, program -> program.run(STEPS));
-      int most = programs.stream().mapToInt(LegalProgram::mostKept).sum();
+      boolean afterMany = first >= FIRST_AFTER_MANY;
+      int most = programs.stream().mapToInt(program -> program.mostKept(afterMany)).sum();
       Watched.eventually(seeds + " keep only what is in use", () -> Kept.count() <= most);
       onNewThreads(seeds, programs, LegalProgram::close);
       Watched.eventually(seeds + " leave nothing kept", () -> Kept.count() == 0);

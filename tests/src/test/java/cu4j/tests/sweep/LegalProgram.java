@@ -346,10 +346,12 @@ public final class LegalProgram implements AutoCloseable {
 
   /**
    * The most that the binding may keep for it while nothing is queued: each graph's callback and
-   * user objects, and for an executable its graph's, a share of that callback, and one of its own.
+   * user objects, and for an executable its graph's and one callback of its own. {@code
+   * afterManyExecutables}, each also has a share of its graph's callback.
    */
-  public int mostKept() {
+  public int mostKept(boolean afterManyExecutables) {
+    int callbacks = afterManyExecutables ? 3 : 2;
     return graphs.stream().mapToInt(graph -> 1 + graph.userObjects).sum()
-        + executables.stream().mapToInt(executable -> 3 + executable.userObjects).sum();
+        + executables.stream().mapToInt(executable -> callbacks + executable.userObjects).sum();
   }
 }
