@@ -28,7 +28,7 @@ final class PtxEntries {
   static Map<String, Supplier<String>> split(String ptx) {
     Map<String, Supplier<String>> entries = new LinkedHashMap<>();
     Matcher entry = ENTRY.matcher(ptx);
-    // Every load comes here, and the pattern's own search takes longer than the rest of one.
+    // Every load comes here, and indexOf is quicker than the pattern's own search.
     for (int at = ptx.indexOf(".entry "); at >= 0; at = ptx.indexOf(".entry ", at + 1)) {
       int start = ptx.lastIndexOf('\n', at) + 1;
       if (entry.region(start, ptx.length()).lookingAt()) {
