@@ -225,14 +225,35 @@ final class ArgumentType {
     return (value + step - 1) / step * step;
   }
 
-  /** The usual forms come first, in a method that is small enough to inline. */
   void put(Operation operation, ArgumentBlock block, int index, int offset, Object value) {
     if (form == Form.BUFFER) {
       ((DeviceBuffer<?>) value).put(operation, block, index, offset);
-    } else if (form == Form.INTEGER) {
-      putInteger(block, index, offset, ((Number) value).longValue());
     } else if (form == Form.STRUCT) {
       putFields(operation, block, index, offset, value);
+    } else {
+      putValue(block, index, offset, value);
+    }
+  }
+
+  /** Puts an argument that needs no operation, as most do, if the caller holds its buffers. */
+  boolean tryPut(Timeline timeline, ArgumentBlock block, int index, Object value) {
+    if (form == Form.BUFFER) {
+      DeviceBuffer<?> buffer = (DeviceBuffer<?>) value;
+      if (!buffer.allocation.uses.areFollowedOn(timeline)) {
+        return false;
+      }
+      buffer.putAddress(block, index, 0);
+    } else if (form == Form.STRUCT) {
+      return false;
+    } else {
+      putValue(block, index, 0, value);
+    }
+    return true;
+  }
+
+  private void putValue(ArgumentBlock block, int index, int offset, Object value) {
+    if (form == Form.INTEGER) {
+      putInteger(block, index, offset, ((Number) value).longValue());
     } else {
       putOther(block, index, offset, value);
     }

@@ -36,7 +36,7 @@ public abstract sealed class DeviceBuffer<A> implements AutoCloseable
   private static final int MAX_ARRAY_LENGTH = Integer.MAX_VALUE - 8;
 
   final Region region;
-  private final Allocation allocation;
+  final Allocation allocation;
   private final long address;
   private final Element<A, ?> element;
   private final int elementSize;
@@ -254,6 +254,11 @@ public abstract sealed class DeviceBuffer<A> implements AutoCloseable
   /** Makes this a kernel's argument, or a field of one. */
   final void put(Operation operation, ArgumentBlock block, int index, int offset) {
     operation.use(allocationOn(operation.stream.context));
+    putAddress(block, index, offset);
+  }
+
+  /** The same for a caller that holds this, and sees to its uses. */
+  final void putAddress(ArgumentBlock block, int index, int offset) {
     if (allocation.isShared()) {
       block.putPointer(index, offset, region.pointer());
     } else {

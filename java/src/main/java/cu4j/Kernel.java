@@ -47,6 +47,8 @@ public final class Kernel {
     String value();
   }
 
+  private static final int NOT_TRIED = -1;
+
   final Signature signature;
   private final GpuModule module;
   private final CUfunction function;
@@ -165,36 +167,84 @@ public final class Kernel {
 
   private void launchNow(Scope scope, Grid grid, ArgumentType[] types, Object[] values, int first) {
     GpuContext context = module.context;
-    GpuStream stream = scope.stream();
-    boolean failedDirectly = false;
-    if (context.launchesNeedNoSwitch
-        && scope.capture() == null
-        && stream.namesItsContext()
-        && grid.isPlain()) {
-      // This is Operation.queue, without a switch of context and without counting any holds.
-      try (Operation operation = new Operation(scope, stream)) {
-        Timeline.Route route = stream.timeline.route;
-        operation.expect(lifetimes(route, values, first));
-        operation.hold(context.lifetime);
-        if (operation.tryHold(route.lifetime())) {
-          try {
-            CUstream target = operation.startWork(route);
-            if (launch(operation, target, grid, types, values, first) == CUDA_SUCCESS) {
-              return;
-            }
-          } finally {
-            operation.endWork();
-          }
-          failedDirectly = true;
-        }
-      }
+    boolean needsNoSwitch =
+        context.launchesNeedNoSwitch
+            && scope.capture() == null
+            && scope.stream().namesItsContext()
+            && grid.isPlain();
+    int direct = needsNoSwitch ? launchDirectly(scope, grid, types, values, first) : NOT_TRIED;
+    if (direct == CUDA_SUCCESS) {
+      return;
     }
     // Only in its context can a failure be explained.
     try (Operation operation = Operation.recordable(context)) {
       operation.queue(target -> require(launch(operation, target, grid, types, values, first)));
     }
-    if (failedDirectly) {
+    if (direct != NOT_TRIED) {
       context.launchesNeedNoSwitch = false;
+    }
+  }
+
+  /** Does what Operation.queue does, with no switch of context. NOT_TRIED if anything is closed. */
+  private int launchDirectly(
+      Scope scope, Grid grid, ArgumentType[] types, Object[] values, int first) {
+    Timeline.Route route = scope.stream().timeline.route;
+    Lifetime[] lifetimes = lifetimes(route, values, first);
+    int slot = LaunchHolds.publish(lifetimes);
+    if (slot == LaunchHolds.NO_SLOT) {
+      try (Holds holds = new Holds()) {
+        return holds.tryHoldAll(lifetimes)
+            ? launchHeld(scope, route, grid, types, values, first)
+            : NOT_TRIED;
+      }
+    }
+    try {
+      return LaunchHolds.areOpen(lifetimes)
+          ? launchHeld(scope, route, grid, types, values, first)
+          : NOT_TRIED;
+    } finally {
+      LaunchHolds.withdraw(slot, lifetimes);
+    }
+  }
+
+  private int launchHeld(
+      Scope scope,
+      Timeline.Route route,
+      Grid grid,
+      ArgumentType[] types,
+      Object[] values,
+      int first) {
+    Timeline timeline = scope.stream().timeline;
+    timeline.markIfDue();
+    ArgumentBlock block = acquireBlock(types);
+    Operation forUnusual = null;
+    try {
+      for (int i = 0; i < types.length; i++) {
+        Object value = present(values[first + i], i);
+        if (!types[i].tryPut(timeline, block, i, value)) {
+          if (forUnusual == null) {
+            forUnusual = Operation.joining(scope, route);
+          }
+          types[i].put(forUnusual, block, i, 0, value);
+        }
+      }
+      return launch(block, grid, route.raw());
+    } finally {
+      block.release();
+      stampBuffers(timeline, values, first);
+      if (forUnusual != null) {
+        forUnusual.endWork();
+        forUnusual.close();
+      }
+    }
+  }
+
+  private static void stampBuffers(Timeline timeline, Object[] values, int first) {
+    long epoch = timeline.noteWork();
+    for (int i = first; i < values.length; i++) {
+      if (values[i] instanceof DeviceBuffer<?> buffer) {
+        buffer.allocation.uses.stamp(timeline, epoch);
+      }
     }
   }
 
@@ -224,10 +274,10 @@ public final class Kernel {
       Object[] values,
       int first) {
     operation.use(module);
-    ArgumentBlock block = ArgumentBlock.acquire(layout.isKnown() ? layout : assumeLayout(types));
+    ArgumentBlock block = acquireBlock(types);
     try {
       put(operation, block, types, values, first);
-      return grid.isEmpty() ? CUDA_SUCCESS : launch(block, grid, stream);
+      return launch(block, grid, stream);
     } finally {
       block.release();
     }
@@ -238,6 +288,10 @@ public final class Kernel {
     for (int i = 0; i < types.length; i++) {
       types[i].put(operation, block, i, 0, present(values[first + i], i));
     }
+  }
+
+  private ArgumentBlock acquireBlock(ArgumentType[] types) {
+    return ArgumentBlock.acquire(layout.isKnown() ? layout : assumeLayout(types));
   }
 
   /** A driver before CUDA 12.4 tells nothing about a cubin's parameters. */
@@ -259,6 +313,9 @@ public final class Kernel {
   }
 
   private int launch(ArgumentBlock block, Grid grid, CUstream stream) {
+    if (grid.isEmpty()) {
+      return CUDA_SUCCESS;
+    }
     occupancy.allowSharedBytes(grid.sharedBytes);
     Extent threads = grid.threadsFor(occupancy);
     Extent blocks = grid.blocksFor(occupancy, threads);

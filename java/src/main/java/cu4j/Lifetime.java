@@ -1,27 +1,19 @@
 package cu4j;
 
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Knows the calls that are using something. Closing refuses new ones, and whoever leaves last
  * releases it, so a close never waits for a call and never pulls anything from under one.
  *
- * <p>Most calls count themselves in. A launch publishes all that it uses at once instead, which
- * takes two atomic writes in all, and none to a cache line that other launches share.
+ * <p>Most calls count themselves in. A launch uses {@link LaunchHolds} instead.
  */
 final class Lifetime {
   private static final int CLOSED = Integer.MIN_VALUE;
   private static final int RELEASED = -1;
   private static final AtomicIntegerFieldUpdater<Lifetime> STATE =
       AtomicIntegerFieldUpdater.newUpdater(Lifetime.class, "state");
-
-  private static final int SLOTS = 16;
-  private static final int SLOTS_APART = 32;
-  private static final AtomicReferenceArray<Lifetime @Nullable []> published =
-      new AtomicReferenceArray<>((SLOTS + 1) * SLOTS_APART);
 
   /** The count of users, with CLOSED's bit once it is closed. */
   private volatile int state;
@@ -32,22 +24,6 @@ final class Lifetime {
   Lifetime(Supplier<String> description, Runnable release) {
     this.description = description;
     this.release = release;
-  }
-
-  /**
-   * Keeps those that {@link #checkOpen} then passes from being released.
-   *
-   * @return the slot to withdraw them from, or 0 if another thread has it and nothing was done
-   */
-  @SuppressWarnings("deprecation") // Java 17 has no threadId.
-  static int publish(Lifetime[] lifetimes) {
-    int slot = (((int) Thread.currentThread().getId() & (SLOTS - 1)) + 1) * SLOTS_APART;
-    return published.compareAndSet(slot, null, lifetimes) ? slot : 0;
-  }
-
-  /** The caller must then give each that has been closed meanwhile to {@link #releaseIfUnused}. */
-  static void withdraw(int slot) {
-    published.set(slot, null);
   }
 
   boolean isClosed() {
@@ -93,7 +69,7 @@ final class Lifetime {
   }
 
   void releaseIfUnused() {
-    if (state == CLOSED && !isPublished()) {
+    if (state == CLOSED && !LaunchHolds.include(this)) {
       releaseIfUncounted();
     }
   }
@@ -108,18 +84,6 @@ final class Lifetime {
     if (STATE.compareAndSet(this, CLOSED, RELEASED)) {
       release.run();
     }
-  }
-
-  private boolean isPublished() {
-    for (int slot = SLOTS_APART; slot < published.length(); slot += SLOTS_APART) {
-      Lifetime[] lifetimes = published.get(slot);
-      for (int i = 0; lifetimes != null && i < lifetimes.length; i++) {
-        if (lifetimes[i] == this) {
-          return true;
-        }
-      }
-    }
-    return false;
   }
 
   private IllegalStateException closed() {

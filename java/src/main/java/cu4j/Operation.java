@@ -9,7 +9,7 @@ import java.util.function.Consumer;
 import jcuda.driver.CUstream;
 import org.jspecify.annotations.Nullable;
 
-/** One call in progress. All work reaches a stream between its startWork and its endWork. */
+/** One call in progress. All work reaches a stream through one, but for the plainest launches. */
 sealed class Operation extends Holds permits Step.Batch {
   private static final Uses.Use[] NONE = {};
 
@@ -36,6 +36,13 @@ sealed class Operation extends Holds permits Step.Batch {
     Scope scope = context.scope();
     Operation operation = new Operation(scope, scope.stream());
     operation.hold(context.lifetime);
+    return operation;
+  }
+
+  /** Takes part in work that the caller has begun on a route that it holds, up to endWork. */
+  static Operation joining(Scope scope, Timeline.Route route) {
+    Operation operation = new Operation(scope, scope.stream());
+    operation.target = route.raw();
     return operation;
   }
 
@@ -92,8 +99,7 @@ sealed class Operation extends Holds permits Step.Batch {
     }
   }
 
-  /** Gives the stream to queue work on. The caller holds the route until after endWork. */
-  CUstream startWork(Timeline.Route route) {
+  private CUstream startWork(Timeline.Route route) {
     Capture capture = scope.capture();
     if (capture == null) {
       timeline.markIfDue();

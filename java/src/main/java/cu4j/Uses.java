@@ -52,7 +52,11 @@ final class Uses {
 
   /** Orders the work that an operation is queuing, and gives the use to stamp afterwards. */
   Use by(Operation operation) {
-    Use use = home.timeline == operation.timeline ? home : elsewhere(operation);
+    Use use = on(operation.timeline);
+    if (use == null) {
+      operation.follow(end(home));
+      use = add(operation.timeline);
+    }
     Point[] staged = uploads;
     if (use.followedUploads != staged) {
       operation.follow(Arrays.asList(staged));
@@ -61,14 +65,26 @@ final class Uses {
     return use;
   }
 
-  private Use elsewhere(Operation operation) {
-    Map<Timeline, Use> known = others;
-    Use use = known == null ? null : known.get(operation.timeline);
+  /** Whether {@link #by} would have nothing to order on that stream. */
+  boolean areFollowedOn(Timeline timeline) {
+    Use use = on(timeline);
+    return use != null && use.followedUploads == uploads;
+  }
+
+  /** Notes more work on a stream, if that has had any. */
+  void stamp(Timeline timeline, long epoch) {
+    Use use = on(timeline);
     if (use != null) {
-      return use;
+      use.stamp(epoch);
     }
-    operation.follow(end(home));
-    return add(operation.timeline);
+  }
+
+  private @Nullable Use on(Timeline timeline) {
+    if (home.timeline == timeline) {
+      return home;
+    }
+    Map<Timeline, Use> known = others;
+    return known == null ? null : known.get(timeline);
   }
 
   private synchronized Use add(Timeline timeline) {
@@ -84,8 +100,7 @@ final class Uses {
   }
 
   boolean include(Timeline timeline) {
-    Map<Timeline, Use> known = others;
-    return home.timeline == timeline || (known != null && known.containsKey(timeline));
+    return on(timeline) != null;
   }
 
   synchronized void addUpload(Point upload) {
