@@ -57,9 +57,9 @@ static inline Quick quick_graph(jlong graph, Handle graph_record, jlong stream,
   return quick_leave(thread, DRIVER(cuGraphLaunch)((CUgraphExec)graph, (CUstream)stream));
 }
 
-static inline Quick quick_allocate(jobject output, jlong bytes, jlong stream,
+static inline Quick quick_allocate(bool has_output, jlong bytes, jlong stream,
                                    Handle stream_record) {
-  if (!output || bytes <= 0) return QUICK_DECLINED;
+  if (!has_output || bytes <= 0) return QUICK_DECLINED;
   ThreadState *thread = quick_enter(FN_cuMemAllocAsync, stream_record, NO_HANDLE);
   if (!thread) return QUICK_DECLINED;
   if (memory_pool_flags((CUstream)stream, stream_record) != HANDLE_POOLED) {
@@ -98,9 +98,9 @@ static inline Quick quick_free(jlong address, Handle record, jlong stream, Handl
 }
 
 // A context that another thread has destroyed is given with its dead record, while that is known.
-static inline Quick quick_current_context(jobject output) {
-  ThreadState *thread = guard_own_thread;
-  if (__builtin_expect(!output || !thread || thread->callback_depth, 0)) return QUICK_DECLINED;
+static inline Quick quick_current_context(bool has_output) {
+  ThreadState *thread = __builtin_expect(has_output, 1) ? guard_own_thread : NULL;
+  if (__builtin_expect(!thread || thread->callback_depth, 0)) return QUICK_DECLINED;
   Handle record = context_current(thread);
   if (__builtin_expect(!record, 0)) return QUICK_DECLINED;
   return __builtin_expect(handle_is_live_itself(record), 1) || context_is_remembered(record)
@@ -117,8 +117,8 @@ static inline Quick quick_switch(Function *function, jlong context, Handle recor
   return quick_leave(thread, result);
 }
 
-static inline Quick quick_pop(jobject output) {
-  ThreadState *thread = output ? NULL : quick_enter(FN_cuCtxPopCurrent, NO_HANDLE, NO_HANDLE);
+static inline Quick quick_pop(bool has_output) {
+  ThreadState *thread = has_output ? NULL : quick_enter(FN_cuCtxPopCurrent, NO_HANDLE, NO_HANDLE);
   if (!thread) return QUICK_DECLINED;
   CUresult result = DRIVER(cuCtxPopCurrent)(NULL);
   if (result == CUDA_SUCCESS) context_current(thread);

@@ -483,12 +483,15 @@ public final class Driver {
 
   public static int cuCtxPopCurrent(@Nullable CUcontext pctx) {
     long began = Trace.begin();
-    int outcome = QuickOutputs.store(pctx, cuCtxPopCurrent_call(pctx));
+    long tried = cuCtxPopCurrent_call_quickly(pctx != null);
+    int outcome = QuickOutputs.store(pctx, tried) ? 0 : cuCtxPopCurrent_call(pctx, tried);
     if (began != 0) TracedCall.end(began, "cuCtxPopCurrent", outcome, new Object[] {pctx});
     return outcome;
   }
 
-  private static native long cuCtxPopCurrent_call(@Nullable Object j_pctx);
+  private static native long cuCtxPopCurrent_call_quickly(boolean j_pctx);
+
+  private static native int cuCtxPopCurrent_call(@Nullable Object j_pctx, long tried);
 
   public static int cuCtxSetCurrent(@Nullable CUcontext ctx) {
     long began = Trace.begin();
@@ -501,12 +504,15 @@ public final class Driver {
 
   public static int cuCtxGetCurrent(CUcontext pctx) {
     long began = Trace.begin();
-    int outcome = QuickOutputs.store(pctx, cuCtxGetCurrent_call(pctx));
+    long tried = cuCtxGetCurrent_call_quickly(pctx != null);
+    int outcome = QuickOutputs.store(pctx, tried) ? 0 : cuCtxGetCurrent_call(pctx, tried);
     if (began != 0) TracedCall.end(began, "cuCtxGetCurrent", outcome, new Object[] {pctx});
     return outcome;
   }
 
-  private static native long cuCtxGetCurrent_call(@Nullable Object j_pctx);
+  private static native long cuCtxGetCurrent_call_quickly(boolean j_pctx);
+
+  private static native int cuCtxGetCurrent_call(@Nullable Object j_pctx, long tried);
 
   public static int cuCtxGetDevice(CUdevice device) {
     long began = Trace.begin();
@@ -2989,16 +2995,21 @@ public final class Driver {
 
   public static int cuMemAllocAsync(CUdeviceptr dptr, long bytesize, @Nullable CUstream hStream) {
     long began = Trace.begin();
-    int outcome = QuickOutputs.store(dptr, cuMemAllocAsync_call(dptr, bytesize,
-        Handles.address(hStream), Handles.record(hStream)));
+    long tried = cuMemAllocAsync_call_quickly(dptr != null, bytesize, Handles.address(hStream),
+        Handles.record(hStream));
+    int outcome = QuickOutputs.store(dptr, tried) ? 0 : cuMemAllocAsync_call(dptr, bytesize,
+        Handles.address(hStream), Handles.record(hStream), tried);
     if (Leaks.TRACKED && outcome == 0) Leaks.note("cuMemAllocAsync", dptr);
     if (began != 0) TracedCall.end(began, "cuMemAllocAsync", outcome, new Object[] {dptr, bytesize,
         hStream});
     return outcome;
   }
 
-  private static native long cuMemAllocAsync_call(@Nullable Object j_dptr, long j_bytesize,
+  private static native long cuMemAllocAsync_call_quickly(boolean j_dptr, long j_bytesize,
       long j_hStream, long hStream_record);
+
+  private static native int cuMemAllocAsync_call(@Nullable Object j_dptr, long j_bytesize,
+      long j_hStream, long hStream_record, long tried);
 
   public static int cuMemPoolTrimTo(CUmemoryPool pool, long minBytesToKeep) {
     Failures.requireArgument(pool, "cuMemPoolTrimTo", "pool");

@@ -48,12 +48,11 @@ __attribute__((noinline)) static jint cuCtxPushCurrent_call_in_full(JNIEnv *env,
 __attribute__((flatten)) static jint cuCtxPushCurrent_call(JNIEnv *env, UNUSED jclass cls,
     jlong j_ctx, jlong ctx_record) {
   Quick tried = quick_switch(FN_cuCtxPushCurrent, j_ctx, ctx_record);
-  if (quick_succeeded(tried)) return (jint)tried;
+  if (quick_succeeded(tried)) return 0;
   return cuCtxPushCurrent_call_in_full(env, cls, j_ctx, ctx_record, tried);
 }
 
-__attribute__((noinline)) static jint cuCtxPopCurrent_call_in_full(JNIEnv *env, UNUSED jclass cls,
-    jobject j_pctx, Quick tried) {
+static jint cuCtxPopCurrent_call(JNIEnv *env, UNUSED jclass cls, jobject j_pctx, Quick tried) {
   Call call;
   call_begin(&call, env, &driver_library, FN_cuCtxPopCurrent, "cuCtxPopCurrent");
   CUcontext pctx = 0;
@@ -66,11 +65,9 @@ __attribute__((noinline)) static jint cuCtxPopCurrent_call_in_full(JNIEnv *env, 
   return call_end(&call);
 }
 
-__attribute__((flatten)) static jlong cuCtxPopCurrent_call(JNIEnv *env, UNUSED jclass cls,
-    jobject j_pctx) {
-  Quick tried = quick_pop(j_pctx);
-  if (quick_succeeded(tried)) return (jlong)tried;
-  return cuCtxPopCurrent_call_in_full(env, cls, j_pctx, tried);
+__attribute__((flatten)) static jlong cuCtxPopCurrent_call_quickly(UNUSED JNIEnv *env,
+    UNUSED jclass cls, jboolean j_pctx) {
+  return quick_pop(j_pctx);
 }
 
 __attribute__((noinline)) static jint cuCtxSetCurrent_call_in_full(JNIEnv *env, UNUSED jclass cls,
@@ -86,12 +83,11 @@ __attribute__((noinline)) static jint cuCtxSetCurrent_call_in_full(JNIEnv *env, 
 __attribute__((flatten)) static jint cuCtxSetCurrent_call(JNIEnv *env, UNUSED jclass cls,
     jlong j_ctx, jlong ctx_record) {
   Quick tried = quick_switch(FN_cuCtxSetCurrent, j_ctx, ctx_record);
-  if (quick_succeeded(tried)) return (jint)tried;
+  if (quick_succeeded(tried)) return 0;
   return cuCtxSetCurrent_call_in_full(env, cls, j_ctx, ctx_record, tried);
 }
 
-__attribute__((noinline)) static jint cuCtxGetCurrent_call_in_full(JNIEnv *env, UNUSED jclass cls,
-    jobject j_pctx, Quick tried) {
+static jint cuCtxGetCurrent_call(JNIEnv *env, UNUSED jclass cls, jobject j_pctx, Quick tried) {
   Call call;
   call_begin(&call, env, &driver_library, FN_cuCtxGetCurrent, "cuCtxGetCurrent");
   CUcontext pctx = 0;
@@ -102,11 +98,9 @@ __attribute__((noinline)) static jint cuCtxGetCurrent_call_in_full(JNIEnv *env, 
   return call_end(&call);
 }
 
-__attribute__((flatten)) static jlong cuCtxGetCurrent_call(JNIEnv *env, UNUSED jclass cls,
-    jobject j_pctx) {
-  Quick tried = quick_current_context(j_pctx);
-  if (quick_succeeded(tried)) return (jlong)tried;
-  return cuCtxGetCurrent_call_in_full(env, cls, j_pctx, tried);
+__attribute__((flatten)) static jlong cuCtxGetCurrent_call_quickly(UNUSED JNIEnv *env,
+    UNUSED jclass cls, jboolean j_pctx) {
+  return quick_current_context(j_pctx);
 }
 
 static jint cuCtxGetDevice_call(JNIEnv *env, UNUSED jclass cls, jobject j_device) {
@@ -348,9 +342,11 @@ const Native natives_driver_ctx[] = {
   {"cuCtxCreate_call", "(Ljava/lang/Object;Ljava/lang/Object;IJ)I", (void *)cuCtxCreate_call},
   {"cuCtxDestroy_call", "(JJ)I", (void *)cuCtxDestroy_call},
   {"cuCtxPushCurrent_call", "(JJ)I", (void *)cuCtxPushCurrent_call},
-  {"cuCtxPopCurrent_call", "(Ljava/lang/Object;)J", (void *)cuCtxPopCurrent_call},
+  {"cuCtxPopCurrent_call_quickly", "(Z)J", (void *)cuCtxPopCurrent_call_quickly},
+  {"cuCtxPopCurrent_call", "(Ljava/lang/Object;J)I", (void *)cuCtxPopCurrent_call},
   {"cuCtxSetCurrent_call", "(JJ)I", (void *)cuCtxSetCurrent_call},
-  {"cuCtxGetCurrent_call", "(Ljava/lang/Object;)J", (void *)cuCtxGetCurrent_call},
+  {"cuCtxGetCurrent_call_quickly", "(Z)J", (void *)cuCtxGetCurrent_call_quickly},
+  {"cuCtxGetCurrent_call", "(Ljava/lang/Object;J)I", (void *)cuCtxGetCurrent_call},
   {"cuCtxGetDevice_call", "(Ljava/lang/Object;)I", (void *)cuCtxGetDevice_call},
   {"cuCtxGetDevice_v13000_call", "(Ljava/lang/Object;JJ)I", (void *)cuCtxGetDevice_v13000_call},
   {"cuCtxGetFlags_call", "(Ljava/lang/Object;)I", (void *)cuCtxGetFlags_call},

@@ -29,7 +29,7 @@ __attribute__((noinline)) static jint cuEventRecord_call_in_full(JNIEnv *env, UN
 __attribute__((flatten)) static jint cuEventRecord_call(JNIEnv *env, UNUSED jclass cls,
     jlong j_hEvent, jlong hEvent_record, jlong j_hStream, jlong hStream_record) {
   Quick tried = quick_record(j_hEvent, hEvent_record, j_hStream, hStream_record);
-  if (quick_succeeded(tried)) return (jint)tried;
+  if (quick_succeeded(tried)) return 0;
   return cuEventRecord_call_in_full(env, cls, j_hEvent, hEvent_record, j_hStream, hStream_record,
       tried);
 }

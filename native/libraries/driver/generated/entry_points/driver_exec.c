@@ -147,7 +147,7 @@ __attribute__((flatten)) static jint cuLaunchKernel_call(JNIEnv *env, UNUSED jcl
     jlong hStream_record, jlong block) {
   Quick tried = quick_launch(j_f, f_record, (LaunchShape){{j_gridDimX, j_gridDimY, j_gridDimZ},
       {j_blockDimX, j_blockDimY, j_blockDimZ}, j_sharedMemBytes}, j_hStream, hStream_record, block);
-  if (quick_succeeded(tried)) return (jint)tried;
+  if (quick_succeeded(tried)) return 0;
   return cuLaunchKernel_call_in_full(env, cls, j_f, f_record, j_gridDimX, j_gridDimY, j_gridDimZ,
       j_blockDimX, j_blockDimY, j_blockDimZ, j_sharedMemBytes, j_hStream, hStream_record, block,
       tried);
@@ -185,7 +185,7 @@ __attribute__((flatten)) static jint cuLaunchKernel_packed(JNIEnv *env, UNUSED j
   Quick tried = quick_launch(j_f, f_record, (LaunchShape){{j_gridDimX, j_gridDimY, j_gridDimZ},
       {j_blockDimX, j_blockDimY, j_blockDimZ}, j_sharedMemBytes}, j_hStream, hStream_record,
       j_kernelParams);
-  if (quick_succeeded(tried)) return (jint)tried;
+  if (quick_succeeded(tried)) return 0;
   return cuLaunchKernel_packed_in_full(env, cls, j_f, f_record, j_gridDimX, j_gridDimY, j_gridDimZ,
       j_blockDimX, j_blockDimY, j_blockDimZ, j_sharedMemBytes, j_hStream, hStream_record,
       j_kernelParams, tried);

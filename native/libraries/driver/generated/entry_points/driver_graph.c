@@ -1223,7 +1223,7 @@ __attribute__((noinline)) static jint cuGraphLaunch_call_in_full(JNIEnv *env, UN
 __attribute__((flatten)) static jint cuGraphLaunch_call(JNIEnv *env, UNUSED jclass cls,
     jlong j_hGraphExec, jlong hGraphExec_record, jlong j_hStream, jlong hStream_record) {
   Quick tried = quick_graph(j_hGraphExec, hGraphExec_record, j_hStream, hStream_record);
-  if (quick_succeeded(tried)) return (jint)tried;
+  if (quick_succeeded(tried)) return 0;
   return cuGraphLaunch_call_in_full(env, cls, j_hGraphExec, hGraphExec_record, j_hStream,
       hStream_record, tried);
 }

@@ -19,13 +19,13 @@ __attribute__((noinline)) static jint cuMemFreeAsync_call_in_full(JNIEnv *env, U
 __attribute__((flatten)) static jint cuMemFreeAsync_call(JNIEnv *env, UNUSED jclass cls,
     jlong j_dptr, jlong dptr_record, jlong j_hStream, jlong hStream_record) {
   Quick tried = quick_free(j_dptr, dptr_record, j_hStream, hStream_record);
-  if (quick_succeeded(tried)) return (jint)tried;
+  if (quick_succeeded(tried)) return 0;
   return cuMemFreeAsync_call_in_full(env, cls, j_dptr, dptr_record, j_hStream, hStream_record,
       tried);
 }
 
-__attribute__((noinline)) static jint cuMemAllocAsync_call_in_full(JNIEnv *env, UNUSED jclass cls,
-    jobject j_dptr, jlong j_bytesize, jlong j_hStream, jlong hStream_record, Quick tried) {
+static jint cuMemAllocAsync_call(JNIEnv *env, UNUSED jclass cls, jobject j_dptr, jlong j_bytesize,
+    jlong j_hStream, jlong hStream_record, Quick tried) {
   Call call;
   call_begin(&call, env, &driver_library, FN_cuMemAllocAsync, "cuMemAllocAsync");
   size_t bytesize = (size_t)j_bytesize;
@@ -44,12 +44,9 @@ __attribute__((noinline)) static jint cuMemAllocAsync_call_in_full(JNIEnv *env, 
   return call_end(&call);
 }
 
-__attribute__((flatten)) static jlong cuMemAllocAsync_call(JNIEnv *env, UNUSED jclass cls,
-    jobject j_dptr, jlong j_bytesize, jlong j_hStream, jlong hStream_record) {
-  Quick tried = quick_allocate(j_dptr, j_bytesize, j_hStream, hStream_record);
-  if (quick_succeeded(tried)) return (jlong)tried;
-  return cuMemAllocAsync_call_in_full(env, cls, j_dptr, j_bytesize, j_hStream, hStream_record,
-      tried);
+__attribute__((flatten)) static jlong cuMemAllocAsync_call_quickly(UNUSED JNIEnv *env,
+    UNUSED jclass cls, jboolean j_dptr, jlong j_bytesize, jlong j_hStream, jlong hStream_record) {
+  return quick_allocate(j_dptr, j_bytesize, j_hStream, hStream_record);
 }
 
 static jint cuMemPoolTrimTo_call(JNIEnv *env, UNUSED jclass cls, jlong j_pool, jlong pool_record,
@@ -270,7 +267,8 @@ static jint cuMemPoolImportPointer_call(JNIEnv *env, UNUSED jclass cls, jobject 
 
 const Native natives_driver_malloc_async[] = {
   {"cuMemFreeAsync_call", "(JJJJ)I", (void *)cuMemFreeAsync_call},
-  {"cuMemAllocAsync_call", "(Ljava/lang/Object;JJJ)J", (void *)cuMemAllocAsync_call},
+  {"cuMemAllocAsync_call_quickly", "(ZJJJ)J", (void *)cuMemAllocAsync_call_quickly},
+  {"cuMemAllocAsync_call", "(Ljava/lang/Object;JJJJ)I", (void *)cuMemAllocAsync_call},
   {"cuMemPoolTrimTo_call", "(JJJ)I", (void *)cuMemPoolTrimTo_call},
   {"cuMemPoolSetAttribute_call", "(JJILjava/lang/Object;)I", (void *)cuMemPoolSetAttribute_call},
   {"cuMemPoolGetAttribute_call", "(JJILjava/lang/Object;)I", (void *)cuMemPoolGetAttribute_call},

@@ -155,7 +155,7 @@ __attribute__((noinline)) static jint cuStreamWaitEvent_call_in_full(JNIEnv *env
 __attribute__((flatten)) static jint cuStreamWaitEvent_call(JNIEnv *env, UNUSED jclass cls,
     jlong j_hStream, jlong hStream_record, jlong j_hEvent, jlong hEvent_record, jint j_Flags) {
   Quick tried = quick_wait(j_hStream, hStream_record, j_hEvent, hEvent_record, j_Flags);
-  if (quick_succeeded(tried)) return (jint)tried;
+  if (quick_succeeded(tried)) return 0;
   return cuStreamWaitEvent_call_in_full(env, cls, j_hStream, hStream_record, j_hEvent,
       hEvent_record, j_Flags, tried);
 }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** Writes the C entry points, one file for each group of the API. */
 public final class EntryPoints {
@@ -48,35 +49,47 @@ public final class EntryPoints {
     text.open("const Native natives_" + group + "[] =");
     for (Family family : families) {
       Form form = family.first();
-      StringBuilder signature = new StringBuilder(family.isShared() ? "I" : "");
-      form.nativeArguments().forEach(argument -> signature.append(descriptor(argument.type())));
-      text.line(
-          "{\"%s\", \"(%s)%s\", (void *)%1$s},"
-              .formatted(form.nativeName(), signature, form.quickOutput().isPresent() ? "J" : "I"));
+      String signature = (family.isShared() ? "I" : "") + descriptors(form.nativeArguments());
+      if (form.quickOutput().isPresent()) {
+        register(form.quickName(), "(" + descriptors(form.quickArguments()) + ")J", text);
+        signature += "J";
+      }
+      register(form.nativeName(), "(" + signature + ")I", text);
     }
     text.line("{NULL, NULL, NULL},");
     text.close("};");
     return text.toString();
   }
 
+  private static void register(String name, String signature, Text text) {
+    text.line("{\"%s\", \"%s\", (void *)%1$s},".formatted(name, signature));
+  }
+
+  private static String descriptors(List<NativeArgument> arguments) {
+    return arguments.stream().map(a -> descriptor(a.type())).collect(Collectors.joining());
+  }
+
+  private static String declared(List<NativeArgument> arguments) {
+    return arguments.stream()
+        .map(a -> ", j" + a.type().toLowerCase(Locale.ROOT) + " " + a.name())
+        .collect(Collectors.joining());
+  }
+
   static String descriptor(String primitive) {
     return switch (primitive) {
       case "Object" -> "Ljava/lang/Object;";
       case "long" -> "J";
+      case "boolean" -> "Z";
       default -> primitive.substring(0, 1).toUpperCase(Locale.ROOT);
     };
   }
 
   private static void entry(Unit unit, Family family, Text text) {
     Form form = family.first();
-    StringBuilder parameters = new StringBuilder("JNIEnv *env, UNUSED jclass cls");
-    parameters.append(family.isShared() ? ", jint member" : "");
-    StringBuilder arguments = new StringBuilder("env, cls");
-    for (NativeArgument argument : form.nativeArguments()) {
-      String type = "j" + argument.type().toLowerCase(Locale.ROOT);
-      parameters.append(", ").append(type).append(' ').append(argument.name());
-      arguments.append(", ").append(argument.name());
-    }
+    String parameters =
+        "JNIEnv *env, UNUSED jclass cls"
+            + (family.isShared() ? ", jint member" : "")
+            + declared(form.nativeArguments());
     String name = form.nativeName();
     if (family.isShared()) {
       text.line("");
@@ -89,18 +102,29 @@ public final class EntryPoints {
       inFull(unit, form, "static jint %s(%s)".formatted(name, parameters), text);
       return;
     }
+    if (form.quickOutput().isPresent()) {
+      inFull(unit, form, "static jint %s(%s, Quick tried)".formatted(name, parameters), text);
+      text.line("");
+      text.open(
+          "__attribute__((flatten)) static jlong %s(UNUSED JNIEnv *env, UNUSED jclass cls%s)"
+              .formatted(form.quickName(), declared(form.quickArguments())));
+      text.line("return " + form.attributes().get("quick") + ";");
+      text.close();
+      return;
+    }
     inFull(
         unit,
         form,
         "__attribute__((noinline)) static jint %s_in_full(%s, Quick tried)"
             .formatted(name, parameters),
         text);
-    String result = form.quickOutput().isPresent() ? "jlong" : "jint";
     text.line("");
-    text.open("__attribute__((flatten)) static %s %s(%s)".formatted(result, name, parameters));
+    text.open("__attribute__((flatten)) static jint %s(%s)".formatted(name, parameters));
     text.line("Quick tried = " + form.attributes().get("quick") + ";");
-    text.line("if (quick_succeeded(tried)) return (%s)tried;".formatted(result));
-    text.line("return %s_in_full(%s, tried);".formatted(name, arguments));
+    text.line("if (quick_succeeded(tried)) return 0;");
+    text.line(
+        "return %s_in_full(env, cls, %s, tried);"
+            .formatted(name, Text.join(form.nativeArguments(), NativeArgument::name)));
     text.close();
   }
 

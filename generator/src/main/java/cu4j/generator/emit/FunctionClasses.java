@@ -2,6 +2,7 @@ package cu4j.generator.emit;
 
 import cu4j.generator.model.Binding;
 import cu4j.generator.model.Binding.JavaParameter;
+import cu4j.generator.model.Binding.NativeArgument;
 import cu4j.generator.model.Form;
 import cu4j.generator.model.Library;
 import cu4j.generator.rules.Words;
@@ -181,22 +182,25 @@ public final class FunctionClasses {
         wrapper(library, family, member, text);
       }
       text.line("");
-      text.line(
-          "private static native %s %s(%s%s);"
-              .formatted(
-                  form.quickOutput().isPresent() ? "long" : "int",
-                  form.nativeName(),
-                  family.isShared() ? "int member" + comma(form) : "",
-                  Text.join(
-                      form.nativeArguments(),
-                      a ->
-                          (a.type().equals("Object") ? "@Nullable " : "")
-                              + a.type()
-                              + " "
-                              + a.name())));
+      String parameters =
+          (family.isShared() ? "int member" + comma(form) : "") + declared(form.nativeArguments());
+      if (form.quickOutput().isPresent()) {
+        text.line(
+            "private static native long %s(%s);"
+                .formatted(form.quickName(), declared(form.quickArguments())));
+        text.line("");
+        parameters += ", long tried";
+      }
+      text.line("private static native int %s(%s);".formatted(form.nativeName(), parameters));
     }
     text.close();
     return text.toString();
+  }
+
+  private static String declared(List<NativeArgument> arguments) {
+    return Text.join(
+        arguments,
+        a -> (a.type().equals("Object") ? "@Nullable " : "") + a.type() + " " + a.name());
   }
 
   private static String comma(Form form) {
@@ -222,18 +226,20 @@ public final class FunctionClasses {
               .formatted(function, library.resultType(), library.refusal("missing")));
     }
     text.line("long began = Trace.begin();");
-    String entry =
-        "%s(%s%s)"
-            .formatted(
-                family.first().nativeName(),
-                family.isShared() ? family.members().indexOf(form) + comma(form) : "",
-                Text.join(form.nativeArguments(), a -> a.value()));
-    String call =
-        "outcome = "
-            + form.quickOutput()
-                .map(output -> "QuickOutputs.store(" + output + ", " + entry + ")")
-                .orElse(entry)
-            + ";";
+    String values =
+        (family.isShared() ? family.members().indexOf(form) + comma(form) : "")
+            + Text.join(form.nativeArguments(), NativeArgument::value);
+    String entry = "%s(%s)".formatted(family.first().nativeName(), values);
+    if (form.quickOutput().isPresent()) {
+      text.line(
+          "long tried = %s(%s);"
+              .formatted(
+                  form.quickName(), Text.join(form.quickArguments(), NativeArgument::value)));
+      entry =
+          "QuickOutputs.store(%s, tried) ? 0 : %s(%s, tried)"
+              .formatted(form.quickOutput().get(), form.nativeName(), values);
+    }
+    String call = "outcome = " + entry + ";";
     List<String> adapter = form.adapter();
     if (adapter.isEmpty()) {
       text.line("int " + call);

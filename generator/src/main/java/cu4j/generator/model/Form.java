@@ -65,6 +65,22 @@ public record Form(
         .findFirst();
   }
 
+  /** The attempt of a function with such an output is a native of its own, with no objects. */
+  public String quickName() {
+    return nativeName() + "_quickly";
+  }
+
+  public List<Binding.NativeArgument> quickArguments() {
+    return nativeArguments().stream()
+        .map(
+            argument ->
+                argument.type().equals("Object")
+                    ? new Binding.NativeArgument(
+                        "boolean", argument.name(), argument.value() + " != null")
+                    : argument)
+        .toList();
+  }
+
   /** The object that packs some arguments in Java, as type, name and value; or empty. */
   public List<String> adapter() {
     String adapter = attributes().get("adapter");

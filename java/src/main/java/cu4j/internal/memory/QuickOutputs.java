@@ -12,10 +12,10 @@ public final class QuickOutputs {
 
   private QuickOutputs() {}
 
-  /** Gives the call's code. The outcome is that, or a record under the sign bit. */
-  public static int store(@Nullable Object output, long outcome) {
-    if (outcome >= Integer.MIN_VALUE || !(output instanceof NativePointerObject target)) {
-      return (int) outcome;
+  /** Tells whether the attempt succeeded, and so gave 0 or a record under the sign bit. */
+  public static boolean store(@Nullable Object output, long outcome) {
+    if (outcome >= 0 || !(output instanceof NativePointerObject target)) {
+      return outcome == 0;
     }
     long record = outcome & (Handles.OWNED - 1);
     if ((outcome & Handles.OWNED) != 0) {
@@ -23,7 +23,7 @@ public final class QuickOutputs {
     } else if (Handles.record(target) != record) {
       Handles.set(target, recall(record), record);
     }
-    return 0;
+    return true;
   }
 
   private static long recall(long record) {
