@@ -77,11 +77,12 @@ static void check_one(Call *call, const char *owner, Handle record, const Attach
   if (call_open(call)) range_check(call, &use, record);
 }
 
-__attribute__((cold)) static void check_use(Call *call, uint32_t index) {
-  if (index >= call->use_count) return;
-  Details *details = handle_payload(call->handles[index], PAYLOAD_DETAILS);
-  for (int i = 0; details && i < ATTACHED_COUNT; i++) {
-    check_one(call, call->uses[index].name, details->records[i], &details->all[i]);
+__attribute__((cold, noinline)) static void check_each(Call *call, uint32_t count) {
+  for (uint32_t index = 0; index < count && index < call->use_count; index++) {
+    Details *details = handle_payload(call->handles[index], PAYLOAD_DETAILS);
+    for (int i = 0; details && i < ATTACHED_COUNT; i++) {
+      check_one(call, call->uses[index].name, details->records[i], &details->all[i]);
+    }
   }
 }
 
@@ -92,8 +93,9 @@ static bool guard_together(Call *call, uint32_t count) {
   uint32_t depth = base;
   if (count > call->use_count || base + count * ATTACHED_COUNT > GUARD_SLOTS) return false;
   for (uint32_t index = 0; index < count; index++) {
-    const Details *details = handle_live_payload(call->handles[index], PAYLOAD_DETAILS);
-    if (details ? details->doubtful : !handle_is_live_itself(call->handles[index])) return false;
+    Handle owner = call->handles[index];
+    const Details *details = handle_live_payload(owner, PAYLOAD_DETAILS);
+    if (details ? details->doubtful : handle_on_roster_for(owner) != owner) return false;
     if (!details) continue;
 #pragma GCC unroll 3
     for (int i = 0; i < ATTACHED_COUNT; i++) {
@@ -105,8 +107,7 @@ static bool guard_together(Call *call, uint32_t count) {
 }
 
 void attached_check(Call *call, uint32_t count) {
-  if (call->state == CALL_ENTERED && guard_together(call, count)) return;
-  for (uint32_t i = 0; i < count; i++) check_use(call, i);
+  if (call->state != CALL_ENTERED || !guard_together(call, count)) check_each(call, count);
 }
 
 uint64_t attached_note(Handle handle, int which) {
@@ -119,7 +120,4 @@ void attached_set_note(Handle handle, int which, uint64_t value) {
   if (details) details->notes[which] = value;
 }
 
-void *attached_notes(Handle handle) {
-  Details *details = handle_live_payload(handle, PAYLOAD_DETAILS);
-  return details ? details : details_for(handle);
-}
+void *attached_notes(Handle handle) { return details_for(handle); }

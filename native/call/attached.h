@@ -22,5 +22,9 @@ uint64_t attached_note(Handle handle, int which);
 void attached_set_note(Handle handle, int which, uint64_t value);
 // All of them as a block that lives as long as the handle, aligned to 16; NULL for a foreign one.
 void *attached_notes(Handle handle);
+// The same if there is such a block yet, and else NULL.
+static inline void *attached_notes_so_far(Handle handle) {
+  return handle_live_payload(handle, PAYLOAD_DETAILS);
+}
 
 #endif

@@ -15,13 +15,18 @@ static void *passed_by_value(Operands *operands, const PointerParts *pointer, si
   return value;
 }
 
-void *scalar_on_host(Operands *operands, const PointerParts *pointer, size_t bytes,
-                     unsigned access) {
+// This and its like are apart, so that a scalar that came by value saves no registers.
+__attribute__((noinline)) static void *read_on_host(Operands *operands, const PointerParts *pointer,
+                                                    size_t bytes, unsigned access) {
   if (is_absent(pointer, access)) return NULL;
-  void *passed = passed_by_value(operands, pointer, bytes);
-  if (passed) return passed;
   HostMemory host = operand_host(operands->call, pointer);
   return host_native(operands->call, &host, bytes, access);
+}
+
+void *scalar_on_host(Operands *operands, const PointerParts *pointer, size_t bytes,
+                     unsigned access) {
+  void *passed = passed_by_value(operands, pointer, bytes);
+  return passed ? passed : read_on_host(operands, pointer, bytes, access);
 }
 
 static void note_java_scalar(Operands *operands, const char *name, HostSort sort) {
@@ -30,14 +35,9 @@ static void note_java_scalar(Operands *operands, const char *name, HostSort sort
   operands->java_memory = sort == HOST_HEAP ? "a Java array" : "a direct buffer";
 }
 
-void *scalar_by_mode(Operands *operands, const PointerParts *pointer, size_t bytes,
-                     unsigned access) {
+__attribute__((noinline)) static void *read_by_mode(Operands *operands, const PointerParts *pointer,
+                                                    size_t bytes, unsigned access) {
   if (is_absent(pointer, access)) return NULL;
-  void *passed = passed_by_value(operands, pointer, bytes);
-  if (passed) {
-    note_java_scalar(operands, pointer->name, HOST_HEAP);
-    return passed;
-  }
   // The lowest bit of the size is an element's, also for the five of a modified rotation.
   size_t element_bytes = bytes & -bytes;
   if (pointer->storage) {
@@ -54,6 +54,14 @@ void *scalar_by_mode(Operands *operands, const PointerParts *pointer, size_t byt
                             element_bytes);
   }
   return (void *)pointer->address;
+}
+
+void *scalar_by_mode(Operands *operands, const PointerParts *pointer, size_t bytes,
+                     unsigned access) {
+  void *passed = passed_by_value(operands, pointer, bytes);
+  if (!passed) return read_by_mode(operands, pointer, bytes, access);
+  note_java_scalar(operands, pointer->name, HOST_HEAP);
+  return passed;
 }
 
 void *scalar_factor(Operands *operands, const PointerParts *pointer, size_t bytes,

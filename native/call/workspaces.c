@@ -15,7 +15,7 @@ static Answer answers[1 << ANSWER_BITS];
 
 uint64_t workspace_key(const uint64_t *values, size_t count) {
   uint64_t key = 0;
-  for (size_t i = 0; i < count; i++) key = (key ^ key >> 29 ^ values[i]) * 0x9E3779B97F4A7C15U;
+  for (size_t i = 0; i < count; i++) key = (key + values[i]) * 0x9E3779B97F4A7C15U;
   return key;
 }
 

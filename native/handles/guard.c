@@ -111,6 +111,16 @@ uint32_t guard_enter(ThreadState *thread, const char *function, const Handle *ha
   }
 }
 
+bool guard_confirm(ThreadState *thread, uint32_t base, uint32_t depth) {
+  if (!atomic_load(&thread->enrolled)) guard_enroll(thread);
+  bool live = !handle_owners_are_dying();
+  for (uint32_t slot = base; live && slot < depth; slot++) {
+    live = handle_is_live_itself(atomic_load_explicit(&thread->slots[slot], memory_order_relaxed));
+  }
+  if (!live) guard_leave(thread, base);
+  return live;
+}
+
 void guard_drop(ThreadState *thread, uint32_t base, Handle handle) {
   for (uint32_t slot = guard_depth(thread); slot-- > base;) {
     if (atomic_load_explicit(&thread->slots[slot], memory_order_relaxed) != handle) continue;

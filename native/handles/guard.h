@@ -72,20 +72,20 @@ static inline void guard_publish(ThreadState *thread, uint32_t depth) {
   if (__builtin_expect(!atomic_load(&thread->enrolled), 0)) guard_enroll(thread);
 }
 
+// The rest of guard_publish_if_live, where the roster does not show that all are live.
+__attribute__((cold)) bool guard_confirm(ThreadState *thread, uint32_t base, uint32_t depth);
+
 // Publishes the slots from `base` to `depth`, and takes them back unless all are surely live.
 static inline bool guard_publish_if_live(ThreadState *thread, const char *function, uint32_t base,
                                          uint32_t depth) {
   atomic_store_explicit(&thread->function, function, memory_order_relaxed);
-  guard_publish(thread, depth);
-  const _Atomic Handle *slot = &thread->slots[base];
-  const _Atomic Handle *end = &thread->slots[depth];
-  if (__builtin_expect(!handle_owners_are_dying(), 1)) {
-    while (slot < end && handle_is_live_itself(atomic_load_explicit(slot, memory_order_relaxed)))
-      slot++;
-    if (__builtin_expect(slot == end, 1)) return true;
+  atomic_store(&thread->depth, depth);
+  uint64_t doubt = !atomic_load(&thread->enrolled) | handle_owners_are_dying();
+  for (const _Atomic Handle *slot = &thread->slots[base]; slot < &thread->slots[depth]; slot++) {
+    Handle handle = atomic_load_explicit(slot, memory_order_relaxed);
+    doubt |= handle_on_roster_for(handle) ^ handle;
   }
-  guard_leave(thread, base);
-  return false;
+  return __builtin_expect(!doubt, 1) || guard_confirm(thread, base, depth);
 }
 
 // guard_enter for when all is well. False, with nothing published, when that has to be called.
@@ -93,7 +93,9 @@ static inline bool guard_try_enter(ThreadState *thread, const char *function, co
                                    uint32_t count) {
   uint32_t base = guard_depth(thread);
   if (base + count > GUARD_SLOTS) return false;
-  for (uint32_t i = 0; i < count; i++) guard_put(thread, base + i, handles[i]);
+  _Atomic Handle *slots = &thread->slots[base];
+  for (size_t i = 0; i < count; i++)
+    atomic_store_explicit(&slots[i], handles[i], memory_order_release);
   return guard_publish_if_live(thread, function, base, base + count);
 }
 

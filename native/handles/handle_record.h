@@ -59,9 +59,14 @@ static inline Record *record_at(Handle handle) {
 // For a handle that is not on the roster.
 bool handle_is_live_by_record(Handle handle);
 
+// The handle itself, if it is on the roster.
+static inline Handle handle_on_roster_for(Handle handle) {
+  return atomic_load(&handle_table.roster[handle % ROSTER_PLACES]);
+}
+
 // Says nothing of its owners. NO_HANDLE passes.
 static inline bool handle_is_live_itself(Handle handle) {
-  return __builtin_expect(atomic_load(&handle_table.roster[handle % ROSTER_PLACES]) == handle, 1) ||
+  return __builtin_expect(handle_on_roster_for(handle) == handle, 1) ||
          handle_is_live_by_record(handle);
 }
 

@@ -71,16 +71,11 @@ static _Atomic uint64_t edition = 1;
 
 void dnn_redescribed(void) { atomic_fetch_add(&edition, 1); }
 
-// Asking costs more than all the other checks of a call, so a descriptor of ours keeps the answer.
-static Size size_of(const Call *call, void *descriptor, Size (*ask)(void *)) {
-  uint32_t use = 0;
-  while (use < call->use_count && call->uses[use].address != (uint64_t)descriptor) use++;
-  _Atomic uint64_t *notes = use < call->use_count ? attached_notes(call->handles[use]) : NULL;
+__attribute__((noinline)) static Size ask_and_note(void *descriptor, Handle record,
+                                                   Size (*ask)(void *)) {
   uint64_t now = edition;
-  if (notes && notes[NOTE_EDITION] == now) {
-    return (Size){notes[NOTE_BYTES], (cudnnDataType_t)notes[NOTE_TYPE]};
-  }
   Size size = ask(descriptor);
+  _Atomic uint64_t *notes = attached_notes(record);
   if (notes) {
     notes[NOTE_BYTES] = size.bytes;
     notes[NOTE_TYPE] = size.type;
@@ -89,20 +84,27 @@ static Size size_of(const Call *call, void *descriptor, Size (*ask)(void *)) {
   return size;
 }
 
-uint64_t dnn_tensor(Call *call, cudnnTensorDescriptor_t descriptor) {
-  return size_of(call, descriptor, ask_tensor).bytes;
+// Asking costs more than all the other checks of a call, so a descriptor of ours keeps the answer.
+static inline Size size_of(void *descriptor, Handle record, Size (*ask)(void *)) {
+  _Atomic uint64_t *notes = attached_notes_so_far(record);
+  if (!notes || notes[NOTE_EDITION] != edition) return ask_and_note(descriptor, record, ask);
+  return (Size){notes[NOTE_BYTES], (cudnnDataType_t)notes[NOTE_TYPE]};
 }
 
-uint64_t dnn_filter(Call *call, cudnnFilterDescriptor_t descriptor) {
-  return size_of(call, descriptor, ask_filter).bytes;
+uint64_t dnn_tensor(cudnnTensorDescriptor_t descriptor, Handle record) {
+  return size_of(descriptor, record, ask_tensor).bytes;
+}
+
+uint64_t dnn_filter(cudnnFilterDescriptor_t descriptor, Handle record) {
+  return size_of(descriptor, record, ask_filter).bytes;
 }
 
 // Other networks ignore their cell state, whatever is passed for it.
-uint64_t dnn_cells(Call *call, cudnnRNNDescriptor_t network, cudnnTensorDescriptor_t cells) {
+uint64_t dnn_cells(cudnnRNNDescriptor_t network, cudnnTensorDescriptor_t cells, Handle record) {
   cudnnRNNMode_t mode = CUDNN_GRU;
   (void)SYMBOL(cudnnGetRNNDescriptor_v8)(network, NULL, &mode, NULL, NULL, NULL, NULL, NULL, NULL,
                                          NULL, NULL, NULL, NULL, NULL, NULL);
-  return mode == CUDNN_LSTM ? dnn_tensor(call, cells) : 0;
+  return mode == CUDNN_LSTM ? dnn_tensor(cells, record) : 0;
 }
 
 void dnn_keep_type(Call *call, cudnnDataType_t type) {
@@ -129,20 +131,20 @@ static size_t or_float(size_t bytes) { return bytes ? bytes : sizeof(float); }
 
 size_t dnn_padding(Handle data) { return or_float(attached_note(data, NOTE_ELEMENT)); }
 
-size_t dnn_element(Call *call, cudnnTensorDescriptor_t tensor) {
-  return or_float(dnn_type_size(size_of(call, tensor, ask_tensor).type));
+size_t dnn_element(cudnnTensorDescriptor_t tensor, Handle record) {
+  return or_float(dnn_type_size(size_of(tensor, record, ask_tensor).type));
 }
 
 static size_t factor_for(cudnnDataType_t type) {
   return type == CUDNN_DATA_DOUBLE ? sizeof(double) : sizeof(float);
 }
 
-size_t dnn_factor(Call *call, cudnnTensorDescriptor_t tensor) {
-  return factor_for(size_of(call, tensor, ask_tensor).type);
+size_t dnn_factor(cudnnTensorDescriptor_t tensor, Handle record) {
+  return factor_for(size_of(tensor, record, ask_tensor).type);
 }
 
-size_t dnn_filter_factor(Call *call, cudnnFilterDescriptor_t filter) {
-  return factor_for(size_of(call, filter, ask_filter).type);
+size_t dnn_filter_factor(cudnnFilterDescriptor_t filter, Handle record) {
+  return factor_for(size_of(filter, record, ask_filter).type);
 }
 
 int64_t dnn_steps(cudnnSeqDataDescriptor_t queries, int current) {

@@ -7,16 +7,16 @@
 
 // Bytes, or 0 where they are not certain.
 size_t dnn_type_size(cudnnDataType_t type);
-uint64_t dnn_tensor(Call *call, cudnnTensorDescriptor_t descriptor);
-uint64_t dnn_filter(Call *call, cudnnFilterDescriptor_t descriptor);
-uint64_t dnn_cells(Call *call, cudnnRNNDescriptor_t network, cudnnTensorDescriptor_t cells);
+uint64_t dnn_tensor(cudnnTensorDescriptor_t descriptor, Handle record);
+uint64_t dnn_filter(cudnnFilterDescriptor_t descriptor, Handle record);
+uint64_t dnn_cells(cudnnRNNDescriptor_t network, cudnnTensorDescriptor_t cells, Handle record);
 uint64_t dnn_sequences(Handle data);
 uint64_t dnn_lengths(Handle data);
 
 // The bytes of a value on the host.
-size_t dnn_element(Call *call, cudnnTensorDescriptor_t tensor);
-size_t dnn_factor(Call *call, cudnnTensorDescriptor_t tensor);
-size_t dnn_filter_factor(Call *call, cudnnFilterDescriptor_t filter);
+size_t dnn_element(cudnnTensorDescriptor_t tensor, Handle record);
+size_t dnn_factor(cudnnTensorDescriptor_t tensor, Handle record);
+size_t dnn_filter_factor(cudnnFilterDescriptor_t filter, Handle record);
 size_t dnn_padding(Handle data);
 size_t dnn_attribute_size(cudnnBackendAttributeType_t type);
 

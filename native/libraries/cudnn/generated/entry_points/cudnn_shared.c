@@ -540,11 +540,11 @@ static jint cudnnTransformTensor_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc, xDesc_record));
     const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
+        beta_address, beta_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc, yDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnTransformTensor)(handle, alpha, xDesc, x, beta,
         yDesc, y);
   }
@@ -572,11 +572,14 @@ static jint cudnnTransformTensorEx_call(JNIEnv *env, UNUSED jclass cls, jlong j_
   void *destData = operand_unsized(&operands, "destData", j_destData, destData_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, destDesc), ARGUMENT_IN);
-    operand_covers(&call, "srcData", j_srcData, srcData_record, dnn_tensor(&call, srcDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(destDesc, destDesc_record),
+        ARGUMENT_IN);
+    operand_covers(&call, "srcData", j_srcData, srcData_record, dnn_tensor(srcDesc,
+        srcDesc_record));
     const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(&call, destDesc), ARGUMENT_IN);
-    operand_covers(&call, "destData", j_destData, destData_record, dnn_tensor(&call, destDesc));
+        beta_address, beta_record}, dnn_factor(destDesc, destDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "destData", j_destData, destData_record, dnn_tensor(destDesc,
+        destDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnTransformTensorEx)(handle, transDesc, alpha,
         srcDesc, srcData, beta, destDesc, destData);
   }
@@ -602,11 +605,11 @@ static jint cudnnAddTensor_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
   void *C = operand_unsized(&operands, "C", j_C, C_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, cDesc), ARGUMENT_IN);
-    operand_covers(&call, "A", j_A, A_record, dnn_tensor(&call, aDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(cDesc, cDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "A", j_A, A_record, dnn_tensor(aDesc, aDesc_record));
     const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(&call, cDesc), ARGUMENT_IN);
-    operand_covers(&call, "C", j_C, C_record, dnn_tensor(&call, cDesc));
+        beta_address, beta_record}, dnn_factor(cDesc, cDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "C", j_C, C_record, dnn_tensor(cDesc, cDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnAddTensor)(handle, alpha, aDesc, A, beta, cDesc,
         C);
   }
@@ -706,14 +709,14 @@ static jint cudnnOpTensor_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, j
   void *C = operand_unsized(&operands, "C", j_C, C_record);
   if (compute_ready(&operands)) {
     const void *alpha1 = scalar_on_host(&operands, &(PointerParts){"alpha1", alpha1_storage,
-        alpha1_shape, alpha1_address, alpha1_record}, dnn_factor(&call, cDesc), ARGUMENT_IN);
-    operand_covers(&call, "A", j_A, A_record, dnn_tensor(&call, aDesc));
+        alpha1_shape, alpha1_address, alpha1_record}, dnn_factor(cDesc, cDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "A", j_A, A_record, dnn_tensor(aDesc, aDesc_record));
     const void *alpha2 = scalar_on_host(&operands, &(PointerParts){"alpha2", alpha2_storage,
-        alpha2_shape, alpha2_address, alpha2_record}, dnn_factor(&call, cDesc), ARGUMENT_IN);
-    operand_covers(&call, "B", j_B, B_record, dnn_tensor(&call, bDesc));
+        alpha2_shape, alpha2_address, alpha2_record}, dnn_factor(cDesc, cDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "B", j_B, B_record, dnn_tensor(bDesc, bDesc_record));
     const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(&call, cDesc), ARGUMENT_IN);
-    operand_covers(&call, "C", j_C, C_record, dnn_tensor(&call, cDesc));
+        beta_address, beta_record}, dnn_factor(cDesc, cDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "C", j_C, C_record, dnn_tensor(cDesc, cDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnOpTensor)(handle, opTensorDesc, alpha1, aDesc, A,
         alpha2, bDesc, B, beta, cDesc, C);
   }
@@ -849,11 +852,11 @@ static jint cudnnReduceTensor_call(JNIEnv *env, UNUSED jclass cls, jlong j_handl
   void *C = operand_unsized(&operands, "C", j_C, C_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, cDesc), ARGUMENT_IN);
-    operand_covers(&call, "A", j_A, A_record, dnn_tensor(&call, aDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(cDesc, cDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "A", j_A, A_record, dnn_tensor(aDesc, aDesc_record));
     const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(&call, cDesc), ARGUMENT_IN);
-    operand_covers(&call, "C", j_C, C_record, dnn_tensor(&call, cDesc));
+        beta_address, beta_record}, dnn_factor(cDesc, cDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "C", j_C, C_record, dnn_tensor(cDesc, cDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnReduceTensor)(handle, reduceTensorDesc, indices,
         indicesSizeInBytes, workspace, workspaceSizeInBytes, alpha, aDesc, A, beta, cDesc, C);
   }
@@ -873,9 +876,10 @@ static jint cudnnSetTensor_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, 
       KIND_cudnnTensorDescriptor_t, j_yDesc, yDesc_record, false);
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc, yDesc_record));
     const void *valuePtr = scalar_on_host(&operands, &(PointerParts){"valuePtr", valuePtr_storage,
-        valuePtr_shape, valuePtr_address, valuePtr_record}, dnn_element(&call, yDesc), ARGUMENT_IN);
+        valuePtr_shape, valuePtr_address, valuePtr_record}, dnn_element(yDesc, yDesc_record),
+        ARGUMENT_IN);
     if (call_ok(&call)) call.result = SYMBOL(cudnnSetTensor)(handle, yDesc, y, valuePtr);
   }
   return compute_end(&operands);
@@ -894,9 +898,9 @@ static jint cudnnScaleTensor_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle
       KIND_cudnnTensorDescriptor_t, j_yDesc, yDesc_record, false);
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc, yDesc_record));
     const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
     if (call_ok(&call)) call.result = SYMBOL(cudnnScaleTensor)(handle, yDesc, y, alpha);
   }
   return compute_end(&operands);
@@ -1036,11 +1040,14 @@ static jint cudnnTransformFilter_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
   void *destData = operand_unsized(&operands, "destData", j_destData, destData_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_filter_factor(&call, destDesc), ARGUMENT_IN);
-    operand_covers(&call, "srcData", j_srcData, srcData_record, dnn_filter(&call, srcDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_filter_factor(destDesc, destDesc_record),
+        ARGUMENT_IN);
+    operand_covers(&call, "srcData", j_srcData, srcData_record, dnn_filter(srcDesc,
+        srcDesc_record));
     const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_filter_factor(&call, destDesc), ARGUMENT_IN);
-    operand_covers(&call, "destData", j_destData, destData_record, dnn_filter(&call, destDesc));
+        beta_address, beta_record}, dnn_filter_factor(destDesc, destDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "destData", j_destData, destData_record, dnn_filter(destDesc,
+        destDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnTransformFilter)(handle, transDesc, alpha,
         srcDesc, srcData, beta, destDesc, destData);
   }
@@ -1082,11 +1089,11 @@ static jint cudnnSoftmaxForward_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc, xDesc_record));
     const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
+        beta_address, beta_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc, yDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnSoftmaxForward)(handle, algo, mode, alpha, xDesc,
         x, beta, yDesc, y);
   }
@@ -1293,11 +1300,11 @@ static jint cudnnPoolingForward_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc, xDesc_record));
     const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
+        beta_address, beta_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc, yDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnPoolingForward)(handle, poolingDesc, alpha, xDesc,
         x, beta, yDesc, y);
   }
@@ -1424,11 +1431,11 @@ static jint cudnnActivationForward_call(JNIEnv *env, UNUSED jclass cls, jlong j_
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc, xDesc_record));
     const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
+        beta_address, beta_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc, yDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnActivationForward)(handle, activationDesc, alpha,
         xDesc, x, beta, yDesc, y);
   }
@@ -1523,11 +1530,11 @@ static jint cudnnLRNCrossChannelForward_call(JNIEnv *env, UNUSED jclass cls, jlo
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc, xDesc_record));
     const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
+        beta_address, beta_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc, yDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnLRNCrossChannelForward)(handle, normDesc, lrnMode,
         alpha, xDesc, x, beta, yDesc, y);
   }
@@ -1562,14 +1569,16 @@ static jint cudnnDivisiveNormalizationForward_call(JNIEnv *env, UNUSED jclass cl
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
-    if (means) operand_covers(&call, "means", j_means, means_record, dnn_tensor(&call, xDesc));
-    if (temp) operand_covers(&call, "temp", j_temp, temp_record, dnn_tensor(&call, xDesc));
-    if (temp2) operand_covers(&call, "temp2", j_temp2, temp2_record, dnn_tensor(&call, xDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc, xDesc_record));
+    if (means) operand_covers(&call, "means", j_means, means_record, dnn_tensor(xDesc,
+        xDesc_record));
+    if (temp) operand_covers(&call, "temp", j_temp, temp_record, dnn_tensor(xDesc, xDesc_record));
+    if (temp2) operand_covers(&call, "temp2", j_temp2, temp2_record, dnn_tensor(xDesc,
+        xDesc_record));
     const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
+        beta_address, beta_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc, yDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnDivisiveNormalizationForward)(handle, normDesc,
         mode, alpha, xDesc, x, means, temp, temp2, beta, yDesc, y);
   }
@@ -1627,19 +1636,19 @@ static jint cudnnBatchNormalizationForwardInference_call(JNIEnv *env, UNUSED jcl
       j_estimatedVariance, estimatedVariance_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
     const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
-    operand_covers(&call, "bnScale", j_bnScale, bnScale_record, dnn_tensor(&call,
-        bnScaleBiasMeanVarDesc));
-    operand_covers(&call, "bnBias", j_bnBias, bnBias_record, dnn_tensor(&call,
-        bnScaleBiasMeanVarDesc));
-    operand_covers(&call, "estimatedMean", j_estimatedMean, estimatedMean_record, dnn_tensor(&call,
-        bnScaleBiasMeanVarDesc));
+        beta_address, beta_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc, xDesc_record));
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc, yDesc_record));
+    operand_covers(&call, "bnScale", j_bnScale, bnScale_record, dnn_tensor(bnScaleBiasMeanVarDesc,
+        bnScaleBiasMeanVarDesc_record));
+    operand_covers(&call, "bnBias", j_bnBias, bnBias_record, dnn_tensor(bnScaleBiasMeanVarDesc,
+        bnScaleBiasMeanVarDesc_record));
+    operand_covers(&call, "estimatedMean", j_estimatedMean, estimatedMean_record,
+        dnn_tensor(bnScaleBiasMeanVarDesc, bnScaleBiasMeanVarDesc_record));
     operand_covers(&call, "estimatedVariance", j_estimatedVariance, estimatedVariance_record,
-        dnn_tensor(&call, bnScaleBiasMeanVarDesc));
+        dnn_tensor(bnScaleBiasMeanVarDesc, bnScaleBiasMeanVarDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnBatchNormalizationForwardInference)(handle, mode,
         alpha, beta, xDesc, x, yDesc, y, bnScaleBiasMeanVarDesc, bnScale, bnBias, estimatedMean,
         estimatedVariance, epsilon);
@@ -1719,20 +1728,20 @@ static jint cudnnNormalizationForwardInference_call(JNIEnv *env, UNUSED jclass c
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
     const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
-    operand_covers(&call, "normScale", j_normScale, normScale_record, dnn_tensor(&call,
-        normScaleBiasDesc));
-    operand_covers(&call, "normBias", j_normBias, normBias_record, dnn_tensor(&call,
-        normScaleBiasDesc));
+        beta_address, beta_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc, xDesc_record));
+    operand_covers(&call, "normScale", j_normScale, normScale_record, dnn_tensor(normScaleBiasDesc,
+        normScaleBiasDesc_record));
+    operand_covers(&call, "normBias", j_normBias, normBias_record, dnn_tensor(normScaleBiasDesc,
+        normScaleBiasDesc_record));
     if (estimatedMean) operand_covers(&call, "estimatedMean", j_estimatedMean, estimatedMean_record,
-        dnn_tensor(&call, normMeanVarDesc));
+        dnn_tensor(normMeanVarDesc, normMeanVarDesc_record));
     if (estimatedVariance) operand_covers(&call, "estimatedVariance", j_estimatedVariance,
-        estimatedVariance_record, dnn_tensor(&call, normMeanVarDesc));
-    if (z) operand_covers(&call, "z", j_z, z_record, dnn_tensor(&call, zDesc));
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
+        estimatedVariance_record, dnn_tensor(normMeanVarDesc, normMeanVarDesc_record));
+    if (z) operand_covers(&call, "z", j_z, z_record, dnn_tensor(zDesc, zDesc_record));
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc, yDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnNormalizationForwardInference)(handle, mode,
         normOps, algo, alpha, beta, xDesc, x, normScaleBiasDesc, normScale, normBias,
         normMeanVarDesc, estimatedMean, estimatedVariance, zDesc, z, activationDesc, yDesc, y,
@@ -1832,11 +1841,11 @@ static jint cudnnSpatialTfSamplerForward_call(JNIEnv *env, UNUSED jclass cls, jl
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc, xDesc_record));
     const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
+        beta_address, beta_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc, yDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnSpatialTfSamplerForward)(handle, stDesc, alpha,
         xDesc, x, grid, beta, yDesc, y);
   }
@@ -1978,8 +1987,8 @@ static jint cudnnDropoutForward_call(JNIEnv *env, UNUSED jclass cls, jlong j_han
   void *reserveSpace = operand_on_device(&operands, "reserveSpace", j_reserveSpace,
       reserveSpace_record, shape_array(reserveSpaceSizeInBytes), 1, OPERAND_OPTIONAL);
   if (compute_ready(&operands)) {
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xdesc));
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, ydesc));
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xdesc, xdesc_record));
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(ydesc, ydesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnDropoutForward)(handle, dropoutDesc, xdesc, x,
         ydesc, y, reserveSpace, reserveSpaceSizeInBytes);
   }
@@ -2011,12 +2020,12 @@ static jint cudnnSoftmaxBackward_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
   void *dx = operand_unsized(&operands, "dx", j_dx, dx_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
-    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(dxDesc, dxDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc, yDesc_record));
+    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(dyDesc, dyDesc_record));
     const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dxDesc));
+        beta_address, beta_record}, dnn_factor(dxDesc, dxDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(dxDesc, dxDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnSoftmaxBackward)(handle, algo, mode, alpha, yDesc,
         y, dyDesc, dy, beta, dxDesc, dx);
   }
@@ -2052,13 +2061,13 @@ static jint cudnnPoolingBackward_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
   void *dx = operand_unsized(&operands, "dx", j_dx, dx_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
-    if (y) operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
-    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
-    if (x) operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(dxDesc, dxDesc_record), ARGUMENT_IN);
+    if (y) operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc, yDesc_record));
+    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(dyDesc, dyDesc_record));
+    if (x) operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc, xDesc_record));
     const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dxDesc));
+        beta_address, beta_record}, dnn_factor(dxDesc, dxDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(dxDesc, dxDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnPoolingBackward)(handle, poolingDesc, alpha,
         yDesc, y, dyDesc, dy, xDesc, x, beta, dxDesc, dx);
   }
@@ -2095,13 +2104,13 @@ static jint cudnnActivationBackward_call(JNIEnv *env, UNUSED jclass cls, jlong j
   void *dx = operand_unsized(&operands, "dx", j_dx, dx_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
-    if (y) operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
-    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
-    if (x) operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(dxDesc, dxDesc_record), ARGUMENT_IN);
+    if (y) operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc, yDesc_record));
+    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(dyDesc, dyDesc_record));
+    if (x) operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc, xDesc_record));
     const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dxDesc));
+        beta_address, beta_record}, dnn_factor(dxDesc, dxDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(dxDesc, dxDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnActivationBackward)(handle, activationDesc, alpha,
         yDesc, y, dyDesc, dy, xDesc, x, beta, dxDesc, dx);
   }
@@ -2139,13 +2148,13 @@ static jint cudnnLRNCrossChannelBackward_call(JNIEnv *env, UNUSED jclass cls, jl
   void *dx = operand_unsized(&operands, "dx", j_dx, dx_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
-    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(dxDesc, dxDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc, yDesc_record));
+    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(dyDesc, dyDesc_record));
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc, xDesc_record));
     const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dxDesc));
+        beta_address, beta_record}, dnn_factor(dxDesc, dxDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(dxDesc, dxDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnLRNCrossChannelBackward)(handle, normDesc,
         lrnMode, alpha, yDesc, y, dyDesc, dy, xDesc, x, beta, dxDesc, dx);
   }
@@ -2183,17 +2192,20 @@ static jint cudnnDivisiveNormalizationBackward_call(JNIEnv *env, UNUSED jclass c
   void *dMeans = operand_unsized(&operands, "dMeans", j_dMeans, dMeans_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, xDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
-    if (means) operand_covers(&call, "means", j_means, means_record, dnn_tensor(&call, xDesc));
-    if (dy) operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, xDesc));
-    if (temp) operand_covers(&call, "temp", j_temp, temp_record, dnn_tensor(&call, xDesc));
-    if (temp2) operand_covers(&call, "temp2", j_temp2, temp2_record, dnn_tensor(&call, xDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(xDesc, xDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc, xDesc_record));
+    if (means) operand_covers(&call, "means", j_means, means_record, dnn_tensor(xDesc,
+        xDesc_record));
+    if (dy) operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(xDesc, xDesc_record));
+    if (temp) operand_covers(&call, "temp", j_temp, temp_record, dnn_tensor(xDesc, xDesc_record));
+    if (temp2) operand_covers(&call, "temp2", j_temp2, temp2_record, dnn_tensor(xDesc,
+        xDesc_record));
     const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(&call, xDesc), ARGUMENT_IN);
-    if (dx) operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dXdMeansDesc));
-    if (dMeans) operand_covers(&call, "dMeans", j_dMeans, dMeans_record, dnn_tensor(&call,
-        dXdMeansDesc));
+        beta_address, beta_record}, dnn_factor(xDesc, xDesc_record), ARGUMENT_IN);
+    if (dx) operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(dXdMeansDesc,
+        dXdMeansDesc_record));
+    if (dMeans) operand_covers(&call, "dMeans", j_dMeans, dMeans_record, dnn_tensor(dXdMeansDesc,
+        dXdMeansDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnDivisiveNormalizationBackward)(handle, normDesc,
         mode, alpha, xDesc, x, means, dy, temp, temp2, beta, dXdMeansDesc, dx, dMeans);
   }
@@ -2326,25 +2338,26 @@ static jint cudnnBatchNormalizationForwardTraining_call(JNIEnv *env, UNUSED jcla
       j_resultSaveInvVariance, resultSaveInvVariance_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
     const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
-    operand_covers(&call, "bnScale", j_bnScale, bnScale_record, dnn_tensor(&call,
-        bnScaleBiasMeanVarDesc));
-    operand_covers(&call, "bnBias", j_bnBias, bnBias_record, dnn_tensor(&call,
-        bnScaleBiasMeanVarDesc));
+        beta_address, beta_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc, xDesc_record));
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc, yDesc_record));
+    operand_covers(&call, "bnScale", j_bnScale, bnScale_record, dnn_tensor(bnScaleBiasMeanVarDesc,
+        bnScaleBiasMeanVarDesc_record));
+    operand_covers(&call, "bnBias", j_bnBias, bnBias_record, dnn_tensor(bnScaleBiasMeanVarDesc,
+        bnScaleBiasMeanVarDesc_record));
     if (resultRunningMean) operand_covers(&call, "resultRunningMean", j_resultRunningMean,
-        resultRunningMean_record, dnn_tensor(&call, bnScaleBiasMeanVarDesc));
+        resultRunningMean_record, dnn_tensor(bnScaleBiasMeanVarDesc,
+        bnScaleBiasMeanVarDesc_record));
     if (resultRunningVariance) operand_covers(&call, "resultRunningVariance",
-        j_resultRunningVariance, resultRunningVariance_record, dnn_tensor(&call,
-        bnScaleBiasMeanVarDesc));
+        j_resultRunningVariance, resultRunningVariance_record, dnn_tensor(bnScaleBiasMeanVarDesc,
+        bnScaleBiasMeanVarDesc_record));
     if (resultSaveMean) operand_covers(&call, "resultSaveMean", j_resultSaveMean,
-        resultSaveMean_record, dnn_tensor(&call, bnScaleBiasMeanVarDesc));
+        resultSaveMean_record, dnn_tensor(bnScaleBiasMeanVarDesc, bnScaleBiasMeanVarDesc_record));
     if (resultSaveInvVariance) operand_covers(&call, "resultSaveInvVariance",
-        j_resultSaveInvVariance, resultSaveInvVariance_record, dnn_tensor(&call,
-        bnScaleBiasMeanVarDesc));
+        j_resultSaveInvVariance, resultSaveInvVariance_record, dnn_tensor(bnScaleBiasMeanVarDesc,
+        bnScaleBiasMeanVarDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnBatchNormalizationForwardTraining)(handle, mode,
         alpha, beta, xDesc, x, yDesc, y, bnScaleBiasMeanVarDesc, bnScale, bnBias,
         exponentialAverageFactor, resultRunningMean, resultRunningVariance, epsilon, resultSaveMean,
@@ -2409,26 +2422,29 @@ static jint cudnnBatchNormalizationForwardTrainingEx_call(JNIEnv *env, UNUSED jc
       reserveSpace_record, shape_array(reserveSpaceSizeInBytes), 1, OPERAND_OPTIONAL);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
     const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    operand_covers(&call, "xData", j_xData, xData_record, dnn_tensor(&call, xDesc));
-    if (zData) operand_covers(&call, "zData", j_zData, zData_record, dnn_tensor(&call, zDesc));
-    if (yData) operand_covers(&call, "yData", j_yData, yData_record, dnn_tensor(&call, yDesc));
-    operand_covers(&call, "bnScale", j_bnScale, bnScale_record, dnn_tensor(&call,
-        bnScaleBiasMeanVarDesc));
-    operand_covers(&call, "bnBias", j_bnBias, bnBias_record, dnn_tensor(&call,
-        bnScaleBiasMeanVarDesc));
+        beta_address, beta_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "xData", j_xData, xData_record, dnn_tensor(xDesc, xDesc_record));
+    if (zData) operand_covers(&call, "zData", j_zData, zData_record, dnn_tensor(zDesc,
+        zDesc_record));
+    if (yData) operand_covers(&call, "yData", j_yData, yData_record, dnn_tensor(yDesc,
+        yDesc_record));
+    operand_covers(&call, "bnScale", j_bnScale, bnScale_record, dnn_tensor(bnScaleBiasMeanVarDesc,
+        bnScaleBiasMeanVarDesc_record));
+    operand_covers(&call, "bnBias", j_bnBias, bnBias_record, dnn_tensor(bnScaleBiasMeanVarDesc,
+        bnScaleBiasMeanVarDesc_record));
     if (resultRunningMean) operand_covers(&call, "resultRunningMean", j_resultRunningMean,
-        resultRunningMean_record, dnn_tensor(&call, bnScaleBiasMeanVarDesc));
+        resultRunningMean_record, dnn_tensor(bnScaleBiasMeanVarDesc,
+        bnScaleBiasMeanVarDesc_record));
     if (resultRunningVariance) operand_covers(&call, "resultRunningVariance",
-        j_resultRunningVariance, resultRunningVariance_record, dnn_tensor(&call,
-        bnScaleBiasMeanVarDesc));
+        j_resultRunningVariance, resultRunningVariance_record, dnn_tensor(bnScaleBiasMeanVarDesc,
+        bnScaleBiasMeanVarDesc_record));
     if (resultSaveMean) operand_covers(&call, "resultSaveMean", j_resultSaveMean,
-        resultSaveMean_record, dnn_tensor(&call, bnScaleBiasMeanVarDesc));
+        resultSaveMean_record, dnn_tensor(bnScaleBiasMeanVarDesc, bnScaleBiasMeanVarDesc_record));
     if (resultSaveInvVariance) operand_covers(&call, "resultSaveInvVariance",
-        j_resultSaveInvVariance, resultSaveInvVariance_record, dnn_tensor(&call,
-        bnScaleBiasMeanVarDesc));
+        j_resultSaveInvVariance, resultSaveInvVariance_record, dnn_tensor(bnScaleBiasMeanVarDesc,
+        bnScaleBiasMeanVarDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnBatchNormalizationForwardTrainingEx)(handle, mode,
         bnOps, alpha, beta, xDesc, xData, zDesc, zData, yDesc, yData, bnScaleBiasMeanVarDesc,
         bnScale, bnBias, exponentialAverageFactor, resultRunningMean, resultRunningVariance,
@@ -2483,29 +2499,29 @@ static jint cudnnBatchNormalizationBackward_call(JNIEnv *env, UNUSED jclass cls,
   if (compute_ready(&operands)) {
     const void *alphaDataDiff = scalar_on_host(&operands, &(PointerParts){"alphaDataDiff",
         alphaDataDiff_storage, alphaDataDiff_shape, alphaDataDiff_address, alphaDataDiff_record},
-        dnn_factor(&call, dxDesc), ARGUMENT_IN);
+        dnn_factor(dxDesc, dxDesc_record), ARGUMENT_IN);
     const void *betaDataDiff = scalar_on_host(&operands, &(PointerParts){"betaDataDiff",
         betaDataDiff_storage, betaDataDiff_shape, betaDataDiff_address, betaDataDiff_record},
-        dnn_factor(&call, dxDesc), ARGUMENT_IN);
+        dnn_factor(dxDesc, dxDesc_record), ARGUMENT_IN);
     const void *alphaParamDiff = scalar_on_host(&operands, &(PointerParts){"alphaParamDiff",
         alphaParamDiff_storage, alphaParamDiff_shape, alphaParamDiff_address,
-        alphaParamDiff_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
+        alphaParamDiff_record}, dnn_factor(dxDesc, dxDesc_record), ARGUMENT_IN);
     const void *betaParamDiff = scalar_on_host(&operands, &(PointerParts){"betaParamDiff",
         betaParamDiff_storage, betaParamDiff_shape, betaParamDiff_address, betaParamDiff_record},
-        dnn_factor(&call, dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
-    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
-    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dxDesc));
-    if (bnScale) operand_covers(&call, "bnScale", j_bnScale, bnScale_record, dnn_tensor(&call,
-        dBnScaleBiasDesc));
+        dnn_factor(dxDesc, dxDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc, xDesc_record));
+    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(dyDesc, dyDesc_record));
+    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(dxDesc, dxDesc_record));
+    if (bnScale) operand_covers(&call, "bnScale", j_bnScale, bnScale_record,
+        dnn_tensor(dBnScaleBiasDesc, dBnScaleBiasDesc_record));
     if (dBnScaleResult) operand_covers(&call, "dBnScaleResult", j_dBnScaleResult,
-        dBnScaleResult_record, dnn_tensor(&call, dBnScaleBiasDesc));
+        dBnScaleResult_record, dnn_tensor(dBnScaleBiasDesc, dBnScaleBiasDesc_record));
     if (dBnBiasResult) operand_covers(&call, "dBnBiasResult", j_dBnBiasResult, dBnBiasResult_record,
-        dnn_tensor(&call, dBnScaleBiasDesc));
+        dnn_tensor(dBnScaleBiasDesc, dBnScaleBiasDesc_record));
     if (savedMean) operand_covers(&call, "savedMean", j_savedMean, savedMean_record,
-        dnn_tensor(&call, dBnScaleBiasDesc));
+        dnn_tensor(dBnScaleBiasDesc, dBnScaleBiasDesc_record));
     if (savedInvVariance) operand_covers(&call, "savedInvVariance", j_savedInvVariance,
-        savedInvVariance_record, dnn_tensor(&call, dBnScaleBiasDesc));
+        savedInvVariance_record, dnn_tensor(dBnScaleBiasDesc, dBnScaleBiasDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnBatchNormalizationBackward)(handle, mode,
         alphaDataDiff, betaDataDiff, alphaParamDiff, betaParamDiff, xDesc, x, dyDesc, dy, dxDesc,
         dx, dBnScaleBiasDesc, bnScale, dBnScaleResult, dBnBiasResult, epsilon, savedMean,
@@ -2582,33 +2598,35 @@ static jint cudnnBatchNormalizationBackwardEx_call(JNIEnv *env, UNUSED jclass cl
   if (compute_ready(&operands)) {
     const void *alphaDataDiff = scalar_on_host(&operands, &(PointerParts){"alphaDataDiff",
         alphaDataDiff_storage, alphaDataDiff_shape, alphaDataDiff_address, alphaDataDiff_record},
-        dnn_factor(&call, dxDesc), ARGUMENT_IN);
+        dnn_factor(dxDesc, dxDesc_record), ARGUMENT_IN);
     const void *betaDataDiff = scalar_on_host(&operands, &(PointerParts){"betaDataDiff",
         betaDataDiff_storage, betaDataDiff_shape, betaDataDiff_address, betaDataDiff_record},
-        dnn_factor(&call, dxDesc), ARGUMENT_IN);
+        dnn_factor(dxDesc, dxDesc_record), ARGUMENT_IN);
     const void *alphaParamDiff = scalar_on_host(&operands, &(PointerParts){"alphaParamDiff",
         alphaParamDiff_storage, alphaParamDiff_shape, alphaParamDiff_address,
-        alphaParamDiff_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
+        alphaParamDiff_record}, dnn_factor(dxDesc, dxDesc_record), ARGUMENT_IN);
     const void *betaParamDiff = scalar_on_host(&operands, &(PointerParts){"betaParamDiff",
         betaParamDiff_storage, betaParamDiff_shape, betaParamDiff_address, betaParamDiff_record},
-        dnn_factor(&call, dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "xData", j_xData, xData_record, dnn_tensor(&call, xDesc));
-    if (yData) operand_covers(&call, "yData", j_yData, yData_record, dnn_tensor(&call, yDesc));
-    operand_covers(&call, "dyData", j_dyData, dyData_record, dnn_tensor(&call, dyDesc));
-    if (dzData) operand_covers(&call, "dzData", j_dzData, dzData_record, dnn_tensor(&call, dzDesc));
-    operand_covers(&call, "dxData", j_dxData, dxData_record, dnn_tensor(&call, dxDesc));
+        dnn_factor(dxDesc, dxDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "xData", j_xData, xData_record, dnn_tensor(xDesc, xDesc_record));
+    if (yData) operand_covers(&call, "yData", j_yData, yData_record, dnn_tensor(yDesc,
+        yDesc_record));
+    operand_covers(&call, "dyData", j_dyData, dyData_record, dnn_tensor(dyDesc, dyDesc_record));
+    if (dzData) operand_covers(&call, "dzData", j_dzData, dzData_record, dnn_tensor(dzDesc,
+        dzDesc_record));
+    operand_covers(&call, "dxData", j_dxData, dxData_record, dnn_tensor(dxDesc, dxDesc_record));
     if (bnScaleData) operand_covers(&call, "bnScaleData", j_bnScaleData, bnScaleData_record,
-        dnn_tensor(&call, dBnScaleBiasDesc));
+        dnn_tensor(dBnScaleBiasDesc, dBnScaleBiasDesc_record));
     if (bnBiasData) operand_covers(&call, "bnBiasData", j_bnBiasData, bnBiasData_record,
-        dnn_tensor(&call, dBnScaleBiasDesc));
+        dnn_tensor(dBnScaleBiasDesc, dBnScaleBiasDesc_record));
     if (dBnScaleData) operand_covers(&call, "dBnScaleData", j_dBnScaleData, dBnScaleData_record,
-        dnn_tensor(&call, dBnScaleBiasDesc));
+        dnn_tensor(dBnScaleBiasDesc, dBnScaleBiasDesc_record));
     if (dBnBiasData) operand_covers(&call, "dBnBiasData", j_dBnBiasData, dBnBiasData_record,
-        dnn_tensor(&call, dBnScaleBiasDesc));
+        dnn_tensor(dBnScaleBiasDesc, dBnScaleBiasDesc_record));
     if (savedMean) operand_covers(&call, "savedMean", j_savedMean, savedMean_record,
-        dnn_tensor(&call, dBnScaleBiasDesc));
+        dnn_tensor(dBnScaleBiasDesc, dBnScaleBiasDesc_record));
     if (savedInvVariance) operand_covers(&call, "savedInvVariance", j_savedInvVariance,
-        savedInvVariance_record, dnn_tensor(&call, dBnScaleBiasDesc));
+        savedInvVariance_record, dnn_tensor(dBnScaleBiasDesc, dBnScaleBiasDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnBatchNormalizationBackwardEx)(handle, mode, bnOps,
         alphaDataDiff, betaDataDiff, alphaParamDiff, betaParamDiff, xDesc, xData, yDesc, yData,
         dyDesc, dyData, dzDesc, dzData, dxDesc, dxData, dBnScaleBiasDesc, bnScaleData, bnBiasData,
@@ -2783,24 +2801,28 @@ static jint cudnnNormalizationForwardTraining_call(JNIEnv *env, UNUSED jclass cl
       reserveSpace_record, shape_array(reserveSpaceSizeInBytes), 1, OPERAND_OPTIONAL);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
     const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    operand_covers(&call, "xData", j_xData, xData_record, dnn_tensor(&call, xDesc));
-    operand_covers(&call, "normScale", j_normScale, normScale_record, dnn_tensor(&call,
-        normScaleBiasDesc));
-    operand_covers(&call, "normBias", j_normBias, normBias_record, dnn_tensor(&call,
-        normScaleBiasDesc));
+        beta_address, beta_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "xData", j_xData, xData_record, dnn_tensor(xDesc, xDesc_record));
+    operand_covers(&call, "normScale", j_normScale, normScale_record, dnn_tensor(normScaleBiasDesc,
+        normScaleBiasDesc_record));
+    operand_covers(&call, "normBias", j_normBias, normBias_record, dnn_tensor(normScaleBiasDesc,
+        normScaleBiasDesc_record));
     if (resultRunningMean) operand_covers(&call, "resultRunningMean", j_resultRunningMean,
-        resultRunningMean_record, dnn_tensor(&call, normMeanVarDesc));
+        resultRunningMean_record, dnn_tensor(normMeanVarDesc, normMeanVarDesc_record));
     if (resultRunningVariance) operand_covers(&call, "resultRunningVariance",
-        j_resultRunningVariance, resultRunningVariance_record, dnn_tensor(&call, normMeanVarDesc));
+        j_resultRunningVariance, resultRunningVariance_record, dnn_tensor(normMeanVarDesc,
+        normMeanVarDesc_record));
     if (resultSaveMean) operand_covers(&call, "resultSaveMean", j_resultSaveMean,
-        resultSaveMean_record, dnn_tensor(&call, normMeanVarDesc));
+        resultSaveMean_record, dnn_tensor(normMeanVarDesc, normMeanVarDesc_record));
     if (resultSaveInvVariance) operand_covers(&call, "resultSaveInvVariance",
-        j_resultSaveInvVariance, resultSaveInvVariance_record, dnn_tensor(&call, normMeanVarDesc));
-    if (zData) operand_covers(&call, "zData", j_zData, zData_record, dnn_tensor(&call, zDesc));
-    if (yData) operand_covers(&call, "yData", j_yData, yData_record, dnn_tensor(&call, yDesc));
+        j_resultSaveInvVariance, resultSaveInvVariance_record, dnn_tensor(normMeanVarDesc,
+        normMeanVarDesc_record));
+    if (zData) operand_covers(&call, "zData", j_zData, zData_record, dnn_tensor(zDesc,
+        zDesc_record));
+    if (yData) operand_covers(&call, "yData", j_yData, yData_record, dnn_tensor(yDesc,
+        yDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnNormalizationForwardTraining)(handle, mode,
         normOps, algo, alpha, beta, xDesc, xData, normScaleBiasDesc, normScale, normBias,
         exponentialAverageFactor, normMeanVarDesc, resultRunningMean, resultRunningVariance,
@@ -2886,33 +2908,35 @@ static jint cudnnNormalizationBackward_call(JNIEnv *env, UNUSED jclass cls, jlon
   if (compute_ready(&operands)) {
     const void *alphaDataDiff = scalar_on_host(&operands, &(PointerParts){"alphaDataDiff",
         alphaDataDiff_storage, alphaDataDiff_shape, alphaDataDiff_address, alphaDataDiff_record},
-        dnn_factor(&call, dxDesc), ARGUMENT_IN);
+        dnn_factor(dxDesc, dxDesc_record), ARGUMENT_IN);
     const void *betaDataDiff = scalar_on_host(&operands, &(PointerParts){"betaDataDiff",
         betaDataDiff_storage, betaDataDiff_shape, betaDataDiff_address, betaDataDiff_record},
-        dnn_factor(&call, dxDesc), ARGUMENT_IN);
+        dnn_factor(dxDesc, dxDesc_record), ARGUMENT_IN);
     const void *alphaParamDiff = scalar_on_host(&operands, &(PointerParts){"alphaParamDiff",
         alphaParamDiff_storage, alphaParamDiff_shape, alphaParamDiff_address,
-        alphaParamDiff_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
+        alphaParamDiff_record}, dnn_factor(dxDesc, dxDesc_record), ARGUMENT_IN);
     const void *betaParamDiff = scalar_on_host(&operands, &(PointerParts){"betaParamDiff",
         betaParamDiff_storage, betaParamDiff_shape, betaParamDiff_address, betaParamDiff_record},
-        dnn_factor(&call, dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "xData", j_xData, xData_record, dnn_tensor(&call, xDesc));
-    if (yData) operand_covers(&call, "yData", j_yData, yData_record, dnn_tensor(&call, yDesc));
-    operand_covers(&call, "dyData", j_dyData, dyData_record, dnn_tensor(&call, dyDesc));
-    if (dzData) operand_covers(&call, "dzData", j_dzData, dzData_record, dnn_tensor(&call, dzDesc));
-    operand_covers(&call, "dxData", j_dxData, dxData_record, dnn_tensor(&call, dxDesc));
+        dnn_factor(dxDesc, dxDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "xData", j_xData, xData_record, dnn_tensor(xDesc, xDesc_record));
+    if (yData) operand_covers(&call, "yData", j_yData, yData_record, dnn_tensor(yDesc,
+        yDesc_record));
+    operand_covers(&call, "dyData", j_dyData, dyData_record, dnn_tensor(dyDesc, dyDesc_record));
+    if (dzData) operand_covers(&call, "dzData", j_dzData, dzData_record, dnn_tensor(dzDesc,
+        dzDesc_record));
+    operand_covers(&call, "dxData", j_dxData, dxData_record, dnn_tensor(dxDesc, dxDesc_record));
     if (normScaleData) operand_covers(&call, "normScaleData", j_normScaleData, normScaleData_record,
-        dnn_tensor(&call, dNormScaleBiasDesc));
+        dnn_tensor(dNormScaleBiasDesc, dNormScaleBiasDesc_record));
     if (normBiasData) operand_covers(&call, "normBiasData", j_normBiasData, normBiasData_record,
-        dnn_tensor(&call, dNormScaleBiasDesc));
+        dnn_tensor(dNormScaleBiasDesc, dNormScaleBiasDesc_record));
     if (dNormScaleData) operand_covers(&call, "dNormScaleData", j_dNormScaleData,
-        dNormScaleData_record, dnn_tensor(&call, dNormScaleBiasDesc));
+        dNormScaleData_record, dnn_tensor(dNormScaleBiasDesc, dNormScaleBiasDesc_record));
     if (dNormBiasData) operand_covers(&call, "dNormBiasData", j_dNormBiasData, dNormBiasData_record,
-        dnn_tensor(&call, dNormScaleBiasDesc));
+        dnn_tensor(dNormScaleBiasDesc, dNormScaleBiasDesc_record));
     if (savedMean) operand_covers(&call, "savedMean", j_savedMean, savedMean_record,
-        dnn_tensor(&call, normMeanVarDesc));
+        dnn_tensor(normMeanVarDesc, normMeanVarDesc_record));
     if (savedInvVariance) operand_covers(&call, "savedInvVariance", j_savedInvVariance,
-        savedInvVariance_record, dnn_tensor(&call, normMeanVarDesc));
+        savedInvVariance_record, dnn_tensor(normMeanVarDesc, normMeanVarDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnNormalizationBackward)(handle, mode, normOps,
         algo, alphaDataDiff, betaDataDiff, alphaParamDiff, betaParamDiff, xDesc, xData, yDesc,
         yData, dyDesc, dyData, dzDesc, dzData, dxDesc, dxData, dNormScaleBiasDesc, normScaleData,
@@ -2972,18 +2996,18 @@ static jint cudnnSpatialTfSamplerBackward_call(JNIEnv *env, UNUSED jclass cls, j
   void *dgrid = operand_unsized(&operands, "dgrid", j_dgrid, dgrid_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(dxDesc, dxDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc, xDesc_record));
     const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dxDesc));
+        beta_address, beta_record}, dnn_factor(dxDesc, dxDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(dxDesc, dxDesc_record));
     const void *alphaDgrid = scalar_on_host(&operands, &(PointerParts){"alphaDgrid",
         alphaDgrid_storage, alphaDgrid_shape, alphaDgrid_address, alphaDgrid_record},
-        dnn_factor(&call, dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
+        dnn_factor(dxDesc, dxDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(dyDesc, dyDesc_record));
     const void *betaDgrid = scalar_on_host(&operands, &(PointerParts){"betaDgrid",
-        betaDgrid_storage, betaDgrid_shape, betaDgrid_address, betaDgrid_record}, dnn_factor(&call,
-        dxDesc), ARGUMENT_IN);
+        betaDgrid_storage, betaDgrid_shape, betaDgrid_address, betaDgrid_record}, dnn_factor(dxDesc,
+        dxDesc_record), ARGUMENT_IN);
     if (call_ok(&call)) call.result = SYMBOL(cudnnSpatialTfSamplerBackward)(handle, stDesc, alpha,
         xDesc, x, beta, dxDesc, dx, alphaDgrid, dyDesc, dy, grid, betaDgrid, dgrid);
   }
@@ -3013,8 +3037,8 @@ static jint cudnnDropoutBackward_call(JNIEnv *env, UNUSED jclass cls, jlong j_ha
   void *reserveSpace = operand_on_device(&operands, "reserveSpace", j_reserveSpace,
       reserveSpace_record, shape_array(reserveSpaceSizeInBytes), 1, OPERAND_OPTIONAL);
   if (compute_ready(&operands)) {
-    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dydesc));
-    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dxdesc));
+    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(dydesc, dydesc_record));
+    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(dxdesc, dxdesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnDropoutBackward)(handle, dropoutDesc, dydesc, dy,
         dxdesc, dx, reserveSpace, reserveSpaceSizeInBytes);
   }
@@ -3434,10 +3458,10 @@ static jint cudnnRNNForward_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
         dnn_lengths(xDesc_record));
     if (x) operand_covers(&call, "x", j_x, x_record, dnn_sequences(xDesc_record));
     if (y) operand_covers(&call, "y", j_y, y_record, dnn_sequences(yDesc_record));
-    if (hx) operand_covers(&call, "hx", j_hx, hx_record, dnn_tensor(&call, hDesc));
-    if (hy) operand_covers(&call, "hy", j_hy, hy_record, dnn_tensor(&call, hDesc));
-    if (cx) operand_covers(&call, "cx", j_cx, cx_record, dnn_cells(&call, rnnDesc, cDesc));
-    if (cy) operand_covers(&call, "cy", j_cy, cy_record, dnn_cells(&call, rnnDesc, cDesc));
+    if (hx) operand_covers(&call, "hx", j_hx, hx_record, dnn_tensor(hDesc, hDesc_record));
+    if (hy) operand_covers(&call, "hy", j_hy, hy_record, dnn_tensor(hDesc, hDesc_record));
+    if (cx) operand_covers(&call, "cx", j_cx, cx_record, dnn_cells(rnnDesc, cDesc, cDesc_record));
+    if (cy) operand_covers(&call, "cy", j_cy, cy_record, dnn_cells(rnnDesc, cDesc, cDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnRNNForward)(handle, rnnDesc, fwdMode,
         devSeqLengths, xDesc, x, yDesc, y, hDesc, hx, hy, cDesc, cx, cy, weightSpaceSize,
         weightSpace, workSpaceSize, workSpace, reserveSpaceSize, reserveSpace);
@@ -3833,12 +3857,14 @@ static jint cudnnRNNBackwardData_v8_call(JNIEnv *env, UNUSED jclass cls, jlong j
     if (y) operand_covers(&call, "y", j_y, y_record, dnn_sequences(yDesc_record));
     if (dy) operand_covers(&call, "dy", j_dy, dy_record, dnn_sequences(yDesc_record));
     if (dx) operand_covers(&call, "dx", j_dx, dx_record, dnn_sequences(xDesc_record));
-    if (hx) operand_covers(&call, "hx", j_hx, hx_record, dnn_tensor(&call, hDesc));
-    if (dhy) operand_covers(&call, "dhy", j_dhy, dhy_record, dnn_tensor(&call, hDesc));
-    if (dhx) operand_covers(&call, "dhx", j_dhx, dhx_record, dnn_tensor(&call, hDesc));
-    if (cx) operand_covers(&call, "cx", j_cx, cx_record, dnn_cells(&call, rnnDesc, cDesc));
-    if (dcy) operand_covers(&call, "dcy", j_dcy, dcy_record, dnn_cells(&call, rnnDesc, cDesc));
-    if (dcx) operand_covers(&call, "dcx", j_dcx, dcx_record, dnn_cells(&call, rnnDesc, cDesc));
+    if (hx) operand_covers(&call, "hx", j_hx, hx_record, dnn_tensor(hDesc, hDesc_record));
+    if (dhy) operand_covers(&call, "dhy", j_dhy, dhy_record, dnn_tensor(hDesc, hDesc_record));
+    if (dhx) operand_covers(&call, "dhx", j_dhx, dhx_record, dnn_tensor(hDesc, hDesc_record));
+    if (cx) operand_covers(&call, "cx", j_cx, cx_record, dnn_cells(rnnDesc, cDesc, cDesc_record));
+    if (dcy) operand_covers(&call, "dcy", j_dcy, dcy_record, dnn_cells(rnnDesc, cDesc,
+        cDesc_record));
+    if (dcx) operand_covers(&call, "dcx", j_dcx, dcx_record, dnn_cells(rnnDesc, cDesc,
+        cDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnRNNBackwardData_v8)(handle, rnnDesc,
         devSeqLengths, yDesc, y, dy, xDesc, dx, hDesc, hx, dhy, dhx, cDesc, cx, dcy, dcx,
         weightSpaceSize, weightSpace, workSpaceSize, workSpace, reserveSpaceSize, reserveSpace);
@@ -3887,7 +3913,7 @@ static jint cudnnRNNBackwardWeights_v8_call(JNIEnv *env, UNUSED jclass cls, jlon
     if (devSeqLengths) operand_covers(&call, "devSeqLengths", j_devSeqLengths, devSeqLengths_record,
         dnn_lengths(xDesc_record));
     if (x) operand_covers(&call, "x", j_x, x_record, dnn_sequences(xDesc_record));
-    if (hx) operand_covers(&call, "hx", j_hx, hx_record, dnn_tensor(&call, hDesc));
+    if (hx) operand_covers(&call, "hx", j_hx, hx_record, dnn_tensor(hDesc, hDesc_record));
     if (y) operand_covers(&call, "y", j_y, y_record, dnn_sequences(yDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnRNNBackwardWeights_v8)(handle, rnnDesc, addGrad,
         devSeqLengths, xDesc, x, hDesc, hx, yDesc, y, weightSpaceSize, dweightSpace, workSpaceSize,
@@ -4210,7 +4236,7 @@ static jint cudnnCTCLoss_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
   void *workspace = operand_on_device(&operands, "workspace", j_workspace, workspace_record,
       shape_array(workSpaceSizeInBytes), 1, OPERAND_OPTIONAL);
   if (compute_ready(&operands)) {
-    operand_covers(&call, "probs", j_probs, probs_record, dnn_tensor(&call, probsDesc));
+    operand_covers(&call, "probs", j_probs, probs_record, dnn_tensor(probsDesc, probsDesc_record));
     const int *hostLabels = array_argument(&call, "hostLabels", j_hostLabels, ELEMENT_INT,
         (int64_t)(dnn_labels(&call, "hostLabelLengths", j_hostLabelLengths, probsDesc)),
         ARGUMENT_IN);
@@ -4219,7 +4245,7 @@ static jint cudnnCTCLoss_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jl
     const int *hostInputLengths = array_argument(&call, "hostInputLengths", j_hostInputLengths,
         ELEMENT_INT, (int64_t)(dnn_batch(probsDesc)), ARGUMENT_IN);
     if (gradients) operand_covers(&call, "gradients", j_gradients, gradients_record,
-        dnn_tensor(&call, gradientsDesc));
+        dnn_tensor(gradientsDesc, gradientsDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnCTCLoss)(handle, probsDesc, probs, hostLabels,
         hostLabelLengths, hostInputLengths, costs, gradientsDesc, gradients, algo, ctcLossDesc,
         workspace, workSpaceSizeInBytes);
@@ -4259,9 +4285,9 @@ static jint cudnnCTCLoss_v8_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle,
   void *workspace = operand_on_device(&operands, "workspace", j_workspace, workspace_record,
       shape_array(workSpaceSizeInBytes), 1, OPERAND_OPTIONAL);
   if (compute_ready(&operands)) {
-    operand_covers(&call, "probs", j_probs, probs_record, dnn_tensor(&call, probsDesc));
+    operand_covers(&call, "probs", j_probs, probs_record, dnn_tensor(probsDesc, probsDesc_record));
     if (gradients) operand_covers(&call, "gradients", j_gradients, gradients_record,
-        dnn_tensor(&call, gradientsDesc));
+        dnn_tensor(gradientsDesc, gradientsDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnCTCLoss_v8)(handle, algo, ctcLossDesc, probsDesc,
         probs, labels, labelLengths, inputLengths, costs, gradientsDesc, gradients,
         workSpaceSizeInBytes, workspace);
@@ -4705,9 +4731,9 @@ static jint cudnnFindConvolutionForwardAlgorithmEx_call(JNIEnv *env, UNUSED jcla
   cudnnConvolutionFwdAlgoPerf_t *perfResults = structs_argument(&call, "perfResults", j_perfResults,
       &STRUCT_cudnnConvolutionFwdAlgoPerf, (int64_t)requestedAlgoCount, ARGUMENT_OUT);
   if (compute_ready(&operands)) {
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
-    operand_covers(&call, "w", j_w, w_record, dnn_filter(&call, wDesc));
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc, xDesc_record));
+    operand_covers(&call, "w", j_w, w_record, dnn_filter(wDesc, wDesc_record));
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc, yDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnFindConvolutionForwardAlgorithmEx)(handle, xDesc,
         x, wDesc, w, convDesc, yDesc, y, requestedAlgoCount, returnedAlgoCount, perfResults,
         workSpace, workSpaceSizeInBytes);
@@ -4733,7 +4759,7 @@ static jint cudnnIm2Col_call(JNIEnv *env, UNUSED jclass cls, jlong j_handle, jlo
   const void *x = operand_unsized(&operands, "x", j_x, x_record);
   void *colBuffer = operand_unsized(&operands, "colBuffer", j_colBuffer, colBuffer_record);
   if (compute_ready(&operands)) {
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc, xDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnIm2Col)(handle, xDesc, x, wDesc, convDesc,
         colBuffer);
   }
@@ -4763,10 +4789,10 @@ static jint cudnnReorderFilterAndBias_call(JNIEnv *env, UNUSED jclass cls, jlong
   void *reorderedBiasData = operand_unsized(&operands, "reorderedBiasData", j_reorderedBiasData,
       reorderedBiasData_record);
   if (compute_ready(&operands)) {
-    operand_covers(&call, "filterData", j_filterData, filterData_record, dnn_filter(&call,
-        filterDesc));
+    operand_covers(&call, "filterData", j_filterData, filterData_record, dnn_filter(filterDesc,
+        filterDesc_record));
     operand_covers(&call, "reorderedFilterData", j_reorderedFilterData, reorderedFilterData_record,
-        dnn_filter(&call, filterDesc));
+        dnn_filter(filterDesc, filterDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnReorderFilterAndBias)(handle, filterDesc,
         reorderType, filterData, reorderedFilterData, reorderBias, biasData, reorderedBiasData);
   }
@@ -4829,12 +4855,12 @@ static jint cudnnConvolutionForward_call(JNIEnv *env, UNUSED jclass cls, jlong j
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
-    operand_covers(&call, "w", j_w, w_record, dnn_filter(&call, wDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc, xDesc_record));
+    operand_covers(&call, "w", j_w, w_record, dnn_filter(wDesc, wDesc_record));
     const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
+        beta_address, beta_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc, yDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnConvolutionForward)(handle, alpha, xDesc, x,
         wDesc, w, convDesc, algo, workSpace, workSpaceSizeInBytes, beta, yDesc, y);
   }
@@ -4882,14 +4908,15 @@ static jint cudnnConvolutionBiasActivationForward_call(JNIEnv *env, UNUSED jclas
   void *y = operand_unsized(&operands, "y", j_y, y_record);
   if (compute_ready(&operands)) {
     const void *alpha1 = scalar_on_host(&operands, &(PointerParts){"alpha1", alpha1_storage,
-        alpha1_shape, alpha1_address, alpha1_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
-    operand_covers(&call, "w", j_w, w_record, dnn_filter(&call, wDesc));
+        alpha1_shape, alpha1_address, alpha1_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc, xDesc_record));
+    operand_covers(&call, "w", j_w, w_record, dnn_filter(wDesc, wDesc_record));
     const void *alpha2 = scalar_on_host(&operands, &(PointerParts){"alpha2", alpha2_storage,
-        alpha2_shape, alpha2_address, alpha2_record}, dnn_factor(&call, yDesc), ARGUMENT_IN);
-    if (z) operand_covers(&call, "z", j_z, z_record, dnn_tensor(&call, zDesc));
-    if (bias) operand_covers(&call, "bias", j_bias, bias_record, dnn_tensor(&call, biasDesc));
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, yDesc));
+        alpha2_shape, alpha2_address, alpha2_record}, dnn_factor(yDesc, yDesc_record), ARGUMENT_IN);
+    if (z) operand_covers(&call, "z", j_z, z_record, dnn_tensor(zDesc, zDesc_record));
+    if (bias) operand_covers(&call, "bias", j_bias, bias_record, dnn_tensor(biasDesc,
+        biasDesc_record));
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(yDesc, yDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnConvolutionBiasActivationForward)(handle, alpha1,
         xDesc, x, wDesc, w, convDesc, algo, workSpace, workSpaceSizeInBytes, alpha2, zDesc, z,
         biasDesc, bias, activationDesc, yDesc, y);
@@ -4961,9 +4988,9 @@ static jint cudnnFindConvolutionBackwardDataAlgorithmEx_call(JNIEnv *env, UNUSED
       j_perfResults, &STRUCT_cudnnConvolutionBwdDataAlgoPerf, (int64_t)requestedAlgoCount,
       ARGUMENT_OUT);
   if (compute_ready(&operands)) {
-    operand_covers(&call, "w", j_w, w_record, dnn_filter(&call, wDesc));
-    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
-    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dxDesc));
+    operand_covers(&call, "w", j_w, w_record, dnn_filter(wDesc, wDesc_record));
+    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(dyDesc, dyDesc_record));
+    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(dxDesc, dxDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnFindConvolutionBackwardDataAlgorithmEx)(handle,
         wDesc, w, dyDesc, dy, convDesc, dxDesc, dx, requestedAlgoCount, returnedAlgoCount,
         perfResults, workSpace, workSpaceSizeInBytes);
@@ -5058,12 +5085,12 @@ static jint cudnnConvolutionBackwardData_call(JNIEnv *env, UNUSED jclass cls, jl
   void *dx = operand_unsized(&operands, "dx", j_dx, dx_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "w", j_w, w_record, dnn_filter(&call, wDesc));
-    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(dxDesc, dxDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "w", j_w, w_record, dnn_filter(wDesc, wDesc_record));
+    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(dyDesc, dyDesc_record));
     const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(&call, dxDesc), ARGUMENT_IN);
-    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(&call, dxDesc));
+        beta_address, beta_record}, dnn_factor(dxDesc, dxDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "dx", j_dx, dx_record, dnn_tensor(dxDesc, dxDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnConvolutionBackwardData)(handle, alpha, wDesc, w,
         dyDesc, dy, convDesc, algo, workSpace, workSpaceSizeInBytes, beta, dxDesc, dx);
   }
@@ -5179,9 +5206,9 @@ static jint cudnnFindConvolutionBackwardFilterAlgorithmEx_call(JNIEnv *env, UNUS
       j_perfResults, &STRUCT_cudnnConvolutionBwdFilterAlgoPerf, (int64_t)requestedAlgoCount,
       ARGUMENT_OUT);
   if (compute_ready(&operands)) {
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
-    operand_covers(&call, "y", j_y, y_record, dnn_tensor(&call, dyDesc));
-    operand_covers(&call, "dw", j_dw, dw_record, dnn_filter(&call, dwDesc));
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc, xDesc_record));
+    operand_covers(&call, "y", j_y, y_record, dnn_tensor(dyDesc, dyDesc_record));
+    operand_covers(&call, "dw", j_dw, dw_record, dnn_filter(dwDesc, dwDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnFindConvolutionBackwardFilterAlgorithmEx)(handle,
         xDesc, x, dyDesc, y, convDesc, dwDesc, dw, requestedAlgoCount, returnedAlgoCount,
         perfResults, workSpace, workSpaceSizeInBytes);
@@ -5276,12 +5303,12 @@ static jint cudnnConvolutionBackwardFilter_call(JNIEnv *env, UNUSED jclass cls, 
   void *dw = operand_unsized(&operands, "dw", j_dw, dw_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, dyDesc), ARGUMENT_IN);
-    operand_covers(&call, "x", j_x, x_record, dnn_tensor(&call, xDesc));
-    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(dyDesc, dyDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "x", j_x, x_record, dnn_tensor(xDesc, xDesc_record));
+    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(dyDesc, dyDesc_record));
     const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(&call, dyDesc), ARGUMENT_IN);
-    operand_covers(&call, "dw", j_dw, dw_record, dnn_filter(&call, dwDesc));
+        beta_address, beta_record}, dnn_factor(dyDesc, dyDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "dw", j_dw, dw_record, dnn_filter(dwDesc, dwDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnConvolutionBackwardFilter)(handle, alpha, xDesc,
         x, dyDesc, dy, convDesc, algo, workSpace, workSpaceSizeInBytes, beta, dwDesc, dw);
   }
@@ -5308,11 +5335,11 @@ static jint cudnnConvolutionBackwardBias_call(JNIEnv *env, UNUSED jclass cls, jl
   void *db = operand_unsized(&operands, "db", j_db, db_record);
   if (compute_ready(&operands)) {
     const void *alpha = scalar_on_host(&operands, &(PointerParts){"alpha", alpha_storage,
-        alpha_shape, alpha_address, alpha_record}, dnn_factor(&call, dyDesc), ARGUMENT_IN);
-    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(&call, dyDesc));
+        alpha_shape, alpha_address, alpha_record}, dnn_factor(dyDesc, dyDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "dy", j_dy, dy_record, dnn_tensor(dyDesc, dyDesc_record));
     const void *beta = scalar_on_host(&operands, &(PointerParts){"beta", beta_storage, beta_shape,
-        beta_address, beta_record}, dnn_factor(&call, dyDesc), ARGUMENT_IN);
-    operand_covers(&call, "db", j_db, db_record, dnn_tensor(&call, dbDesc));
+        beta_address, beta_record}, dnn_factor(dyDesc, dyDesc_record), ARGUMENT_IN);
+    operand_covers(&call, "db", j_db, db_record, dnn_tensor(dbDesc, dbDesc_record));
     if (call_ok(&call)) call.result = SYMBOL(cudnnConvolutionBackwardBias)(handle, alpha, dyDesc,
         dy, beta, dbDesc, db);
   }
