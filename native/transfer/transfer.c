@@ -13,6 +13,7 @@
 #include "transfer_range.h"
 #include "transfer_spool.h"
 #include "transfer_staging.h"
+#include "transfer_turn.h"
 #include "transfer_workers.h"
 
 #define STACK_BYTES (16 * KIB)
@@ -73,8 +74,8 @@ static bool stage_in_turn(const Transfer *transfer, TransferPlan plan, TransferR
   // A caller holds nothing while it waits, and waits only where the driver would, or for less time
   // than staging then saves.
   bool queues = is_spooled(transfer) && transfer->bytes < QUEUED_BYTES;
-  CUresult turn =
-      transfer_await_turn(stream, queues ? transfer->bytes / TRANSFER_BYTES_PER_NANOSECOND : 0);
+  uint64_t patience = queues ? transfer->bytes / TRANSFER_BYTES_PER_NANOSECOND : 0;
+  CUresult turn = transfer_await_turn(context, stream, patience);
   if (turn == CUDA_ERROR_NOT_READY) return false;
   *result = turn;
   if (turn) return true;

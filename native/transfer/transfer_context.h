@@ -19,9 +19,6 @@ bool transfer_context_find(CUstream stream, TransferContext *context);
 CUstreamCaptureMode transfer_capture_relax(void);
 void transfer_capture_restore(CUstreamCaptureMode mode);
 
-// Waits for the work that a copy queued on the stream now would come after. With a `patience`, in
-// nanoseconds, it gives CUDA_ERROR_NOT_READY rather than wait for longer.
-CUresult transfer_await_turn(CUstream stream, uint64_t patience);
 // Waits for the stream, and breaks no capture.
 CUresult transfer_await_stream(CUstream stream);
 

@@ -13,6 +13,7 @@ static void destroy(TransferLane *lane) {
   for (size_t i = 0; i < TRANSFER_MAX_SLOTS; i++) {
     if (lane->copied[i]) DRIVER(cuEventDestroy)(lane->copied[i]);
   }
+  if (lane->spare.event) DRIVER(cuEventDestroy)(lane->spare.event);
   if (lane->stream) DRIVER(cuStreamDestroy)(lane->stream);
   free(lane);
 }
@@ -76,6 +77,29 @@ void transfer_lane_return(TransferLane *lane) {
     os_condition_broadcast(&returned);
   }
   os_mutex_unlock(&lock);
+}
+
+// Swaps with a lane that has an event for one that has none, or the other way round.
+static SpareEvent swap_spare(TransferContext context, SpareEvent spare) {
+  os_mutex_lock(&lock);
+  for (TransferLane *lane = lanes; lane; lane = lane->next) {
+    bool serves = lane->context.handle == context.handle && lane->context.id == context.id;
+    if (!serves || lane->doomed || !lane->spare.event == !spare.event) continue;
+    SpareEvent given = spare;
+    spare = lane->spare;
+    lane->spare = given;
+    break;
+  }
+  os_mutex_unlock(&lock);
+  return spare;
+}
+
+bool transfer_lanes_keep_spare(TransferContext context, SpareEvent spare) {
+  return !swap_spare(context, spare).event;
+}
+
+SpareEvent transfer_lanes_take_spare(TransferContext context) {
+  return swap_spare(context, (SpareEvent){0});
 }
 
 static bool doomed_lane_is_copying(CUcontext context) {

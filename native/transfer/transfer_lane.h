@@ -9,9 +9,15 @@
 #include "transfer_context.h"
 #include "transfer_plan.h"
 
+typedef struct {
+  CUevent event;  // NULL for none.
+  unsigned flags;
+} SpareEvent;
+
 typedef struct TransferLane {
   CUstream stream;
   CUevent copied[TRANSFER_MAX_SLOTS];
+  SpareEvent spare;  // Any copy may take it, whoever has the lane.
   TransferContext context;
   bool lent;
   bool doomed;
@@ -21,6 +27,9 @@ typedef struct TransferLane {
 // `context` is current. NULL when no lane can be made.
 TransferLane *transfer_lane_take(TransferContext context);
 void transfer_lane_return(TransferLane *lane);
+// Each lane has room for one event of its context. False when there is no room.
+bool transfer_lanes_keep_spare(TransferContext context, SpareEvent spare);
+SpareEvent transfer_lanes_take_spare(TransferContext context);
 // Waits for the context's copies under way, and releases its lanes.
 void transfer_lanes_end(CUcontext context);
 

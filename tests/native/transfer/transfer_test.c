@@ -17,6 +17,8 @@ static atomic_size_t staged_bytes;
 static atomic_int registrations;
 static atomic_int streams_made;
 static atomic_int live_events;
+static atomic_int events_made;
+static atomic_uint newest_event_flags;
 static atomic_bool refuse_to_pin;
 static atomic_int copies_until_failure = -1;
 static CUcontext context;
@@ -78,6 +80,8 @@ static CUresult spy_on_streams(CUstream *stream, unsigned flags) {
 
 static CUresult spy_on_new_events(CUevent *event, unsigned flags) {
   atomic_fetch_add(&live_events, 1);
+  atomic_fetch_add(&events_made, 1);
+  atomic_store(&newest_event_flags, flags);
   return cuEventCreate(event, flags);
 }
 
@@ -418,6 +422,23 @@ static void queued_uploads_are_let_go(void) {
   OK(cuCtxDestroy(other));
 }
 
+static void staged_copies_share_an_event_that_follows_the_contexts_flags(void) {
+  transfer_context_ending(context);
+  int live = atomic_load(&live_events);
+  copy_until_staged();
+  int made = atomic_load(&events_made);
+  CHECK(round_trip_is_staged());
+  CHECK_EQUAL(made, atomic_load(&events_made));
+
+  OK(cuCtxSetFlags(CU_CTX_SCHED_BLOCKING_SYNC));
+  CHECK(round_trip_is_staged());
+  CHECK_EQUAL(made + 1, atomic_load(&events_made));
+  CHECK(atomic_load(&newest_event_flags) & CU_EVENT_BLOCKING_SYNC);
+  OK(cuCtxSetFlags(0));
+  transfer_context_ending(context);
+  CHECK_EQUAL(live, atomic_load(&live_events));
+}
+
 static void fail_from_the_third_mebibyte(TransferHost *host, void *thread, TransferPart part) {
   if (part.offset + part.bytes > 2 * MIB) {
     atomic_store(&host->failure, 5);
@@ -493,6 +514,7 @@ int main(void) {
   native_memory_is_staged_unless_captured();
   queued_uploads_neither_wait_nor_lose_their_bytes();
   queued_uploads_are_let_go();
+  staged_copies_share_an_event_that_follows_the_contexts_flags();
   a_failing_host_sends_no_stale_staging();
   stalls_send_workers_away_for_a_while();
   idle_workers_end();
