@@ -52,13 +52,13 @@ bool handle_is_live_by_record(Handle handle) {
   return own_state(record_at(handle), handle) == HANDLE_LIVE;
 }
 
-static inline void publish(Record *record, Handle handle, HandleState state, memory_order order) {
+static inline void publish(Record *record, Handle handle, HandleState state) {
   _Atomic Handle *place = &handle_table.roster[handle % ROSTER_PLACES];
   if (state != HANDLE_LIVE && PEEK(*place) == handle)
-    atomic_store_explicit(place, NO_HANDLE, order);
-  atomic_store_explicit(&record->status, handle << 2 | state, order);
+    atomic_store_explicit(place, NO_HANDLE, memory_order_release);
+  atomic_store_explicit(&record->status, handle << 2 | state, memory_order_release);
   if (state == HANDLE_LIVE && place != handle_table.roster)
-    atomic_store_explicit(place, handle, order);
+    atomic_store_explicit(place, handle, memory_order_release);
 }
 
 HandleState handle_state(Handle handle, Handle own_claim) {
@@ -209,7 +209,7 @@ static void log_death(Handle handle) {
 
 static void end(Record *record, HandleDeath death) {
   Handle handle = handle_of(record);
-  publish(record, handle, HANDLE_DEAD, memory_order_release);
+  publish(record, handle, HANDLE_DEAD);
   if (PEEK(record->flags) & HANDLE_WATCHED) log_death(handle);
   record->death = death;
   for (Bond bond = 0; bond < BOND_COUNT; bond++) unbind(record, bond);
@@ -280,11 +280,11 @@ static Handle create(const HandleInfo *info, Record *replaced) {
   POKE(record->owner, bind_to(record, BOND_OWNER, info->owner));
   add_to_bucket(record);
   live_count++;
-  publish(record, handle, HANDLE_LIVE, memory_order_release);
+  publish(record, handle, HANDLE_LIVE);
   return handle;
 }
 
-Handle handle_create(const HandleInfo *info) {
+__attribute__((flatten)) Handle handle_create(const HandleInfo *info) {
   os_mutex_lock(&lock);
   Handle handle = create(info, lookup(info->kind, info->address, info->context));
   os_mutex_unlock(&lock);
@@ -398,7 +398,7 @@ bool handle_take(Handle handle, uint32_t references, uint32_t *left) {
   return enough;
 }
 
-Claim handle_claim(Handle handle, uint32_t references, const char *cause) {
+__attribute__((flatten)) Claim handle_claim(Handle handle, uint32_t references, const char *cause) {
   Record *record = lock_record(handle);
   Claim claim = CLAIM_MARKED;
   if (!record) {
@@ -410,8 +410,9 @@ Claim handle_claim(Handle handle, uint32_t references, const char *cause) {
     claim = CLAIM_RELEASED;
   } else {
     record->death = (HandleDeath){cause, record->kind};
+    publish(record, handle, HANDLE_DYING);
     // Sequentially consistent, as is a user's publishing: one of the two sees the other.
-    publish(record, handle, HANDLE_DYING, memory_order_seq_cst);
+    atomic_thread_fence(memory_order_seq_cst);
     if (record->first_dependent[BOND_OWNER] || record->first_dependent[BOND_CONTEXT]) {
       count_if_dying(record);
     }
@@ -423,13 +424,13 @@ Claim handle_claim(Handle handle, uint32_t references, const char *cause) {
 void handle_unclaim(Handle handle) {
   Record *record = lock_record(handle);
   if (record) {
-    publish(record, handle, HANDLE_LIVE, memory_order_release);
+    publish(record, handle, HANDLE_LIVE);
     uncount(record);
   }
   os_mutex_unlock(&lock);
 }
 
-void handle_kill(Handle handle, const char *cause) {
+__attribute__((flatten)) void handle_kill(Handle handle, const char *cause) {
   Record *record = lock_record(handle);
   if (record) end(record, (HandleDeath){cause, record->kind});
   os_mutex_unlock(&lock);
