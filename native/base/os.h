@@ -27,6 +27,7 @@ typedef pthread_cond_t OsCondition;
 void os_mutex_init(OsMutex *mutex);
 void os_mutex_destroy(OsMutex *mutex);
 void os_mutex_lock(OsMutex *mutex);
+bool os_mutex_try_lock(OsMutex *mutex);
 void os_mutex_unlock(OsMutex *mutex);
 
 void os_condition_init(OsCondition *condition);

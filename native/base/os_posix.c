@@ -24,6 +24,7 @@ enum { NANOSECONDS_PER_SECOND = 1000000000, MOST_CPUS = 8192 };
 void os_mutex_init(OsMutex *mutex) { pthread_mutex_init(mutex, NULL); }
 void os_mutex_destroy(OsMutex *mutex) { pthread_mutex_destroy(mutex); }
 void os_mutex_lock(OsMutex *mutex) { pthread_mutex_lock(mutex); }
+bool os_mutex_try_lock(OsMutex *mutex) { return pthread_mutex_trylock(mutex) == 0; }
 void os_mutex_unlock(OsMutex *mutex) { pthread_mutex_unlock(mutex); }
 
 void os_condition_init(OsCondition *condition) { pthread_cond_init(condition, NULL); }

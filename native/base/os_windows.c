@@ -17,6 +17,7 @@ _Static_assert(sizeof(OsCondition) == sizeof(CONDITION_VARIABLE), "and OsConditi
 void os_mutex_init(OsMutex *mutex) { InitializeSRWLock((SRWLOCK *)mutex); }
 void os_mutex_destroy(OsMutex *mutex) { (void)mutex; }
 void os_mutex_lock(OsMutex *mutex) { AcquireSRWLockExclusive((SRWLOCK *)mutex); }
+bool os_mutex_try_lock(OsMutex *mutex) { return TryAcquireSRWLockExclusive((SRWLOCK *)mutex); }
 void os_mutex_unlock(OsMutex *mutex) { ReleaseSRWLockExclusive((SRWLOCK *)mutex); }
 
 void os_condition_init(OsCondition *condition) {

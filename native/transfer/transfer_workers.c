@@ -6,6 +6,8 @@
 // Waking a thread costs tens of microseconds, so one that runs out of work looks out for this long.
 #define PATIENCE_NANOSECONDS 200000
 #define IDLE_EXIT_MILLISECONDS 2000
+#define LOCK_TRIES 64
+#define PAUSES_PER_TRY 4
 // Each job has a block of staging.
 #define MOST_JOBS TRANSFER_MAX_BLOCKS
 
@@ -18,14 +20,24 @@ static void (*detach_thread)(void);
 static atomic_int thread_limit = 1;
 static atomic_uint offers;  // Changes whenever a worker that is looking out should look again.
 static TransferJob jobs[MOST_JOBS];
+static size_t jobs_ever_used;  // The first so many.
 static int job_count;
 static int workers;  // Each is starting, looking, asleep or helping.
 static int looking;  // Includes those that are starting or have been woken.
 static int asleep;
 static int wake_ups;
 
-void transfer_workers_configure(int threads, void *(*attach)(void), void (*detach)(void)) {
+// Workers arrive and leave together, and sleeping for the lock takes far longer than any holds it.
+static void take_lock(void) {
+  for (int tries = 0; tries < LOCK_TRIES; tries++) {
+    if (os_mutex_try_lock(&lock)) return;
+    for (int i = 0; i < PAUSES_PER_TRY; i++) transfer_pause();
+  }
   os_mutex_lock(&lock);
+}
+
+void transfer_workers_configure(int threads, void *(*attach)(void), void (*detach)(void)) {
+  take_lock();
   attach_thread = attach;
   detach_thread = detach;
   atomic_store(&thread_limit, threads < 1 ? 1 : threads);
@@ -66,7 +78,7 @@ static int vacancies(const TransferJob *job) {
 }
 
 static TransferJob *job_with_vacancy(void) {
-  for (size_t i = 0; i < MOST_JOBS; i++) {
+  for (size_t i = 0; i < jobs_ever_used; i++) {
     if (vacancies(&jobs[i])) return &jobs[i];
   }
   return NULL;
@@ -78,7 +90,7 @@ static void work(void *unused);
 // caller. Releases the lock.
 static void rouse_and_unlock(int most) {
   int missing = -looking;
-  for (size_t i = 0; i < MOST_JOBS; i++) missing += vacancies(&jobs[i]);
+  for (size_t i = 0; i < jobs_ever_used; i++) missing += vacancies(&jobs[i]);
   int wake = 0;
   int start = 0;
   for (; missing > 0 && wake + start < most; missing--, looking++) {
@@ -97,7 +109,7 @@ static void rouse_and_unlock(int most) {
   while (wake-- > 0) os_condition_signal(&work_offered);
   while (start-- > 0) {
     if (os_thread_start(work, NULL)) continue;
-    os_mutex_lock(&lock);
+    take_lock();
     workers--;
     looking--;
     os_mutex_unlock(&lock);
@@ -126,7 +138,7 @@ static void help(TransferJob *job, void *thread) {
   looking--;
   rouse_and_unlock(2);
   move_while_open(job, end, thread);
-  os_mutex_lock(&lock);
+  take_lock();
   looking++;
   if (end_of(job) == end) {
     job->helpers--;
@@ -141,7 +153,7 @@ static void look_out(void) {
   for (unsigned turns = 0; atomic_load(&offers) == seen && os_nanoseconds() < end;) {
     relax(&turns);
   }
-  os_mutex_lock(&lock);
+  take_lock();
 }
 
 static bool sleep_until_roused(void) {
@@ -160,13 +172,13 @@ static bool sleep_until_roused(void) {
 
 static void work(void *unused) {
   (void)unused;
-  os_mutex_lock(&lock);
+  take_lock();
   void *(*attach)(void) = attach_thread;
   void (*detach)(void) = detach_thread;
   os_mutex_unlock(&lock);
   void *thread = attach();
 
-  os_mutex_lock(&lock);
+  take_lock();
   bool fresh = true;
   while (thread) {
     TransferJob *job = job_with_vacancy();
@@ -193,11 +205,12 @@ static void work(void *unused) {
 TransferJob *transfer_job_begin(TransferTask task, TransferJob *own) {
   TransferJob *job = NULL;
   if (task.workers) {
-    os_mutex_lock(&lock);
+    take_lock();
     for (size_t i = 0; i < MOST_JOBS && !job; i++) {
       if (!jobs[i].offered) job = &jobs[i];
     }
     if (job) {
+      if (job == &jobs[jobs_ever_used]) jobs_ever_used++;
       job->first = end_of(job);
       job->task = task;
       job->helpers = 0;
@@ -214,7 +227,7 @@ TransferJob *transfer_job_begin(TransferTask task, TransferJob *own) {
 
 void transfer_job_call(TransferJob *job) {
   if (!job->offered || atomic_load_explicit(&job->calling, memory_order_relaxed)) return;
-  os_mutex_lock(&lock);
+  take_lock();
   atomic_store(&job->calling, true);
   atomic_fetch_add(&offers, 1);
   rouse_and_unlock(1);
@@ -237,7 +250,7 @@ size_t transfer_job_close(TransferJob *job) {
 
 void transfer_job_end(TransferJob *job) {
   if (!job->offered) return;
-  os_mutex_lock(&lock);
+  take_lock();
   job->offered = false;
   // The other jobs' shares have grown.
   if (--job_count) atomic_fetch_add(&offers, 1);

@@ -27,7 +27,7 @@ typedef struct {
   atomic_uint_least64_t open;  // Tickets below this may be taken.
   alignas(CACHE_LINE) TransferTask task;
   uint64_t first;
-  atomic_bool calling;  // More helpers would find work.
+  alignas(CACHE_LINE) atomic_bool calling;  // More helpers would find work.
   bool offered;
   int helpers;
 } TransferJob;
