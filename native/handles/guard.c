@@ -39,7 +39,9 @@ static ThreadState *reuse_or_add(void) {
   return thread;
 }
 
-void guard_enroll(ThreadState *thread) {
+// Follows each store of a higher depth.
+static void stay_enrolled(ThreadState *thread) {
+  if (atomic_load(&thread->enrolled)) return;
   os_mutex_lock(&lock);
   if (!atomic_exchange(&thread->enrolled, true)) {
     atomic_store(&thread->next_enrolled, atomic_load(&roll));
@@ -96,7 +98,8 @@ uint32_t guard_enter(ThreadState *thread, const char *function, const Handle *ha
   if (depth == base && depth < GUARD_SLOTS) return 0;
   atomic_store_explicit(&thread->function, function, memory_order_relaxed);
   for (uint32_t attempt = 0;; attempt++) {
-    guard_publish(thread, depth);
+    atomic_store(&thread->depth, depth);
+    stay_enrolled(thread);
     uint32_t dead = 0;
     bool dying = false;
     for (uint32_t i = 0; i < count; i++) {
@@ -112,7 +115,7 @@ uint32_t guard_enter(ThreadState *thread, const char *function, const Handle *ha
 }
 
 bool guard_confirm(ThreadState *thread, uint32_t base, uint32_t depth) {
-  if (!atomic_load(&thread->enrolled)) guard_enroll(thread);
+  stay_enrolled(thread);
   bool live = !handle_owners_are_dying();
   for (uint32_t slot = base; live && slot < depth; slot++) {
     live = handle_is_live_itself(atomic_load_explicit(&thread->slots[slot], memory_order_relaxed));

@@ -41,8 +41,6 @@ __attribute__((cold)) ThreadState *guard_register_thread(void);
 // The head of a list that only grows.
 ThreadState *guard_all_threads(void);
 
-__attribute__((cold)) void guard_enroll(ThreadState *thread);
-
 static inline ThreadState *guard_thread(void) {
   ThreadState *thread = guard_own_thread;
   return thread ? thread : guard_register_thread();
@@ -66,12 +64,6 @@ static inline void guard_put(ThreadState *thread, uint32_t slot, Handle handle) 
   atomic_store_explicit(&thread->slots[slot], handle, memory_order_release);
 }
 
-// Either a destroyer that strikes the thread sees its depth, or the thread sees that it was struck.
-static inline void guard_publish(ThreadState *thread, uint32_t depth) {
-  atomic_store(&thread->depth, depth);
-  if (__builtin_expect(!atomic_load(&thread->enrolled), 0)) guard_enroll(thread);
-}
-
 // The rest of guard_publish_if_live, where the roster does not show that all are live.
 __attribute__((cold)) bool guard_confirm(ThreadState *thread, uint32_t base, uint32_t depth);
 
@@ -79,8 +71,10 @@ __attribute__((cold)) bool guard_confirm(ThreadState *thread, uint32_t base, uin
 static inline bool guard_publish_if_live(ThreadState *thread, const char *function, uint32_t base,
                                          uint32_t depth) {
   atomic_store_explicit(&thread->function, function, memory_order_relaxed);
+  // Either a destroyer that strikes the thread sees this, or the thread sees that it was struck.
   atomic_store(&thread->depth, depth);
-  uint64_t doubt = !atomic_load(&thread->enrolled) | handle_owners_are_dying();
+  uint64_t doubt = !atomic_load(&thread->enrolled);
+  doubt |= handle_owners_are_dying();
   for (const _Atomic Handle *slot = &thread->slots[base]; slot < &thread->slots[depth]; slot++) {
     Handle handle = atomic_load_explicit(slot, memory_order_relaxed);
     doubt |= handle_on_roster_for(handle) ^ handle;
