@@ -1,6 +1,7 @@
 package cu4j.tests.libraries;
 
 import static jcuda.cudaDataType.CUDA_R_64F;
+import static jcuda.driver.JCudaDriver.cuCtxSynchronize;
 import static jcuda.jcublas.cublasFillMode.CUBLAS_FILL_MODE_LOWER;
 import static jcuda.jcublas.cublasOperation.CUBLAS_OP_N;
 import static jcuda.jcublas.cublasSideMode.CUBLAS_SIDE_LEFT;
@@ -253,39 +254,17 @@ class DenseSolverTest extends WithLibrary {
     int[][] pivots = {new int[N]};
     int[] status = {-99};
     cusolverMgGetrf_bufferSize(several, N, N, lu, 1, 1, square, pivots, type, length);
-    cusolverMgGetrf(
-        several,
-        N,
-        N,
-        lu,
-        1,
-        1,
-        square,
-        pivots,
-        type,
-        new Pointer[] {memory(8L * length[0])},
-        length[0],
-        Pointer.to(status));
+    int toFactor = length[0];
     cusolverMgGetrs_bufferSize(
         several, 0, N, 1, lu, 1, 1, square, pivots, rhs, 1, 1, column, type, length);
+    long room = Math.max(toFactor, length[0]);
+    Pointer[] work = {memory(8 * room)};
+    Pointer outcome = Pointer.to(status);
+    // It takes no stream, so what has been queued for its memory must be done first.
+    cuCtxSynchronize();
+    cusolverMgGetrf(several, N, N, lu, 1, 1, square, pivots, type, work, room, outcome);
     cusolverMgGetrs(
-        several,
-        0,
-        N,
-        1,
-        lu,
-        1,
-        1,
-        square,
-        pivots,
-        rhs,
-        1,
-        1,
-        column,
-        type,
-        new Pointer[] {memory(8L * length[0])},
-        length[0],
-        Pointer.to(status));
+        several, 0, N, 1, lu, 1, 1, square, pivots, rhs, 1, 1, column, type, work, room, outcome);
     assertThat(status).containsExactly(0);
     assertClose(product(a, doubles(x, N), N), b, 1e-12);
   }
